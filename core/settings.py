@@ -1,0 +1,84 @@
+"""Every setting. An argument beats its `KEMRP_*` variable, which beats the default."""
+
+import os
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from platformdirs import user_cache_path
+from pydantic import BaseModel, ConfigDict, Field, Json, ValidationError, field_validator, model_validator
+
+from kemrp.core.errors import InputError
+
+Mode = Literal["paper", "full", "fast"]
+
+
+class Options(BaseModel):
+    """How a problem is solved. These are safe for a client of a served graph to choose."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    mode: Mode = Field("full", description="paper: as published. full: few calls, checked. fast: one call, checked.")
+    rounds: int = Field(3, ge=0, le=10, description="Rounds of expanding and filtering the concepts (the paper's m).")
+    max_grade: int | None = Field(None, ge=0, description="Leave out concepts above this school grade.")
+    path_candidates: int = Field(32, ge=1, le=500, description="Paths kept on each side before pairs are scored.")
+    repair: bool = Field(True, description="Ask once more when the equations are faulty or disagree with the answer.")
+    second_opinion: bool = Field(False, description="Solve again independently, in one more call, and compare.")
+    temperature: float = Field(0.0, ge=0, lt=2, description="The model's sampling temperature.")
+    max_tokens: int = Field(2048, ge=1, le=65_536, description="The most tokens that one reply may have.")
+    timeout: float = Field(300.0, gt=0, le=86_400, description="Seconds for one model call, retries included.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_from_environment(cls, given: dict[str, Any]) -> dict[str, Any]:
+        variables = {name: os.environ.get(f"KEMRP_{name.upper()}", "").strip() for name in cls.model_fields}
+        return {name: value for name, value in variables.items() if value} | {
+            name: value for name, value in given.items() if value is not None
+        }
+
+    @field_validator("mode", mode="before")
+    @classmethod
+    def _any_case(cls, mode: object) -> object:
+        return mode.strip().lower() if isinstance(mode, str) else mode
+
+    @classmethod
+    def read(cls, **given: Any) -> Self:
+        """The settings, or a one-line error that names the bad one. None means not given."""
+        if unknown := sorted(given.keys() - cls.model_fields.keys()):
+            raise InputError(f"Unknown setting {unknown[0]!r}. The settings are: {', '.join(cls.model_fields)}.")
+        try:
+            return cls(**given)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            name = str(fault["loc"][0])
+            source = name if given.get(name) is not None else f"KEMRP_{name.upper()}"
+            raise InputError(f"Bad value {fault['input']!r} for {source}: {fault['msg']}.") from None
+
+
+class Settings(Options):
+    """The options, and what only the owner of the process may choose: models, addresses and files."""
+
+    model: str | None = Field(None, description="The chat model; by default a provider whose key is set, else local.")
+    base_url: str | None = Field(None, description="The address of the model's server.")
+    extra_body: Json[dict[str, Any]] | dict[str, Any] | None = Field(
+        None, description="Fields to add to each request; null removes one of KEMRP's."
+    )
+    kg: str | None = Field(None, description="en, zh, or the path of a graph; by default the problem's language.")
+    embedder: str = Field(
+        "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", description="The embedding model's hub name."
+    )
+    chroma_url: str | None = Field(None, description="A Chroma server to share; by default Chroma is embedded.")
+
+    @field_validator("kg", mode="before")
+    @classmethod
+    def _path_as_text(cls, kg: object) -> object:
+        return os.fspath(kg) if isinstance(kg, os.PathLike) else kg
+
+
+def cache_folder() -> Path:
+    """Where vectors and quantised models are kept. Deleting it loses nothing."""
+    folder = Path(os.environ.get("KEMRP_CACHE_DIR") or user_cache_path("kemrp")).expanduser()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot use the cache folder {folder} ({error.strerror}): set KEMRP_CACHE_DIR.") from None
+    return folder

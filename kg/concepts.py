@@ -1,0 +1,87 @@
+"""A concept graph in memory."""
+
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import networkx as nx
+
+from kemrp.core.language import Language, detect_language
+
+RelationKind = Literal["prerequisite", "composition", "related"]
+
+
+@dataclass(frozen=True, slots=True)
+class Concept:
+    name: str
+    aliases: tuple[str, ...] = ()
+    grade: int | None = None
+    rule: str = ""
+    cues: tuple[str, ...] = ()
+    example: str = ""
+    equations: tuple[str, ...] = ()
+
+
+class Relation(NamedTuple):
+    head: str
+    relation: RelationKind
+    tail: str
+
+
+def fold(name: str) -> str:
+    """A name without the differences of case, width and spacing that people do not mean."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+class ConceptGraph:
+    """Concepts with distinct names, and relations whose ends are among them. Aliases are folded into their concept."""
+
+    def __init__(self, concepts: Iterable[Concept], relations: Iterable[Relation]) -> None:
+        self.concepts = {concept.name: concept for concept in concepts}
+        self.relations = list(relations)
+
+    @cached_property
+    def walkable(self) -> "nx.DiGraph[str]":
+        """The steps that a path may take: `prerequisite` and `composition` forward, `related` both ways."""
+        graph: nx.DiGraph[str] = nx.DiGraph()
+        graph.add_nodes_from(self.concepts)
+        for head, relation, tail in self.relations:
+            if relation != "related":
+                graph.add_edge(head, tail, relation=relation)
+        for head, relation, tail in self.relations:
+            if relation == "related":
+                steps = [step for step in ((head, tail), (tail, head)) if not graph.has_edge(*step)]
+                graph.add_edges_from(steps, relation=relation)
+        return graph
+
+    @cached_property
+    def language(self) -> Language:
+        return detect_language(" ".join(self.concepts))
+
+    @cached_property
+    def _names_by_spelling(self) -> dict[str, str]:
+        aliases = {fold(alias): concept.name for concept in self.concepts.values() for alias in concept.aliases}
+        return aliases | {fold(name): name for name in self.concepts}
+
+    def resolve(self, name: str) -> str | None:
+        """The concept that has this name or alias."""
+        return name if name in self.concepts else self._names_by_spelling.get(fold(name))
+
+    def neighbours(self, name: str) -> list[str]:
+        """The concepts one edge away, in either direction."""
+        return sorted({*self.walkable.succ[name], *self.walkable.pred[name]} - {name})
+
+    def relation_between(self, first: str, second: str) -> RelationKind | None:
+        edge = self.walkable.get_edge_data(first, second) or self.walkable.get_edge_data(second, first)
+        return edge["relation"] if edge else None
+
+    def relations_among(self, names: Iterable[str]) -> list[Relation]:
+        edges = self.walkable.subgraph(names).edges(data="relation")
+        return sorted(Relation(head, kind, tail) for head, tail, kind in edges if kind != "related" or head < tail)
+
+    def up_to_grade(self, grade: int) -> "ConceptGraph":
+        """The part taught by this grade. A concept with no grade stays."""
+        kept = {name: concept for name, concept in self.concepts.items() if (concept.grade or 0) <= grade}
+        return ConceptGraph(kept.values(), (edge for edge in self.relations if edge.head in kept and edge.tail in kept))
