@@ -1,0 +1,51 @@
+"""A graph's vectors, and how near a text comes to each concept."""
+
+import threading
+from collections.abc import Callable
+from functools import lru_cache
+
+import numpy as np
+from langchain_core.embeddings import Embeddings
+
+from kemrp.kg.concepts import ConceptGraph
+from kemrp.kg.search import VectorSearch
+from kemrp.kg.vectors import Vectors, cached_vectors, normalise
+
+
+class ConceptIndex:
+    def __init__(self, graph: ConceptGraph, embedder: Embeddings) -> None:
+        concepts = list(graph.concepts.values())
+        self.names = list(graph.concepts)
+        self.rows = {name: row for row, name in enumerate(self.names)}
+        aliases = [(concept.name, alias) for concept in concepts for alias in concept.aliases]
+        self._owners = self.names + [name for name, _ in aliases]
+        spellings = self.names + [alias for _, alias in aliases]
+        descriptions = [f"{concept.name}: {concept.rule}" if concept.rule else concept.name for concept in concepts]
+        examples = [concept.example or text for concept, text in zip(concepts, descriptions, strict=True)]
+        vectors = cached_vectors(spellings + descriptions + examples, embedder)
+        self._spellings, self._descriptions, self._examples = np.split(vectors, [len(spellings), -len(concepts)])
+        self._search: VectorSearch | None = None
+        self._lock = threading.Lock()
+        # Several nodes ask about the same problem.
+        self.embed: Callable[[str], Vectors] = lru_cache(512)(lambda text: normalise(embedder.embed_query(text)))
+
+    def vector(self, name: str) -> Vectors:
+        """The vector of a concept's name."""
+        return np.asarray(self._spellings[self.rows[name]])
+
+    def nearest(self, text: str, count: int) -> dict[str, float]:
+        """The concepts whose name or alias is nearest, with the cosine, best first."""
+        with self._lock:
+            self._search = self._search or VectorSearch(self._spellings)
+        best: dict[str, float] = {}
+        for row, cosine in self._search.nearest(self.embed(text), 3 * count):
+            best.setdefault(self._owners[row], cosine)
+        return dict(list(best.items())[:count])
+
+    def relevance(self, problem: str) -> Vectors:
+        """How near the problem is to each concept's rule and example, in the order of `names`."""
+        vector = self.embed(problem)
+        return np.asarray((self._descriptions @ vector + self._examples @ vector) / 2)
+
+    def example_similarity(self, problem: str, name: str) -> float:
+        return float(self._examples[self.rows[name]] @ self.embed(problem))

@@ -1,0 +1,131 @@
+"""One way to call any chat model: one retry policy under one deadline."""
+
+import contextvars
+import itertools
+import random
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, wait
+from dataclasses import dataclass
+from typing import Any
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import BaseMessage
+from langchain_core.runnables import RunnableConfig
+
+from kemrp.core.errors import ModelError, ReplyError
+from kemrp.core.solution import Usage
+from kemrp.models.failures import FEW_ATTEMPTS, PassingFault, explain
+from kemrp.models.providers import ModelChoice
+
+FIRST_WAIT = 0.5
+"""Seconds before the second try; each later wait is twice the last."""
+
+_CUT_OFF = ("length", "max_tokens", "max_output_tokens")
+_usage_lock = threading.Lock()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    messages: Sequence[BaseMessage]
+    name: str = "model"
+    """What the call is named in a trace."""
+    schema: dict[str, Any] | None = None
+    """The JSON schema of the reply, or None for free text."""
+    steps_first: bool = False
+    """Free text comes before the JSON."""
+    temperature: float
+    max_tokens: int
+    timeout: float
+    seed: int | None = None
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    finish_reason: str = "stop"
+
+    @property
+    def cut_off(self) -> bool:
+        return self.finish_reason in _CUT_OFF
+
+
+class Chat:
+    """A LangChain chat model, used as its owner set it up."""
+
+    parallel_calls = 8
+    small = False
+    """Whether it needs the short prompts, written for models that run on a laptop."""
+    english_only = False
+
+    def __init__(self, model: BaseChatModel, choice: ModelChoice | None = None) -> None:
+        name = getattr(model, "model_name", None) or getattr(model, "model", None)
+        self.model = model
+        self.choice = choice or ModelChoice(provider=type(model).__name__, name=name if isinstance(name, str) else "")
+
+    def complete(self, request: Request, usage: Usage) -> Completion:
+        """A reply that is not blank. `usage` counts every reply received on the way."""
+        deadline, blanks = time.monotonic() + request.timeout, 0
+        for attempt in itertools.count(1):
+            try:
+                completion = self._try_once(request, deadline - time.monotonic(), usage)
+                if completion.text.strip() or completion.cut_off:
+                    return completion
+                if (blanks := blanks + 1) == FEW_ATTEMPTS:
+                    raise ReplyError(f"{self.choice} sent an empty reply {blanks} times.", "empty")
+                fault = PassingFault(f"{self.choice} sent an empty reply.")
+            except PassingFault as error:
+                fault = error
+            pause = max(fault.wait, FIRST_WAIT * 2 ** (attempt - 1) * random.uniform(1, 1.25))
+            if attempt >= fault.attempts or time.monotonic() + pause >= deadline:
+                break
+            time.sleep(pause)
+        raise ModelError(f"{fault} Gave up after {attempt} tries; --timeout is {request.timeout:g} s.")
+
+    def _try_once(self, request: Request, seconds: float, usage: Usage) -> Completion:
+        # `nostream` keeps our JSON out of a host agent's message stream.
+        config = RunnableConfig(run_name=request.name, tags=["nostream"])
+        try:
+            message = self._send(request, config, seconds)
+        except Exception as error:
+            raise explain(error, self.choice) from None
+        tokens = getattr(message, "usage_metadata", None) or {}
+        with _usage_lock:
+            usage.calls += 1
+            usage.input_tokens += tokens.get("input_tokens", 0)
+            usage.output_tokens += tokens.get("output_tokens", 0)
+        reasons = (message.response_metadata.get(key) for key in ("finish_reason", "stop_reason", "done_reason"))
+        reason = str(next(filter(None, reasons), "stop")).lower()
+        if message.response_metadata.get("status") == "incomplete":
+            reason = "length"
+        if reason == "content_filter":
+            raise ModelError(f"The content filter of {self.choice} refused this problem.")
+        if reason in ("insufficient_system_resource", "aborted"):
+            raise PassingFault(f"{self.choice} gave up part-way ({reason}).")
+        # Half of a surrogate pair could be neither printed nor saved.
+        return Completion(str(message.text).encode(errors="replace").decode(), reason)
+
+    def _send(self, request: Request, config: RunnableConfig, seconds: float) -> BaseMessage:
+        arguments = self._arguments(request, seconds)
+        message = _within(seconds, lambda: self.model.invoke(request.messages, config, **arguments))
+        if message is None:
+            raise ModelError(f"{self.choice} timed out: no answer within {request.timeout:g} s (--timeout).")
+        return message
+
+    def _arguments(self, request: Request, seconds: float) -> dict[str, Any]:
+        return {}
+
+
+def _within(seconds: float, call: Callable[[], BaseMessage]) -> BaseMessage | None:
+    """An HTTP timeout limits only the silence between bytes, so the call runs in a thread that we can walk away from."""
+    outcome: Future[BaseMessage] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(call())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=contextvars.copy_context().run, args=(run,), daemon=True).start()
+    return outcome.result() if wait([outcome], seconds).done else None

@@ -1,0 +1,81 @@
+"""What a failed call means: try again, give up on this problem, or stop the whole run."""
+
+import json
+import re
+
+from kemrp.core.errors import AccessError, KemrpError, ModelError
+from kemrp.models.providers import PAPER_MODELS, PROVIDERS, ModelChoice
+
+FEW_ATTEMPTS = 4
+PATIENT_ATTEMPTS = 8
+"""For a server that says it is busy: the waits between them outlast a limit that is counted by the minute."""
+
+_BILLING = re.compile(
+    r"Arrearage|FreeTierOnly|BillOverdue|BudgetLimitExceeded|CommodityNotPurchased|credit_balance_exhausted"
+    r"|_spend_limit_exceeded|organization_usage_limit_exceeded|free (allocated |tier )?quota",
+    re.IGNORECASE,
+)
+_FILTERED = re.compile(r"data_?inspection_?failed|Content Exists Risk|content_filter", re.IGNORECASE)
+_NO_SUCH_MODEL = re.compile(r"model[ _]not[ _](found|exist)|model\b.{0,80}\b(not exist|deprecated|retired)", re.I)
+
+
+class PassingFault(ModelError):
+    """A failure that another try may not meet."""
+
+    def __init__(self, message: str, attempts: int = FEW_ATTEMPTS, wait: float = 0.0) -> None:
+        super().__init__(message)
+        self.attempts = attempts
+        self.wait = wait
+
+
+def explain(error: Exception, choice: ModelChoice) -> KemrpError:
+    """KEMRP's own error for any exception from a chat model, with no key in its message."""
+    if isinstance(error, KemrpError):
+        return error
+    status, body = getattr(error, "status_code", None), getattr(error, "body", None)
+    said = str(body.get("message") or body) if isinstance(body, dict) else str(error)
+    said = " ".join((said.replace(choice.key, "[key]") if choice.key else said).split())[:240]
+    if not isinstance(status, int):
+        kinds = " ".join(kind.__name__ for kind in type(error).__mro__)
+        if "Timeout" in kinds or "Connect" in kinds:
+            return PassingFault(f"{choice} did not answer{f' at {choice.base_url}' if choice.base_url else ''}: {said}")
+        if choice.base_url:  # A 200 whose body is blank lines, a web page or `choices: null`.
+            return PassingFault(f"{choice} sent something that is not a chat reply: check {choice.base_url}.")
+        return ModelError(f"{choice} failed with {type(error).__name__}: {said}")
+
+    details = f"{json.dumps(body, default=str)} {said}"
+    what = f"{choice} answered {status} ({said})."
+    # At Qwen, `insufficient_quota` is only the limit on tokens a minute.
+    at_qwen = choice.provider == "qwen" or PROVIDERS["qwen"].domain in choice.base_url
+    over_quota = "insufficient_quota" in details
+    if status == 402 or (status < 500 and (_BILLING.search(details) or (over_quota and not at_qwen))):
+        return AccessError(f"{what} Top up the account's balance or raise its spending limit.")
+    if status in (408, 409, 429) or status >= 500:
+        return PassingFault(what, PATIENT_ATTEMPTS, _retry_after(error))
+    if _FILTERED.search(details):
+        return ModelError(f"{what} Its content filter refused this problem.")
+    if status == 401:
+        return AccessError(f"{what} {_key_advice(choice)}")
+    if status in (403, 404, 410) or _NO_SUCH_MODEL.search(details):
+        return AccessError(f"{what} {_model_advice(choice)}")
+    return ModelError(f"{what} It refused the request.")
+
+
+def _retry_after(error: Exception) -> float:
+    headers = getattr(getattr(error, "response", None), "headers", {})
+    seconds = str(headers.get("retry-after", ""))
+    return min(float(seconds), 60.0) if re.fullmatch(r"[0-9]+(\.[0-9]+)?", seconds) else 0.0
+
+
+def _key_advice(choice: ModelChoice) -> str:
+    if choice.provider not in PROVIDERS:
+        return "Check the model's key."
+    region = " A key works in one region only; --base-url picks the region." if choice.provider == "qwen" else ""
+    return f"Check {PROVIDERS[choice.provider].key_variable}.{region}"
+
+
+def _model_advice(choice: ModelChoice) -> str:
+    if PAPER_MODELS.get(choice.name) == choice.provider:
+        successor = PROVIDERS[choice.provider].default_model
+        return f"The model may be retired: its successor is --model {choice.provider}:{successor}."
+    return "Check the model's name, the base URL, and that the key may use this model."
