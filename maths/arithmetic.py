@@ -1,0 +1,160 @@
+"""Evaluates a tree over the rationals. Every operation is refused before it could grow large."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from decimal import Context, Decimal
+from fractions import Fraction
+
+from kemrp.maths.limits import DIGITS, EquationError
+from kemrp.maths.tree import Call, Name, Node
+
+_BITS = math.ceil(DIGITS * math.log2(10))
+_TOO_LARGE = f"a number has more than {DIGITS:,} digits"
+_PRECISE = Context(prec=60)
+_PI = Fraction("3.14159265358979323846264338327950288419716939937510582097494")
+
+
+class IrrationalError(Exception):
+    """The value exists, but may not be a fraction."""
+
+    def __init__(self, approximation: Fraction) -> None:
+        self.approximation = approximation
+
+
+def bounded(value: Fraction) -> Fraction:
+    if max(value.numerator.bit_length(), value.denominator.bit_length()) > _BITS:
+        raise EquationError(_TOO_LARGE)
+    return value
+
+
+def round_to(value: Fraction, step: Fraction) -> Fraction:
+    """The nearest multiple of `step`, with halves going away from zero as they do at school."""
+    size = math.floor(abs(value) / step + Fraction(1, 2)) * step
+    return size if value >= 0 else -size
+
+
+def close(first: Fraction, second: Fraction) -> bool:
+    """Equality for values of which one may be an approximation."""
+    return abs(first - second) * 10**40 <= max(abs(first), abs(second), 1)
+
+
+def _decimal(value: Fraction) -> Decimal:
+    return _PRECISE.divide(value.numerator, value.denominator)
+
+
+def _whole(*values: Fraction, least: float = -math.inf) -> list[int]:
+    if any(value.denominator != 1 or value < least for value in values):
+        raise EquationError("a function for whole numbers is given a fraction or a negative number")
+    return [value.numerator for value in values]
+
+
+def _power(base: Fraction, exponent: Fraction) -> Fraction:
+    size = max(abs(base.numerator), base.denominator)
+    if size > 1 and abs(exponent) > _BITS / math.log2(size):
+        raise EquationError(_TOO_LARGE)
+    if exponent.denominator == 1:
+        return base**exponent.numerator
+    if base == 0:
+        return Fraction(0) ** (1 if exponent > 0 else -1)
+    if base < 0:
+        if exponent.denominator % 2 == 0:
+            raise EquationError("an even root of a negative number is not real")
+        sign = -1 if exponent.numerator % 2 else 1
+        try:
+            return sign * _power(-base, exponent)
+        except IrrationalError as error:
+            raise IrrationalError(sign * error.approximation) from None
+    if exponent.denominator <= 100:
+        inverse = _decimal(Fraction(1, exponent.denominator))
+        top, bottom = (round(_PRECISE.power(_PRECISE.plus(Decimal(part)), inverse)) for part in base.as_integer_ratio())
+        if Fraction(top, bottom) ** exponent.denominator == base:
+            return Fraction(top, bottom) ** exponent.numerator
+    raise IrrationalError(Fraction(_PRECISE.power(_decimal(base), _decimal(exponent))))
+
+
+def _perm(total: Fraction, chosen: Fraction) -> int:
+    n, k = _whole(total, chosen, least=0)
+    if k <= n and k * n.bit_length() > 20 * _BITS:
+        raise EquationError(_TOO_LARGE)
+    return math.perm(n, k) if k <= n else 0
+
+
+def _comb(total: Fraction, chosen: Fraction) -> int:
+    _whole(total, chosen, least=0)
+    fewer = min(chosen, total - chosen)
+    return _perm(total, fewer) // _perm(fewer, fewer) if fewer >= 0 else 0
+
+
+def _log(value: Fraction, base: Fraction | None = None) -> Fraction:
+    if value <= 0 or (base is not None and base <= 0):
+        raise EquationError("a logarithm needs positive numbers")
+    divisor = 1 if base is None else Fraction(_PRECISE.ln(_decimal(base)))
+    raise IrrationalError(Fraction(_PRECISE.ln(_decimal(value))) / divisor)
+
+
+def _exp(value: Fraction) -> Fraction:
+    if abs(value) > DIGITS * math.log(10):
+        raise EquationError(_TOO_LARGE)
+    raise IrrationalError(Fraction(_PRECISE.exp(_decimal(value))))
+
+
+def _pi() -> Fraction:
+    raise IrrationalError(_PI)
+
+
+def _fold(step: Callable[[Fraction, Fraction], Fraction | int]) -> Callable[..., Fraction]:
+    def folded(total: Fraction, *values: Fraction) -> Fraction:
+        for value in values:
+            total = bounded(Fraction(step(total, value)))
+        return total
+
+    return folded
+
+
+_FUNCTIONS: dict[str, Callable[..., Fraction | int]] = {
+    "+": _fold(lambda a, b: a + b),
+    "*": _fold(lambda a, b: a * b),
+    "^": _power,
+    "pi": _pi,
+    "abs": abs,
+    "floor": math.floor,
+    "ceil": math.ceil,
+    "round": lambda value, places=Fraction(0): round_to(value, _power(Fraction(10), Fraction(-_whole(places)[0]))),
+    "min": _fold(min),
+    "max": _fold(max),
+    "gcd": _fold(lambda a, b: math.gcd(*_whole(a, b))),
+    "lcm": _fold(lambda a, b: math.lcm(*_whole(a, b))),
+    "mod": lambda a, b: a % b,
+    "factorial": lambda n: _perm(n, n),
+    "perm": _perm,
+    "comb": _comb,
+    "log": _log,
+    "exp": _exp,
+}
+
+
+def apply(function: str, arguments: Sequence[Fraction]) -> Fraction:
+    """The exact result, or an IrrationalError that carries 60 digits of it."""
+    try:
+        return bounded(Fraction(_FUNCTIONS[function](*arguments)))
+    except ZeroDivisionError:
+        raise EquationError("it divides by zero") from None
+
+
+def estimate(node: Node, values: Mapping[str, Fraction]) -> Fraction | None:
+    """The value, exact if rational and to 60 digits otherwise; None if a name has no value."""
+    if isinstance(node, Name):
+        return values.get(node.text)
+    if not isinstance(node, Call):
+        return node.value
+    arguments = [estimate(argument, values) for argument in node.arguments]
+    known = [argument for argument in arguments if argument is not None]
+    if len(known) < len(arguments):
+        return None
+    # Approximations are long fractions, so their powers would pass the limit on digits.
+    if node.function == "^" and known[0].denominator > 10**50 and known[0] > 0 and 1 < abs(known[1]) <= 100:
+        return bounded(Fraction(_PRECISE.power(_decimal(known[0]), _decimal(known[1]))))
+    try:
+        return apply(node.function, known)
+    except IrrationalError as error:
+        return bounded(error.approximation)

@@ -1,0 +1,80 @@
+"""Rewrites LaTeX, full-width characters and typeset symbols as keyboard arithmetic."""
+
+import re
+import unicodedata
+
+from kemrp.maths.limits import NESTING
+
+_SYMBOLS = str.maketrans(
+    dict.fromkeys("−–—‐‑", "-")
+    | dict.fromkeys("×·⋅∙✕∗", "*")
+    | dict.fromkeys("÷⁄∕", "/")
+    | dict.fromkeys("$¥€£₹¢`\u200b\ufeff", "")
+    | {"∶": ":", "≈": "=", "≤": "<=", "≥": ">=", "≠": "!=", "π": " pi ", "’": "'", "【": "[", "】": "]"}
+    | {"⌊": " floor(", "⌋": ")", "⌈": " ceil(", "⌉": ")", "√": " sqrt ", "∛": " cbrt ", "⇒": "=>", "→": "=>"}
+)
+_COMMANDS = {
+    **dict.fromkeys(["times", "cdot", "ast"], "*"),
+    **dict.fromkeys(["le", "leq", "leqslant"], "<="),
+    **dict.fromkeys(["ge", "geq", "geqslant"], ">="),
+    **dict.fromkeys(["ne", "neq"], "!="),
+    **dict.fromkeys(["Rightarrow", "rightarrow", "implies", "to"], "=>"),
+    **dict.fromkeys(["left", "right", "displaystyle", "big", "Big", "bigg", "Bigg"], ""),
+    **dict.fromkeys(["quad", "qquad", "therefore"], " "),
+    **{"div": "/", "approx": "=", "lt": "<", "gt": ">", "pm": "±", "circ": "°", "bmod": " mod "},
+    **{"lfloor": " floor(", "rfloor": ")", "lceil": " ceil(", "rceil": ")"},
+}
+_GROUP = r"\s*\{([^{}]*)\}"
+_RULES = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in [
+        (r"\\(?:text[a-z]*|math[a-z]+|boxed|fbox|mbox|operatorname|boldsymbol)" + _GROUP, r" \1 "),
+        (r"_\{\s*([\w ]*?)\s*\}", r"_\1"),
+        (r"\^" + _GROUP, r"^(\1)"),
+        (r"(?<![\w.^])(\d+)\s*\\[dtc]?frac\s*\{\s*(\d+)\s*\}\s*\{\s*(\d+)\s*\}", r"(\1+\2/\3)"),
+        (r"\\[dtc]?frac" + _GROUP * 2, r"((\1)/(\2))"),
+        (r"\\[dt]?binom" + _GROUP * 2, r" comb(\1, \2)"),
+        (r"\\sqrt\s*\[(\d+)\]" + _GROUP, r" root(\2, \1)"),
+        (r"\\sqrt" + _GROUP, r" sqrt(\1)"),
+    ]
+]
+# In a JSON string, a lone backslash before these commands arrives as a control character.
+_ESCAPED = re.compile(r"\t(?=imes|ext|frac)|\f(?=rac)|\x08(?=oxed|inom)|\r(?=ight|floor|ceil)")
+_ESCAPES = {"\t": r"\t", "\f": r"\f", "\x08": r"\b", "\r": r"\r"}
+
+
+def plain(text: str) -> str:
+    """The same mathematics in ASCII operators. Words are left as they are."""
+    text = _ESCAPED.sub(lambda found: _ESCAPES[found[0]], text)
+    text = re.sub("[⁻⁰¹²³⁴-⁹]+", r"^(\g<0>)", text)
+    text = re.sub("[¼-¾⅐-⅞]", r" \g<0>", text)
+    text = unicodedata.normalize("NFKC", text).translate(_SYMBOLS)
+    if "\\" in text or "{" in text:
+        text = _without_latex(text)
+    text = re.sub(r"\^\s*\(?\s*°\s*\)?|°[CF]?", " ", text)
+    text = re.sub(r"(?<![\w.)])\*\*(?=\S)([^*]+)(?<=\S)\*\*(?![\d(])", r"\1", text).replace("**", "^")
+    text = re.sub(
+        r"(?<![\d.])(\d+)\s*又\s*\(*(\d+)\)?/\(?(\d+)", r"\1 \2/\3", re.sub(r"又\((\d+/\d+)\)", r"又\1", text)
+    )
+    return re.sub(r"(?<![\w./^])(?<![/^] )(\d+) +(\d+) ?/ ?(\d+)(?!\.?\d)", _mixed_number, text).strip()
+
+
+def _mixed_number(found: re.Match[str]) -> str:
+    whole, top, bottom = found.groups()
+    return f"({whole}+{top}/{bottom})" if (len(top), top) < (len(bottom), bottom) else found[0]
+
+
+def _without_latex(text: str) -> str:
+    text = re.sub(r"\\(?:begin|end)\{[a-z*]+\}|&", " ", text).replace("{,}", ",")
+    text = re.sub(r"\\\\(?=[a-zA-Z]{2}|[%()\[\]])", r"\\", text).replace("\\\\", ";")
+    text = re.sub(r"(?<=\d)\\[,;: ](?=\d{3}(?!\d))|\\!", "", text)
+    text = re.sub(r"\\[()\[\],;: ]|~", " ", text)
+    text = re.sub(r"(\\[dtc]?frac)\s*(\d)\s*(\d)", r"\1{\2}{\3}", text)
+    for _ in range(NESTING):
+        before = text
+        for pattern, replacement in _RULES:
+            text = pattern.sub(replacement, text)
+        if text == before:
+            break
+    text = re.sub(r"\\([a-zA-Z]+)", lambda found: _COMMANDS.get(found[1], f" {found[1]} "), text)
+    return text.replace("\\", "").replace("{", "(").replace("}", ")")
