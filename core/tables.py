@@ -125,7 +125,7 @@ class Sheet:
     def _find_header(self, columns: Columns, required: Sequence[str]) -> tuple[str, int, list[str]]:
         """The separator and row that name the most known columns; of equals, the widest and then the first."""
         candidates = [
-            (separator, number, _column_names(cells, columns))
+            (separator, number, column_names(cells, columns))
             for separator in self._separators()
             for number, cells in enumerate(self._top(separator), 1)
             if any(cell.strip(_PADDING) for cell in cells)
@@ -157,7 +157,8 @@ def header_key(header: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", header).casefold())
 
 
-def _column_names(cells: list[str], columns: Columns) -> list[str]:
+def column_names(cells: list[str], columns: Columns) -> list[str]:
+    """The header's cells, with the known ones renamed and the repeated ones numbered."""
     names = [_unguarded(cell.strip(_PADDING)) for cell in cells]
     keys = [header_key(name) for name in names]
     for column, synonyms in columns.items():

@@ -4,11 +4,12 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
-
-import networkx as nx
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from kemrp.core.language import Language, detect_language
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 RelationKind = Literal["prerequisite", "composition", "related"]
 
@@ -45,6 +46,8 @@ class ConceptGraph:
     @cached_property
     def walkable(self) -> "nx.DiGraph[str]":
         """The steps that a path may take: `prerequisite` and `composition` forward, `related` both ways."""
+        import networkx as nx  # Slow to load, and not needed to read or count a graph.
+
         graph: nx.DiGraph[str] = nx.DiGraph()
         graph.add_nodes_from(self.concepts)
         for head, relation, tail in self.relations:
@@ -54,6 +57,7 @@ class ConceptGraph:
             if relation == "related":
                 steps = [step for step in ((head, tail), (tail, head)) if not graph.has_edge(*step)]
                 graph.add_edges_from(steps, relation=relation)
+        graph.remove_edges_from(list(nx.selfloop_edges(graph)))
         return graph
 
     @cached_property

@@ -1,0 +1,61 @@
+"""What one cell of a graph's file means."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from kemrp.kg.concepts import Concept, fold
+
+CONCEPT_FIELDS = ("name", "aliases", "grade", "rule", "cues", "example", "equations")
+RELATION_FIELDS = ("head", "relation", "tail")
+
+_INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\u200b\ufeff\ufffe\uffff\ud800-\udfff]")
+_NUMERALS = ("一", "二", "三", "四", "五", "六", "七", "八", "九", "十", "十一", "十二")
+_GRADES_BEFORE = {"": 0, "小学": 0, "小": 0, "初中": 6, "初": 6, "高中": 9, "高": 9}
+_ENGLISH_GRADE = re.compile(r"(?:grade|g)? ?(\d{1,2})(?:[.,]0+|st|nd|rd|th)?(?: grade)?")
+_CHINESE_GRADE = re.compile(
+    r"(小学|小|初中|初|高中|高|)(\d{1,2}|十[一二]|[一二三四五六七八九十])(?:年级)?\(?(?:[上下](?:册|学期)?)?\)?"
+)
+
+
+def read_prose(cell: str) -> str:
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", cell)).replace("\xa0", " ").strip()
+
+
+def read_name(cell: str) -> str:
+    return " ".join(read_prose(cell).split())
+
+
+def read_list(cell: str) -> tuple[str, ...]:
+    """Items end at a bar or a line break; a bar after a backslash is part of the item."""
+    if not cell:
+        return ()
+    items = (read_name(re.sub(r"\\(?=[|｜])", "", item)) for item in re.split(r"(?<!\\)[|｜]|\n", cell))
+    return tuple(filter(None, items))
+
+
+def write_list(items: Iterable[str]) -> str:
+    # The space keeps an item's last backslash from escaping the bar after it.
+    return "|".join(re.sub(r"[|｜]", r"\\\g<0>", item) + " " * item.endswith("\\") for item in items)
+
+
+def read_grade(cell: str) -> int | None:
+    """`3`, `Grade 3`, `三年级上册`, `初一`, `K`. Raises ValueError for anything else that is not empty."""
+    text = fold(cell)
+    if not text:
+        return None
+    if text in ("k", "kindergarten", "学前", "幼儿园"):
+        return 0
+    if found := _ENGLISH_GRADE.fullmatch(text):
+        return int(found[1])
+    if found := _CHINESE_GRADE.fullmatch(text.replace(" ", "")):
+        year = int(found[2]) if found[2].isdigit() else _NUMERALS.index(found[2]) + 1
+        before = _GRADES_BEFORE[found[1]]
+        return year if year > before else year + before  # 初中七年级 and 初一 are the same grade.
+    raise ValueError(cell)
+
+
+def concept_cells(concept: Concept, *, join_lists: bool = True) -> dict[str, object]:
+    values = {field: getattr(concept, field) for field in CONCEPT_FIELDS}
+    as_cell = write_list if join_lists else list
+    return {field: as_cell(value) if isinstance(value, tuple) else value for field, value in values.items()}
