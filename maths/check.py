@@ -23,7 +23,8 @@ _AMBIGUOUS: dict[Doubt | None, str] = {
 }
 # Answers with digits that a bare value cannot stand in for.
 _MORE_THAN_A_VALUE = re.compile(
-    r"\d ?: ?\d|[<>]|\d ?[ap]\.?m\b|\d(?:st|nd|rd|th)\b|[\d)] ?[-+*/^] ?\d*[a-gi-ln-rt-z]\b|\b\d*[a-z] ?[-+*] ?\d|\d[xyn]\b"
+    r"\d ?: ?\d|[<>]|\d ?[ap]\.?m\b|\d(?:st|nd|rd|th)\b|[\d)] ?[-+*/^] ?\d*[a-gi-ln-rt-z]\b"
+    r"|\b\d*[a-z] ?[-+*] ?\d|\d[xyn]\b"
     r"|\b(?:yes|no|not|true|false|option|january|february|march|april|june|july|august|september|october|november"
     r"|december)\b|^\(?[a-e] ?[).:]|[不能够否第选]|\d月\d|\d ?[点折成]",
     re.IGNORECASE,
@@ -116,9 +117,9 @@ def _disagreement(stated: str, values: Sequence[Reading], solutions: Sequence[An
     if values and len(values) != len(answers):
         count = f"{len(values)} value{'s' * (len(values) > 1)}"
         return unchecked(f"the stated answer has {count}; define `answer`, or one `answer_N` for each value asked for")
-    if len(values) == 1 and values[0].scale == 1 and 0 < magnitude(answers[0]) < 1:
-        if values[0].written == magnitude(answers[0]) * 100:
-            return unchecked("the stated answer is 100 times that; if it is a percent, write the % sign")
+    share = magnitude(answers[0])
+    if len(values) == 1 and 0 < share < 1 and values[0].value == share * 100:
+        return unchecked("the stated answer is 100 times that; if it is a percent, write the % sign")
     if values:
         computed = ", ".join(_like(reading, value) for reading, value in zip(values, answers, strict=True))
     was = " ".join(stated.split())[:80].rstrip(".。") or "an empty answer"

@@ -300,7 +300,7 @@ class Parser:
             self._tokens = [*self._tokens[: self._position], *rest, *self._tokens[self._position :]]
             return Name(letters[0])
         if self._peek().text == "(" and self._peek().glued and text not in vocabulary.names:
-            labelled = self._position == 1 and len(text) > 1 or not text.isascii()
+            labelled = (self._position == 1 and len(text) > 1) or not text.isascii()
             if not (labelled and self._skip_remark()):
                 allowed = "sqrt, gcd, lcm, floor, ceil, round, min, max, abs, comb, perm, factorial or log"
                 raise EquationError(f"the function {quote(text)} is not allowed (use {allowed})")

@@ -34,6 +34,7 @@ _NOISE = re.compile(
 class Reading:
     """One value in an answer."""
 
+    text: str
     written: Fraction
     """The number before any `%` or `万`."""
     step: Fraction | None = None
@@ -80,7 +81,7 @@ def _read_clause(clause: str) -> list[Reading]:
         found_here: list[Reading] = []
         for found in _SPAN.finditer(result):
             scale = _SCALE.match(result, found.end())
-            for reading in _read_span(found[0], Fraction(SCALES[scale[1].lower()] if scale else 1)):
+            for reading in _read_span(found[0], scale[0].lower() if scale else ""):
                 # `3/4 (75%)` and `10/3, about 3.33` in one breath give one value twice.
                 aside = "(" in result[: found.end()] or re.search("about|approx|约|即", result[: found.end()])
                 if not (aside and found_here and same_value(found_here[-1], reading)):
@@ -89,7 +90,7 @@ def _read_clause(clause: str) -> list[Reading]:
     return readings
 
 
-def _read_span(span: str, scale: Fraction) -> list[Reading]:
+def _read_span(span: str, scale_word: str) -> list[Reading]:
     span = _trimmed(span)
     if not re.search(r"\d|pi", span):
         return []
@@ -97,15 +98,16 @@ def _read_span(span: str, scale: Fraction) -> list[Reading]:
         raise EquationError("it is too long")
     apart = re.split(r"(?<=[\d%]) +(?=\d|\([\d. %/]+\))", span)
     if len(apart) > 1:
-        return [reading for part in apart for reading in _read_span(part, scale)]
+        return [reading for part in apart for reading in _read_span(part, scale_word)]
+    text, scale = span + scale_word, Fraction(SCALES.get(scale_word.strip(), 1))
     if span.endswith("%") and span.count("%") == 1 and not re.search(r"\d *[-+*] *[\d.]+ *%", span):
         span, scale = span[:-1], Fraction(1, 100)
     terms = span.split(":") if span.count(":") > 1 else [span]
     trees = [Parser(tokenise(term), Vocabulary(other_reading="mixed")).chain()[0][0] for term in terms]
-    first, *rest = values = [value for tree in trees if (value := estimate(tree, {})) is not None] or [Fraction(0)]
+    first, *rest = [value for tree in trees if (value := estimate(tree, {})) is not None] or [Fraction(0)]
     if rest:
-        return [Reading(first, ratio=tuple(term / first for term in rest))] if first else []
-    return [Reading(values[0], trees[0].step if isinstance(trees[0], Number) else None, scale)]
+        return [Reading(text, first, ratio=tuple(term / first for term in rest))] if first else []
+    return [Reading(text, first, trees[0].step if isinstance(trees[0], Number) else None, scale)]
 
 
 def _trimmed(span: str) -> str:

@@ -14,7 +14,7 @@ _OPENING = re.compile(
     r"(?:(?:let|so|then|thus|therefore|hence|and|where)\b[, ]+|(?:所以|因此|解得|解|设|则)[:, ]*(?=[A-Za-z]))*",
     re.IGNORECASE,
 )
-_LABEL = re.compile(r"^[^\W\d][\w ']+:\s*(?=[^:]*[=<>])")
+_LABEL = re.compile(r"^[^\W\d]\w[\w ']*:\s*(?=[^:]*[=<>])")
 _ANSWER = re.compile(r"(?:the_)?(?:final_)?(?:answers?|ans|最终答案|答案|答)_?(\d{0,2})")
 
 
