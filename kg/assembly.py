@@ -1,5 +1,6 @@
 """From tables to a graph. Whatever cannot be used is mended or left out, and recorded as a fault."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
@@ -25,6 +26,7 @@ class Assembly:
         self.faults = list(sources.faults)
         self.concept_places: dict[str, Place] = {}
         self.relation_places: dict[Relation, Place] = {}
+        self.unknown_relations: Counter[str] = Counter()
         self._sources = sources
         self._parts: dict[str, list[Concept]] = {}
         self._spellings: dict[str, str] = {}
@@ -139,22 +141,23 @@ class Assembly:
         meaning_of, name_in = cache(self._sources.dialect.meaning), cache(read_name)
         guess = cache(lambda relation: did_you_mean(nearest(fold(relation), RELATION_KINDS)))
         for table in self._sources.relations:
-            skipped: dict[str, int] = {}
+            skipped: Counter[str] = Counter()
             for place, cells, kept in self._rows(table, RELATION_HEADERS):
                 head, relation, tail = name_in(cells["head"]), cells["relation"], name_in(cells["tail"])
                 meaning = meaning_of(relation)
                 if not kept:
                     continue
                 if head in self._filtered and tail in self._filtered and not (self._find(head) or self._find(tail)):
-                    skipped["between filtered concepts"] = skipped.get("between filtered concepts", 0) + 1
+                    skipped["between filtered concepts"] += 1
                 elif not head or not tail:
                     self._report(place, "dangling", f"the relation has no {'tail' if head else 'head'}.")
                 elif meaning is None:
+                    self.unknown_relations[relation] += 1
                     cause = f"unknown relation {relation!r}" if relation else "the relation is not named"
                     cause += f": use prerequisite, composition, related or alias.{guess(relation)}"
                     self._report(place, "unknown-relation", cause)
                 elif meaning[0] == "skip":
-                    skipped[f"named {relation!r}"] = skipped.get(f"named {relation!r}", 0) + 1
+                    skipped[f"named {relation!r}"] += 1
                 else:
                     yield (place, tail, meaning[0], head) if meaning[1] else (place, head, meaning[0], tail)
             for which, count in skipped.items():

@@ -14,7 +14,7 @@ from kemrp.kg.cells import write_list
 from kemrp.kg.dialect import CONCEPT_HEADERS, RELATION_HEADERS, Dialect
 from kemrp.kg.faults import Fault, Place
 
-JSON_FORMAT = 1
+FORMAT = 1
 _ROLES = {"concepts": "concepts", "概念": "concepts", "relations": "relations", "关系": "relations"}
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
 
@@ -135,6 +135,7 @@ class Sources:
                 graph = nx.parse_graphml(text, force_multigraph=True)
         except (ParseError, nx.NetworkXError, ValueError, KeyError, TypeError, RecursionError) as error:
             raise InputError(f"{path} is not valid GraphML: {error}.") from None
+        _check_format(path, graph.graph)
         if not graph.is_directed():
             cause = "the graph is undirected, so which end of a relation comes first is not known."
             self.faults.append(Fault(Place(str(path)), "undirected", cause))
@@ -173,12 +174,13 @@ def _by_position(table: Table) -> Table:
 def _lists(path: Path, document: object) -> list[tuple[str, list[Any]]]:
     if not isinstance(document, dict):
         return [(str(path), document)] if isinstance(document, list) and document else []
-    about = document.get("graph")
-    if isinstance(about, dict) and about.get("kemrp_format", JSON_FORMAT) != JSON_FORMAT:
-        raise InputError(
-            f"{path} is in format {about['kemrp_format']}, and this KEMRP reads {JSON_FORMAT}: upgrade it."
-        )
+    _check_format(path, document.get("graph"))
     return [(f"{path}, {key}", items) for key, items in document.items() if isinstance(items, list) and items]
+
+
+def _check_format(path: Path, about: object) -> None:
+    if isinstance(about, dict) and (version := about.get("kemrp_format")) not in (None, FORMAT, str(FORMAT)):
+        raise InputError(f"{path} is in format {version!r}, and this KEMRP reads format {FORMAT}: upgrade KEMRP.")
 
 
 def _flattened(record: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
