@@ -10,7 +10,8 @@ from kemrp.maths.reading import ANSWER_CHARACTERS, Reading, read_values
 _TAIL_CHARACTERS = 20_000
 _MARKER = re.compile(
     r"(?<!#)####(?= *[-$]?[\d.,/]+ *$)|\"answer\" *:"
-    r"|\b(?:answers?|correct (?:option|choice))(?: to [^.:\n]{1,40}?)?[* ]*(?:(?:is|are|would be|will be)\b[* ]*[:：]?|[:：=])"
+    r"|\b(?:answers?|correct (?:option|choice))(?: to [^.:\n]{1,40}?)?[* ]*"
+    r"(?:(?:is|are|would be|will be)\b[* ]*[:：]?|[:：=])"
     r"|^[#* ]*(?:final )?answer[* ]*$|答案[* ]*(?:[是为][:：]?|[:：]|$)|答[* ]*[:：]|故(?=选)",
     re.IGNORECASE | re.MULTILINE,
 )

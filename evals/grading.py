@@ -21,6 +21,8 @@ def grade(answer: str, gold: str, options: Mapping[str, str] | None = None) -> b
     if not options:
         return same_answer(answer, gold)
     options = {letter.lower(): text for letter, text in options.items()}
+    if gold.lower() in options:
+        return picks(answer, gold.lower(), options)
     right = [letter for letter in options if picks(gold, letter, options)]
     return any(picks(answer, letter, options) for letter in right) if right else same_answer(answer, gold)
 

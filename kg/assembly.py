@@ -34,6 +34,7 @@ class Assembly:
         self._ids: dict[str, set[str]] = {}
         self._filtered: dict[str, str] = {}
         self._folded_into: dict[str, str] = {}
+        self._repeats: Counter[str] = Counter()
         self._comparisons = 0
 
         self._check_sources()
@@ -53,6 +54,9 @@ class Assembly:
 
     def _report(self, place: Place, kind: str, cause: str) -> None:
         self.faults.append(Fault(place, kind, cause))
+
+    def _name(self, cell: str) -> str:
+        return read_name(cell.replace("_", " ") if self._sources.dialect.underscores_as_spaces else cell)
 
     def _check_sources(self) -> None:
         sources, dialect = self._sources, self._sources.dialect
@@ -94,7 +98,7 @@ class Assembly:
         for table in self._sources.concepts:
             named = self._sources.column("name") in table.columns
             for place, cells, kept in self._rows(table, CONCEPT_HEADERS):
-                name, identifier = read_name(cells["name"] if named else cells["id"]), read_name(cells["id"])
+                name, identifier = self._name(cells["name"] if named else cells["id"]), self._name(cells["id"])
                 if not kept:
                     self._filtered |= {identifier: name, name: name}
                 elif name:
@@ -117,17 +121,28 @@ class Assembly:
             example=read_prose(cells["example"]),
             equations=read_list(cells["equations"]),
         )
-        if name := self._spellings.get(fold(concept.name)):
-            first = self.concept_places[name]
-            where = f"row {first.row}" if first.file == place.file else first
-            self._report(place, "repeated-name", f"{concept.name!r} is also the name in {where}.")
-            self._parts[name].append(concept)
-        else:
+        name = self._spellings.get(fold(concept.name))
+        if name is None:
             name = self._define(place, concept)
+        elif cells["id"] and cells["id"] not in self._ids:
+            # Merging concepts that the file tells apart would invent paths and cycles.
+            cause = f"{concept.name!r} is also the name in {self.concept_places[name].seen_from(place)}"
+            name = self._define(place, replace(concept, name=self._numbered(name)))
+            self._report(place, "renamed", f"{cause}, under another id. This one is named {name!r}.")
+        else:
+            cause = f"{concept.name!r} is also the name in {self.concept_places[name].seen_from(place)}."
+            self._report(place, "repeated-name", cause)
+            self._parts[name].append(concept)
         if cells["id"]:
             self._ids.setdefault(cells["id"], set()).add(name)
         for alias in concept.aliases:
             self._aliases.setdefault(fold(alias), set()).add(name)
+
+    def _numbered(self, name: str) -> str:
+        while True:
+            self._repeats[name] += 1
+            if fold(numbered := f"{name} ({self._repeats[name] + 1})") not in self._spellings:
+                return numbered
 
     def _define(self, place: Place, concept: Concept) -> str:
         if len(self._spellings) == limits.CONCEPTS:
@@ -138,7 +153,7 @@ class Assembly:
         return concept.name
 
     def _relation_rows(self) -> Iterator[tuple[Place, str, str, str]]:
-        meaning_of, name_in = cache(self._sources.dialect.meaning), cache(read_name)
+        meaning_of, name_in = cache(self._sources.dialect.meaning), cache(self._name)
         guess = cache(lambda relation: did_you_mean(nearest(fold(relation), RELATION_KINDS)))
         for table in self._sources.relations:
             skipped: Counter[str] = Counter()
@@ -222,8 +237,8 @@ class Assembly:
         if first and second:
             earlier = self.relation_places.setdefault(Relation(first, kind, second), place)
             if earlier is not place:
-                where = f"row {earlier.row}" if earlier.file == place.file else earlier
-                self._report(place, "repeated-relation", f"{first!r} {kind} {second!r} is also in {where}.")
+                cause = f"{first!r} {kind} {second!r} is also in {earlier.seen_from(place)}."
+                self._report(place, "repeated-relation", cause)
 
     def _merged(self, parts: list[Concept]) -> Concept:
         """One concept from rows with one name or joined as aliases: all lists, the lowest grade, the first texts."""

@@ -44,6 +44,7 @@ class Dialect:
     """A column, and the value that a row must have there."""
     reverse: bool = False
     header: bool = True
+    underscores_as_spaces: bool = False
 
     def __post_init__(self) -> None:
         fields = [*CONCEPT_HEADERS, *RELATION_HEADERS]

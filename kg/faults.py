@@ -16,6 +16,9 @@ class Place(NamedTuple):
     def __str__(self) -> str:
         return f"{self.file}, row {self.row}" if self.row else self.file
 
+    def seen_from(self, other: "Place") -> str:
+        return f"row {self.row}" if self.file == other.file else str(self)
+
 
 class Fault(NamedTuple):
     place: Place

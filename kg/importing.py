@@ -32,8 +32,12 @@ def mended(assembly: Assembly, option: str) -> list[Fault]:
             f"{first.place}: relations of unknown meaning: {listed}. Give each one as {option}, where KIND is "
             "prerequisite, composition, related, alias or skip. The NAME * covers the rest and the unnamed."
         )
-    if not assembly.graph.concepts:
-        raise InputError("There are no concepts to import." + "".join(f" {fault}" for fault in assembly.faults[:3]))
+    unread = [fault for fault in assembly.faults if fault.kind == "unread"]
+    if not assembly.graph.concepts or (unread and not assembly.graph.relations):
+        raise InputError(
+            f"No {'relations' if assembly.graph.concepts else 'concepts'} were found."
+            + "".join(f" {fault}" for fault in (unread or assembly.faults)[:3])
+        )
     return [
         fault._replace(cause=f"{fault.cause} {_MENDS.get(fault.kind, '')}".strip()) for fault in check_graph(assembly)
     ]

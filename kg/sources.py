@@ -42,7 +42,8 @@ class Sources:
             self._add_sheets(read_sheets(path))
         if len(self.concepts) + len(self.relations) == before:
             wanted = "concepts.csv or relations.csv" if path.is_dir() else "concepts or relations"
-            raise InputError(f"{path} holds no {wanted}.")
+            reasons = "".join(f" {fault}" for fault in self.faults[-2:] if fault.place.file.startswith(str(path)))
+            raise InputError(f"{path} holds no {wanted}.{reasons}")
 
     def column(self, name: str) -> str:
         return self.dialect.columns.get(name, name)
@@ -66,7 +67,7 @@ class Sources:
                     raise errors[0]
                 failures.append(errors[:1])
                 if any(sheet.content):
-                    self.faults.append(Fault(Place(sheet.source), "unused", "not read as concepts or as relations."))
+                    self.faults.append(Fault(Place(sheet.source), "unread", "not read as concepts or as relations."))
         if sheets and len(failures) == len(sheets):
             raise InputError(f"{failures[0][0]} For other layouts, see `kemrp kg import --help`.")
 
@@ -97,8 +98,8 @@ class Sources:
             names, tables = column_names(headers, self.dialect.headers(CONCEPT_HEADERS)), self.concepts
             if not {self.column("name"), self.column("id")} & set(names):
                 if rows:
-                    cause = f"not read as concepts or as relations. It has: {', '.join(headers[:12])}."
-                    self.faults.append(Fault(Place(source), "unused", cause))
+                    cause = f"not read: name its head and tail with --column. It has: {', '.join(headers[:12])}."
+                    self.faults.append(Fault(Place(source), "unread", cause))
                 return
         renamed = dict(zip(keys, names, strict=True))
         cells = ({renamed[key]: value for key, value in row.items()} for row in rows)

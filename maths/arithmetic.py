@@ -35,7 +35,7 @@ def round_to(value: Fraction, step: Fraction) -> Fraction:
 
 def close(first: Fraction, second: Fraction) -> bool:
     """Equality for values of which one may be an approximation."""
-    return abs(first - second) * 10**40 <= max(abs(first), abs(second), 1)
+    return abs(first - second) * 10**40 <= max(abs(first), abs(second), Fraction(1))
 
 
 def _decimal(value: Fraction) -> Decimal:

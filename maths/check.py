@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
@@ -47,8 +48,9 @@ def solve_equations(equations: Sequence[str]) -> list[Value]:
 
     A value is a Fraction or an Irrational. Raises an EquationError that says why there is none.
     """
-    _, solutions = next(_readings(equations))
-    return [value for answers in solutions for value in answers]
+    deadline = Deadline()
+    system = build_system(statements_in(equations), Vocabulary(), deadline)
+    return [value for answers in solve_system(system, deadline) for value in answers]
 
 
 def check_answer(equations: Sequence[str], stated: str) -> Check:
@@ -72,18 +74,23 @@ def check_answer(equations: Sequence[str], stated: str) -> Check:
 def _readings(equations: Sequence[str]) -> Iterator[tuple[Doubt | None, list[Answers]]]:
     """The solutions under the usual reading of the notation, then under each other one. Raises if none has any."""
     deadline, statements, usual = Deadline(), statements_in(equations), Vocabulary()
+
+    def solve(vocabulary: Vocabulary) -> list[Answers]:
+        system = build_system(statements, vocabulary, deadline)
+        if system.restates:
+            raise EquationError("the equations only restate the answer; write the calculation that gives it")
+        return solve_system(system, deadline)
+
     failure = None
     try:
-        yield None, solve_system(build_system(statements, usual, deadline), deadline)
+        yield None, solve(usual)
     except EquationError as error:
         failure = error
     for doubt in usual.doubts:
-        if failure is None or doubt in _AMBIGUOUS:
-            try:
-                yield doubt, solve_system(build_system(statements, Vocabulary(other_reading=doubt), deadline), deadline)
-            except EquationError:
-                continue
-            failure = None
+        if failure is None or doubt == "unit":
+            with suppress(EquationError):
+                yield doubt, solve(Vocabulary(other_reading=doubt))
+                failure = None
     if failure:
         raise failure
 

@@ -77,7 +77,7 @@ class Elimination:
         constants = [value for top, bottom in parts if bottom == _ONE and (value := _constant(top)) is not None]
         if len(constants) == len(parts):
             return self._quotient(Number(apply(node.function, constants)))
-        if node.function == "^" and parts[1] == ({"": -1}, _ONE) and parts[0][0]:
+        if node.function == "^" and parts[1] == ({"": Fraction(-1)}, _ONE) and parts[0][0]:
             return parts[0][1], parts[0][0]
         if node.function not in ("+", "*"):
             raise _NotLinearError

@@ -48,6 +48,7 @@ def plain(text: str) -> str:
     text = _ESCAPED.sub(lambda found: _ESCAPES[found[0]], text)
     text = re.sub("[⁻⁰¹²³⁴-⁹]+", r"^(\g<0>)", text)
     text = re.sub("[¼-¾⅐-⅞]", r" \g<0>", text)
+    text = re.sub("，(?!0[0-9]{2})", ", ", text)
     text = unicodedata.normalize("NFKC", text).translate(_SYMBOLS)
     if "\\" in text or "{" in text:
         text = _without_latex(text)

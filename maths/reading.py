@@ -15,7 +15,8 @@ from kemrp.maths.tokens import tokenise
 from kemrp.maths.tree import Number
 
 ANSWER_CHARACTERS = 2_000
-_First, _Second = TypeVar("_First"), TypeVar("_Second")
+_First = TypeVar("_First")
+_Second = TypeVar("_Second")
 
 _NUMBER = r"(?:(?<![\d.])[1-9]\d{0,2}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?|(?<![\w.])\.\d+)(?:[eE][-+]?\d+)?"
 _CONSTANT = r"(?<![A-Za-z])(?:pi|sqrt|cbrt)(?![A-Za-z])|root\([^,]+, \d+\)"

@@ -21,6 +21,8 @@ class System:
     """Such as the `= 200` of `total = a + b = 200`: used only if the equations alone leave the answer open."""
     conditions: list[Relation] = field(default_factory=list)
     answers: list[str] = field(default_factory=list)
+    restates: bool = False
+    """The answer is only written down, as in `answer = 84`, so solving proves nothing."""
 
 
 @dataclass(frozen=True)
@@ -176,8 +178,7 @@ class _Builder:
         if answers[:2] == ["answer", "answer_1"]:
             answers = ["answer"]
         system.answers = [self._latest.get(name, Name(name)).text for name in answers]
-        if not any(map(self._is_calculated, system.answers)):
-            raise EquationError("the equations only restate the answer; write the calculation that gives it")
+        system.restates = not any(map(self._is_calculated, system.answers))
         return system
 
     def _is_calculated(self, name: str) -> bool:

@@ -31,10 +31,9 @@ class Request:
     messages: Sequence[BaseMessage]
     name: str = "model"
     """What the call is named in a trace."""
-    schema: dict[str, Any] | None = None
-    """The JSON schema of the reply, or None for free text."""
-    steps_first: bool = False
-    """Free text comes before the JSON."""
+    json_only: bool = False
+    pattern: str | None = None
+    """A regular expression for the whole reply, for a model that can be held to one."""
     temperature: float
     max_tokens: int
     timeout: float

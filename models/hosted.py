@@ -39,7 +39,7 @@ class HostedChat(Chat):
     def _arguments(self, request: Request, seconds: float) -> dict[str, Any]:
         # Inside `extra_body` fields keep their names, and a cut-off reply returns instead of raising.
         body = self.choice.request_fields(request.temperature, request.max_tokens) | {"seed": request.seed}
-        if request.schema and not request.steps_first:
+        if request.json_only:
             body["response_format"] = {"type": "json_object"}
         body = {name: value for name, value in (body | self.extra_body).items() if value is not None}
         return {"extra_body": body, "timeout": seconds + 1}

@@ -1,7 +1,6 @@
 """A chat model that runs in this process, with no key."""
 
 import importlib.util
-import json
 import logging
 import os
 import threading
@@ -23,8 +22,6 @@ from kemrp.models.providers import ModelChoice
 from kemrp.models.quantise import copy_folder, quantise
 
 DEFAULT_MODELS = ("Qwen/Qwen3-1.7B", "HuggingFaceTB/SmolLM2-1.7B-Instruct")
-# Left free to choose its own white space, a small model can write nothing else.
-_ONE_LINE = {"x-guidance": {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}}
 _runner_lock = threading.RLock()
 log = logging.getLogger("kemrp")
 
@@ -87,11 +84,7 @@ class LocalChat(Chat):
 
     def _arguments(self, request: Request, seconds: float) -> dict[str, Any]:
         fields = {"temperature": request.temperature, "max_tokens": request.max_tokens, "timeout": request.timeout}
-        if not request.schema:
-            return fields
-        steps = "/[^{]+/ " if request.steps_first else ""
-        grammar = f"start: {steps}reply\nreply: %json {json.dumps(request.schema | _ONE_LINE)}"
-        return fields | {"grammar": grammar, "grammar_type": "lark"}
+        return fields | ({"grammar": request.pattern, "grammar_type": "regex"} if request.pattern else {})
 
 
 def _prepare(name: str) -> tuple[str, Path]:

@@ -99,6 +99,9 @@ def import_graph(
     no_header: Annotated[
         bool, typer.Option("--no-header", help="Every row is head,relation,tail or head,tail.")
     ] = False,
+    underscores_as_spaces: Annotated[
+        bool, typer.Option("--underscores-as-spaces", help="Read a name such as Line_segment as Line segment.")
+    ] = False,
     force: Force = False,
     as_json: AsJson = False,
 ) -> None:
@@ -115,6 +118,7 @@ def import_graph(
         where=read_pairs("--where", where or []),
         reverse=reverse,
         header=not no_header,
+        underscores_as_spaces=underscores_as_spaces,
     )
     graph, faults = import_files(sources, out, dialect, overwrite=force)
     if as_json:
@@ -145,7 +149,7 @@ def export(
     graph = sound_graph(assembly, kg or "en")
     graph = graph if max_grade is None else graph.up_to_grade(max_grade)
     save_graph(graph, out, overwrite=force)
-    _list_faults([fault for fault in assembly.faults if fault.kind in ("unused", "merged")], importing=True)
+    _list_faults([fault for fault in assembly.faults if fault.kind in ("unused", "unread", "merged")], importing=True)
     _wrote(out, _sizes(graph), as_json)
 
 
@@ -199,5 +203,5 @@ def _list_faults(faults: "list[Fault]", *, importing: bool = False) -> None:
     """They are the result of a check. Beside a file that was written they are only warnings, so they go to stderr."""
     from kemrp.kg.faults import first_of_each_kind
 
-    for fault, line in first_of_each_kind(faults, 3 if importing else 50):
+    for fault, line in first_of_each_kind(faults, 5 if importing else 50):
         typer.echo(f"{'warning' if importing else fault.severity}: {line}", err=importing)

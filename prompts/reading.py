@@ -1,0 +1,73 @@
+"""Reading a model's reply: finding its JSON, mending what is safe to mend, and refusing the rest."""
+
+import json
+import re
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from kemrp.core.errors import ReplyError
+
+Reply = TypeVar("Reply", bound=BaseModel)
+
+_OBJECT_START = re.compile(r'\{\s*"')
+_MOST_OBJECTS = 200
+# A single backslash before these is LaTeX, though JSON would read a newline or a tab. `\ne = 3` is a new line.
+_LATEX = (
+    r"[bfr][a-z]|t(?:imes|ext\w*|heta|an|anh|o|op|au|frac|binom|riangle\w*|herefore|ilde|ag|hickapprox)(?![A-Za-z])"
+    r"|n(?:eq|ot|otin|abla|eg|ewline|mid|[lg]eq|less|gtr|parallel|[eu](?!\s*=))(?![A-Za-z_])"
+)
+_BACKSLASH = re.compile(rf'(\\(?!{_LATEX})(?:["\\/bfnrt]|u[0-9a-fA-F]{{4}}))|\\')
+_STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+"?)|,(?=\s*+[\]}])', re.DOTALL)
+# Numbers stay as written: 2.50 has two places, and a long integer loses no digit.
+_DECODER = json.JSONDecoder(strict=False, parse_int=str, parse_float=str, parse_constant=lambda _: None)
+
+
+def read_text(text: str, cut_off: bool = False) -> str:
+    """The reply without the model's thinking."""
+    text = text.rpartition("</think>")[2].strip()
+    if cut_off or text.startswith("<think>"):
+        raise ReplyError("The reply was cut off before its end; raise --max-tokens.", "cut_off")
+    if not text:
+        raise ReplyError("The reply was empty.", "empty")
+    return text
+
+
+def read_reply(text: str, reply_model: type[Reply], cut_off: bool = False) -> Reply:
+    """The last JSON object of the right shape, since an earlier one is a draft. The text before it is `preamble`."""
+    text = read_text(text, cut_off)
+    objects = _objects(text)
+    if not objects:
+        raise ReplyError("The reply held no JSON object.", "not_json")
+    first = _OBJECT_START.search(text)
+    preamble = re.sub(r"```(?:json)?\s*$", "", text[: first.start()] if first else "").strip()
+    faults = []
+    for found in reversed(objects):
+        wrapped = [value for value in found.values() if isinstance(value, dict)] if len(found) == 1 else []
+        for fields in (found, *wrapped):
+            try:
+                lowered = {key.strip().lower(): value for key, value in fields.items()}
+                return reply_model.model_validate(lowered | {"preamble": preamble})
+            except ValidationError as error:
+                faults.append(error.errors()[0]["loc"][0])
+    raise ReplyError(f'The reply\'s JSON has no usable "{faults[0]}".', "wrong_shape")
+
+
+def _objects(text: str) -> list[dict[str, Any]]:
+    text = _BACKSLASH.sub(lambda match: match[1] or r"\\", text)
+    objects = []
+    for _ in range(_MOST_OBJECTS):
+        if not (start := _OBJECT_START.search(text)):
+            break
+        text = _STRING_OR_LAST_COMMA.sub(lambda match: match[1] or "", text[start.start() :])
+        try:
+            found, end = _DECODER.raw_decode(text)
+            objects.append(json.loads(json.dumps(found, ensure_ascii=False).encode(errors="replace")))
+        except json.JSONDecodeError as error:
+            if error.msg.startswith("Unterminated") or not text[error.pos :].strip("` \n"):
+                raise ReplyError("The reply was cut off inside its JSON; raise --max-tokens.", "cut_off") from None
+            end = error.pos  # Going on from the fault skips the broken object's inner objects.
+        except RecursionError:
+            break
+        text = text[end:]
+    return objects

@@ -1,0 +1,29 @@
+"""The workflow's prompts, each with a pattern that holds a local model to a short reply of the right shape."""
+
+from collections.abc import Sequence
+
+from kemrp.prompts.patterns import list_of, object_of, one_of, text
+from kemrp.prompts.replies import Endpoints, Judgement, Kept, Keywords, Reasoning
+from kemrp.prompts.templates import Prompt
+
+EXTRACT = Prompt("extract", Keywords)
+JUDGE = Prompt("judge", Judgement)
+FILTER = Prompt("filter", Kept)
+ENDPOINTS = Prompt("endpoints", Endpoints)
+REASON_PAPER = Prompt("reason_paper", Reasoning)
+REASON = Prompt("reason", Reasoning)
+REASON_SMALL = Prompt("reason_small", Reasoning, steps_first=True)
+
+EXTRACT_PATTERN = object_of(keywords=list_of(text(40), most=4))
+JUDGE_PATTERN = object_of(judge="(true|false)")
+REASON_PAPER_PATTERN = object_of(path=text(200), interpret=text(400), analyze=text(), answer=text(60))
+_EQUATIONS = r'\[("[^"\\\n=]{1,60}=[^"\\\n]{1,100}", ){0,9}"answer(_[1-9])? = [^"\\\n]{1,100}"\]'
+REASON_SMALL_PATTERN = "[^{]+" + object_of(equations=_EQUATIONS, answer=text(60), path=text(120), interpret=text(200))
+
+
+def filter_pattern(candidates: Sequence[str]) -> str:
+    return object_of(keep=list_of(one_of(candidates), most=3))
+
+
+def endpoints_pattern(concepts: Sequence[str]) -> str:
+    return object_of(head=one_of(concepts), tail=one_of(concepts))
