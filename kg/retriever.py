@@ -86,6 +86,11 @@ class Retriever:
                 matches.append(Match(name, score, why, bool(hits) and score >= thresholds.confident))
         return ranked(matches)[:FOUND]
 
+    def find(self, problem: str) -> list[Match]:
+        """The problem's concepts with no chat model, best first: those of its text, and their neighbours."""
+        found = self.match_problem(problem)
+        return ranked([*found, *self.neighbours(problem, found)])[:FOUND]
+
     def neighbours(self, problem: str, matches: Sequence[Match]) -> list[Match]:
         """The concepts one edge beyond the matches, scored by similarity and by the match that leads to them."""
         relevance, held = self.index.relevance(problem), {match.name for match in matches}
