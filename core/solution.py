@@ -39,6 +39,14 @@ class Link(BaseModel):
     relation: str | None = Field(description="The graph's relation between the two; None for the model's own link.")
 
 
+class Round(BaseModel):
+    """One round of expanding and filtering the concepts."""
+
+    added: list[str] = Field(description="The neighbours that joined the set.")
+    kept: list[str] = Field(description="The set after filtering.")
+    dropped: list[str]
+
+
 class SecondOpinion(BaseModel):
     """An independent solution that did not see the first."""
 
@@ -56,6 +64,7 @@ class Findings(BaseModel):
     mode: Mode
     model: str | None = Field(None, description="None when no chat model was called.")
     keywords: list[str] = []
+    rounds: list[Round] = []
     concepts: list[str] = Field([], description="The concepts found, best first.")
     shown: list[str] = Field([], description="Those of them that are sure enough to be shown to the model.")
     rules: dict[str, str] = Field({}, description="The rule of each concept that has one.")

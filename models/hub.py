@@ -14,7 +14,9 @@ def cached_snapshot(model_id: str) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
     try:
-        found = [try_to_load_from_cache(model_id, name) for name in ("config.json", "tokenizer.json", "model.safetensors")]
+        found = [
+            try_to_load_from_cache(model_id, name) for name in ("config.json", "tokenizer.json", "model.safetensors")
+        ]
     except ValueError:
         return None
     return Path(str(found[0])).parent if all(isinstance(path, str) for path in found) else None

@@ -122,6 +122,10 @@ def _base_url(provider_name: str, settings: Settings) -> str:
     if parts.username or parts.password:
         raise InputError(f"Put the key in {provider.key_variable}, not in the base URL.")
     for owner, other in PROVIDERS.items():
-        if provider.domain and other.domain not in ("", provider.domain) and f".{parts.hostname}".endswith(f".{other.domain}"):
+        if (
+            provider.domain
+            and other.domain not in ("", provider.domain)
+            and f".{parts.hostname}".endswith(f".{other.domain}")
+        ):
             raise InputError(f"{parts.hostname} belongs to {owner}, so {provider.key_variable} is not sent there.")
     return url

@@ -22,7 +22,9 @@ def _as_data(value: object) -> str:
     return _OUR_TAG.sub("＜", str(value))
 
 
-_ENVIRONMENT = Environment(loader=FileSystemLoader(FOLDER), undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, finalize=_as_data)
+_ENVIRONMENT = Environment(
+    loader=FileSystemLoader(FOLDER), undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, finalize=_as_data
+)
 
 
 def render(name: str, language: Language, **values: Any) -> list[BaseMessage]:

@@ -13,12 +13,14 @@ ENDPOINTS = Prompt("endpoints", Endpoints)
 REASON_PAPER = Prompt("reason_paper", Reasoning)
 REASON = Prompt("reason", Reasoning)
 REASON_SMALL = Prompt("reason_small", Reasoning, steps_first=True)
+SECOND_OPINION = Prompt("second_opinion", Reasoning, steps_first=True)
 
 EXTRACT_PATTERN = object_of(keywords=list_of(text(40), most=4))
 JUDGE_PATTERN = object_of(judge="(true|false)")
 REASON_PAPER_PATTERN = object_of(path=text(200), interpret=text(400), analyze=text(), answer=text(60))
 _EQUATIONS = r'\[("[^"\\\n=]{1,60}=[^"\\\n]{1,100}", ){0,9}"answer(_[1-9])? = [^"\\\n]{1,100}"\]'
 REASON_SMALL_PATTERN = "[^{]+" + object_of(equations=_EQUATIONS, answer=text(60), path=text(120), interpret=text(200))
+SECOND_OPINION_PATTERN = "[^{]+" + object_of(answer=text(60))
 
 
 def filter_pattern(candidates: Sequence[str]) -> str:

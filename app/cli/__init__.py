@@ -1,0 +1,61 @@
+"""The command line. Commands import what they need when they run, so that `--help` is quick."""
+
+import logging
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from kemrp.cli import kg_files, kg_match, solving
+from kemrp.cli.terminal import Progress, say
+from kemrp.core.errors import InputError, KemrpError
+
+app = typer.Typer(
+    help="Solve math word problems with a concept graph, and check the arithmetic exactly.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # Its tracebacks show local variables, which may hold a key.
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+kg = typer.Typer(help="Inspect, exchange and grow concept graphs.", no_args_is_help=True)
+app.add_typer(solving.commands)
+app.add_typer(kg, name="kg")
+kg.add_typer(kg_files.commands)
+kg.add_typer(kg_match.commands)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        say(f"kemrp {version('kemrp')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _start(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    from dotenv import load_dotenv
+
+    try:
+        load_dotenv(".env", encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError("The .env file is not UTF-8: save it as UTF-8.") from None
+
+
+def main() -> None:
+    log = logging.getLogger("kemrp")
+    log.handlers, log.propagate = [Progress()], False
+    log.setLevel(logging.INFO)
+    try:
+        app(prog_name="kemrp")
+    except (KemrpError, OSError) as error:
+        say(f"error: {' '.join(str(error).splitlines())}", err=True)
+        sys.exit(2 if isinstance(error, InputError) else 1)
+    except SystemExit as stop:
+        if stop.code == 130:  # After Ctrl-C, do not wait for threads that are still waiting for a model.
+            sys.stdout.flush()
+            os._exit(130)
+        raise

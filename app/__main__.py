@@ -1,0 +1,3 @@
+from kemrp.cli import main
+
+main()

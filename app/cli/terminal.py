@@ -1,0 +1,64 @@
+"""The terminal: a problem from standard input, results to standard output, progress to standard error."""
+
+import logging
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import typer
+
+from kemrp.core import limits
+from kemrp.core.errors import InputError
+from kemrp.core.problem import clean_problem
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def read_problem(argument: str) -> str:
+    if argument != "-":
+        return clean_problem(argument)
+    from kemrp.core.files import decode
+
+    most = 4 * limits.PROBLEM_CHARACTERS + 1024
+    if len(content := sys.stdin.buffer.read(most + 1)) > most:
+        raise InputError(f"The problem is too long: the limit is {limits.PROBLEM_CHARACTERS:,} characters.")
+    return clean_problem(decode(content, "Standard input"))
+
+
+def say(text: str, *, err: bool = False) -> None:
+    """Print text from a model or a file, without the control characters that would command the terminal."""
+    Progress.clear()
+    typer.echo(_CONTROL.sub("\ufffd", text), err=err)
+
+
+class Progress(logging.Handler):
+    """Prints the package's log. On a terminal, a passing line is replaced by the next."""
+
+    passing_lines = True
+
+    def emit(self, record: logging.LogRecord) -> None:
+        passing, text = getattr(record, "passing", False), record.getMessage()
+        if passing and not Progress.passing_lines:
+            return
+        if passing and sys.stderr.isatty():
+            self.clear()
+            # Back at the start of the line, so that a download's progress bar writes over it.
+            typer.echo(f"{_CONTROL.sub('', text)}…\r", nl=False, err=True)
+        else:
+            say(f"warning: {text}" if record.levelno >= logging.WARNING else text, err=True)
+
+    @staticmethod
+    def clear() -> None:
+        if sys.stderr.isatty():
+            typer.echo("\x1b[K", nl=False, err=True)
+
+
+@contextmanager
+def no_passing_lines() -> Iterator[None]:
+    """For a command that solves many problems and has a progress display of its own."""
+    Progress.passing_lines = False
+    try:
+        yield
+    finally:
+        Progress.passing_lines = True

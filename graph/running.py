@@ -1,0 +1,33 @@
+"""Running the workflow in this process."""
+
+from functools import cache
+from typing import Any
+
+from langchain_core.runnables import RunnableConfig
+from langgraph.graph.state import CompiledStateGraph
+
+from kemrp.core.problem import clean_problem
+from kemrp.core.solution import Findings, Solution
+from kemrp.graph.wiring import MOST_STEPS, wire
+from kemrp.nodes.toolkit import Toolkit
+
+
+def solve_problem(problem: str, toolkit: Toolkit, config: RunnableConfig | None = None) -> Solution:
+    problem = clean_problem(problem)
+    _ = toolkit.resources.chat  # A missing key is told at once, not after the graph is embedded.
+    return Solution.model_validate(_run(problem, toolkit, config, stop_before=[]))
+
+
+def find_concepts(problem: str, toolkit: Toolkit, config: RunnableConfig | None = None) -> Findings:
+    return Findings.model_validate(_run(clean_problem(problem), toolkit, config, stop_before=["reason"]))
+
+
+def _run(problem: str, toolkit: Toolkit, config: RunnableConfig | None, stop_before: list[str]) -> dict[str, Any]:
+    config = (config or RunnableConfig()) | RunnableConfig(recursion_limit=MOST_STEPS)
+    return _workflow().invoke({"problem": problem}, config, context=toolkit, interrupt_before=stop_before)
+
+
+@cache
+def _workflow() -> CompiledStateGraph[Any, Any, Any, Any]:
+    # Inside a host agent, the state must stay out of the host's checkpointer.
+    return wire(Toolkit, lambda toolkit: toolkit).compile(checkpointer=False, name="kemrp")

@@ -1,0 +1,51 @@
+"""The call that solves the problem, and the one that repairs it."""
+
+import logging
+
+from kemrp.core.errors import AccessError, ModelError
+from kemrp.kg.concepts import Concept
+from kemrp.nodes.briefing import after_edit
+from kemrp.nodes.state import State, noted
+from kemrp.nodes.toolkit import Toolkit, progress
+from kemrp.prompts import workflow
+from kemrp.prompts.templates import render
+
+log = logging.getLogger("kemrp")
+
+
+def reason(state: State, toolkit: Toolkit) -> State:
+    chat, update = toolkit.resources.chat, State()
+    if state["concepts"] != state["settled"]:
+        update |= after_edit(state, toolkit.retriever(state))
+    if chat.english_only and state["language"] == "zh" and not state["replies"]:
+        log.warning(warning := f"{chat.choice} is an English model: do not trust its answer to a Chinese problem.")
+        update |= noted(state | update, warning)
+    state = state | update
+
+    prompt, pattern = workflow.REASON, None
+    if state["mode"] == "paper":
+        prompt, pattern = workflow.REASON_PAPER, workflow.REASON_PAPER_PATTERN
+    elif chat.small:
+        prompt, pattern = workflow.REASON_SMALL, workflow.REASON_SMALL_PATTERN
+    concepts = toolkit.retriever(state).graph.concepts if state["shown"] else {}
+    messages = prompt.messages(
+        state["language"],
+        problem=state["problem"],
+        concepts=[concepts.get(name, Concept(name)) for name in state["shown"]],
+        paths=state["shown_paths"],
+        example=concepts.get(state["example"] or ""),
+    )
+    earlier = state["replies"][:1] if state["fault"] else []
+    if earlier:
+        cut_off = earlier[0]["finish_reason"] == "length"
+        reply = "…" if cut_off else earlier[0]["text"]  # A reply that ran on would only be continued.
+        messages += render("repair", state["language"], reply=reply, fault=state["fault"], cut_off=cut_off)
+    progress("Repairing the solution" if earlier else "Solving")
+    try:
+        completion = toolkit.complete(prompt, messages, pattern)
+    except ModelError as error:
+        if isinstance(error, AccessError) or not (earlier and state["answer"]):
+            raise
+        return update | noted(state, f"The repair failed: {error}")
+    latest = {"text": completion.text, "finish_reason": "length" if completion.cut_off else "stop"}
+    return update | {"replies": [*earlier, latest]}

@@ -1,0 +1,72 @@
+"""The models and graphs that problems share. Each is loaded once, when it is first needed, from any thread."""
+
+import threading
+from functools import cache, lru_cache
+
+from langchain_core.embeddings import Embeddings
+from langchain_core.language_models import BaseChatModel
+
+from kemrp.core.errors import InputError
+from kemrp.core.language import Language
+from kemrp.core.settings import Settings
+from kemrp.kg.concepts import ConceptGraph
+from kemrp.kg.files import load_graph
+from kemrp.kg.retriever import Retriever
+from kemrp.models.chat import Chat
+from kemrp.models.embedder import HubEmbedder
+from kemrp.models.loading import load_chat
+
+_BUNDLED = ("en", "zh")
+_bundled_graph = cache(load_graph)
+_bundled_lock = threading.Lock()
+
+
+class Resources:
+    def __init__(
+        self,
+        settings: Settings,
+        model: BaseChatModel | None = None,
+        embedder: Embeddings | None = None,
+        graph: ConceptGraph | None = None,
+    ) -> None:
+        """An object that is given takes the place of its setting. A bad graph fails here, before any call is paid."""
+        self.settings = settings
+        self._chat = None if model is None else Chat(model)
+        self._embedder = embedder
+        self._graph = graph or (load_graph(settings.kg) if settings.kg and settings.kg not in _BUNDLED else None)
+        self._retrievers: dict[tuple[str | None, int | None], Retriever] = {}
+        self._chat_lock, self._graph_lock = threading.Lock(), threading.Lock()
+
+    @property
+    def chat(self) -> Chat:
+        with self._chat_lock:
+            self._chat = self._chat or load_chat(self.settings)
+            return self._chat
+
+    def graph(self, language: Language) -> ConceptGraph:
+        """The whole graph that serves this language."""
+        return self._graph or _bundled_graph(self.settings.kg or language)
+
+    def retriever(self, language: Language, max_grade: int | None) -> Retriever:
+        bundled = None if self._graph else self.settings.kg or language
+        if bundled and self._embedder is None:
+            with _bundled_lock:
+                return _bundled_retriever(bundled, max_grade, self.settings.embedder)
+        with self._graph_lock:
+            if (key := (bundled, max_grade)) not in self._retrievers:
+                embedder = self._embedder or HubEmbedder(self.settings.embedder)
+                self._retrievers[key] = _retriever(self.graph(language), max_grade, embedder)
+            return self._retrievers[key]
+
+
+@lru_cache(8)
+def _bundled_retriever(name: str, max_grade: int | None, embedder: str) -> Retriever:
+    """Kept for the process, so that `kemrp.solve` in a loop is as quick as a Solver."""
+    return _retriever(_bundled_graph(name), max_grade, HubEmbedder(embedder))
+
+
+def _retriever(graph: ConceptGraph, max_grade: int | None, embedder: Embeddings) -> Retriever:
+    graph = graph if max_grade is None else graph.up_to_grade(max_grade)
+    if not graph.concepts:
+        raise InputError(f"The graph has no concepts{'' if max_grade is None else f' up to grade {max_grade}'}.")
+    return Retriever(graph, embedder)

@@ -1,0 +1,74 @@
+"""The workflow's state: plain JSON at every step."""
+
+from typing_extensions import TypedDict  # A LangGraph server cannot build schemas from `typing`'s on Python 3.11.
+
+from kemrp.core.language import Language
+from kemrp.core.settings import Mode
+from kemrp.core.solution import Status, Usage
+
+
+class Input(TypedDict):
+    problem: str
+
+
+class Output(TypedDict, total=False):
+    """The fields of a `Solution`, which describes them."""
+
+    problem: str
+    language: Language
+    mode: Mode
+    model: str | None
+    keywords: list[str]
+    rounds: list[dict[str, list[str]]]
+    concepts: list[str]
+    shown: list[str]
+    rules: dict[str, str]
+    why: dict[str, str]
+    head: str | None
+    tail: str | None
+    paths: list[list[str]]
+    edges: list[dict[str, str]]
+    notes: list[str]
+    usage: dict[str, int]
+    answer: str | None
+    status: Status | None
+    stated_answer: str
+    status_reason: str
+    analyze: str
+    interpret: str
+    equations: list[str]
+    path: list[str]
+    links: list[dict[str, str | None]]
+    repaired: bool
+    second_opinion: dict[str, str | bool] | None
+
+
+class State(Output, total=False):
+    scores: dict[str, float]
+    confident: list[str]
+    """The concepts that the problem's own wording points to."""
+    settled: list[str]
+    """`concepts` as the search left it. Where the two differ, a person has edited the set."""
+    shown_paths: list[list[str]]
+    example: str | None
+    """The concept whose worked example is shown."""
+    replies: list[dict[str, str]]
+    """The `text` and `finish_reason` of the model's solution, and of its repair."""
+    fault: str
+    """What the model is asked to repair; empty when it is not to be asked."""
+
+
+def fresh(problem: str, language: Language, mode: Mode) -> State:
+    """Every key, so that nothing is left of an earlier problem on the same thread."""
+    return State(
+        problem=problem, language=language, mode=mode, model=None, notes=[], usage=Usage().model_dump(),
+        keywords=[], rounds=[], concepts=[], scores={}, why={}, confident=[], settled=[], rules={}, edges=[],
+        head=None, tail=None, paths=[], shown=[], shown_paths=[], example=None,
+        replies=[], fault="", repaired=False, second_opinion=None,
+        answer=None, status=None, stated_answer="", status_reason="",
+        analyze="", interpret="", equations=[], path=[], links=[],
+    )  # fmt: skip
+
+
+def noted(state: State, *notes: str) -> State:
+    return {"notes": [*state["notes"], *notes]}
