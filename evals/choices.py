@@ -29,7 +29,7 @@ def parse_options(text: str) -> dict[str, str]:
         text = re.sub(r"""['"], ['"]""", " , ", text[1:-1].strip("'\""))
     labels: list[re.Match[str]] = []
     for letter in "abcdefgh":
-        label = rf"\(?{letter} ?\)(?: *{letter} ?\))?"
+        label = rf"\(?{letter} ?\)(?: *[a-h] ?\))?"
         start = labels[-1].end() if labels else 0
         # A label after a comma is surer than one in the middle of `( a + b )`.
         patterns = [rf"(?:^|[,;\n])\s*{label}", rf"(?<![-+*/(])\s{label}"]
@@ -57,13 +57,13 @@ def picks(answer: str, letter: str, options: Mapping[str, str]) -> bool:
     """Whether the answer picks that option. A letter outweighs a value, and a value picks the closest options."""
     if named := letters_named(answer) & options.keys():
         return {wording(options[each]) for each in named} == {wording(options[letter])}
-    fits = {each: _fit(answer, option) for each, option in options.items()}
-    return fits[letter] == max(fits.values()) > (0,)
+    if wording(answer) and wording(answer) in map(wording, options.values()):
+        return wording(answer) == wording(options[letter])
+    fit = _fit(answer, options[letter])
+    return fit > (0,) and all(_fit(answer, option) <= fit for option in options.values())
 
 
 def _fit(answer: str, option: str) -> tuple[int, ...]:
-    if wording(answer) == wording(option) != "":
-        return (3,)
     given, offered = read_values(answer), read_values(option)
     if not offered:
         quoted = len(wording(option)) > 8 and wording(option) in wording(answer)

@@ -143,6 +143,6 @@ def _narrowed(phrase: str, reply: str, problem: str) -> str:
     return ", ".join(value.text for value in (chosen[:1] if restated else chosen))
 
 
-def _single(text: str) -> list[Reading]:
+def _single(text: str) -> tuple[Reading, ...]:
     values = read_values(text)
-    return values if len(values) == 1 else []
+    return values if len(values) == 1 else ()

@@ -154,6 +154,12 @@ def estimate(node: Node, values: Mapping[str, Fraction]) -> Fraction | None:
     # Approximations are long fractions, so their powers would pass the limit on digits.
     if node.function == "^" and known[0].denominator > 10**50 and known[0] > 0 and 1 < abs(known[1]) <= 100:
         return bounded(Fraction(_PRECISE.power(_decimal(known[0]), _decimal(known[1]))))
+    if (
+        node.function in ("floor", "ceil")
+        and known[0].denominator > 10**50
+        and close(known[0], whole := Fraction(round(known[0])))
+    ):
+        return whole
     try:
         return apply(node.function, known)
     except IrrationalError as error:

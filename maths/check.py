@@ -9,6 +9,7 @@ from typing import Literal
 
 from kemrp.maths.limits import Deadline, EquationError
 from kemrp.maths.notation import plain
+from kemrp.maths.numerals import with_digits
 from kemrp.maths.parser import Doubt, Vocabulary
 from kemrp.maths.reading import Reading, pair_off, read_values, same_answer
 from kemrp.maths.solve import Answers, solve_system
@@ -21,6 +22,7 @@ __all__ = ["Check", "EquationError", "check_answer", "same_answer", "solve_equat
 _AMBIGUOUS: dict[Doubt | None, str] = {
     "unit": "a word after a number may be a unit or a quantity; leave out units and write * to multiply",
     "mixed": "a number before a bracketed fraction may be a mixed number or a product; write + or *",
+    "percent": "a percent that is added to an amount must say what it is a percent of; write 80 * (1 + 5%)",
 }
 # Answers with digits that a bare value cannot stand in for.
 _MORE_THAN_A_VALUE = re.compile(
@@ -87,7 +89,7 @@ def _readings(equations: Sequence[str]) -> Iterator[tuple[Doubt | None, list[Ans
     except EquationError as error:
         failure = error
     for doubt in usual.doubts:
-        if failure is None or doubt == "unit":
+        if failure is None or doubt in _AMBIGUOUS:
             with suppress(EquationError):
                 yield doubt, solve(Vocabulary(other_reading=doubt))
                 failure = None
@@ -96,7 +98,16 @@ def _readings(equations: Sequence[str]) -> Iterator[tuple[Doubt | None, list[Ans
 
 
 def _gives(stated: Reading, value: Value) -> bool:
-    return not stated.ratio and any(stated.rounds(magnitude(value) / scale) for scale in {stated.scale, Fraction(1)})
+    return not stated.ratio and any(_shows(stated, magnitude(value) / scale) for scale in {stated.scale, Fraction(1)})
+
+
+def _shows(stated: Reading, value: Fraction) -> bool:
+    """Whether the number as written is the value, or the value rounded to one or more decimal places."""
+    # Models copy floats such as 0.3333333333333333 from a problem, and write them themselves.
+    is_float = max(value.denominator, stated.written.denominator) > 10**12
+    if stated.written == value or (is_float and abs(stated.written - value) * 10**12 < min(abs(value), 10**9)):
+        return True
+    return stated.step is not None and stated.step < 1 and stated.rounds(value)
 
 
 def _agreement(stated: Sequence[Reading], solutions: Sequence[Answers]) -> str | None:
@@ -117,23 +128,33 @@ def _disagreement(stated: str, values: Sequence[Reading], solutions: Sequence[An
     def unchecked(why: str) -> Check:
         return Check("unchecked", stated, computed, f"The equations give {computed}, but {why}.")
 
-    if stated.strip() and (not values or _MORE_THAN_A_VALUE.search(plain(stated))):
+    if stated.strip() and (not values or _MORE_THAN_A_VALUE.search(with_digits(plain(stated)))):
         return unchecked("the stated answer is not a plain number")
     if len(solutions) > 1:
         return unchecked("the stated answer is none of these; add a condition such as x > 0 to choose one")
     if values and len(values) != len(answers):
         count = f"{len(values)} value{'s' * (len(values) > 1)}"
         return unchecked(f"the stated answer has {count}; define `answer`, or one `answer_N` for each value asked for")
-    share = magnitude(answers[0])
-    if len(values) == 1 and 0 < share < 1 and values[0].value == share * 100:
-        return unchecked("the stated answer is 100 times that; if it is a percent, write the % sign")
+    if values and all(_gives(*pair) or _excuse(*pair) for pair in zip(values, answers, strict=True)):
+        return unchecked(next(filter(None, map(_excuse, values, answers))))
     if values:
         computed = ", ".join(_like(reading, value) for reading, value in zip(values, answers, strict=True))
     was = " ".join(stated.split())[:80].rstrip(".。") or "an empty answer"
-    reason = f"The equations give {computed}, not {was}."
-    if len(values) == 1 and values[0].step == 1 and abs(values[0].value - magnitude(answers[0])) < 1:
-        reason += " If the answer must be whole, use ceil or floor."
-    return Check("corrected", computed, computed, reason)
+    return Check("corrected", computed, computed, f"The equations give {computed}, not {was}.")
+
+
+def _excuse(stated: Reading, value: Value) -> str | None:
+    """The last step that the equations may have left out. Correcting 3 buses to 2.25 would spoil a right answer."""
+    exact = magnitude(value)
+    if stated.written == 0 or _gives(stated, value):
+        return None
+    if 0 < exact < 1 and stated.value == exact * 100:
+        return "the stated answer is 100 times that; if it is a percent, write the % sign"
+    if exact < 0 and _gives(stated, -exact):
+        return "the stated answer is positive; if the size of the difference is asked for, use abs"
+    if stated.step == 1 and any(abs(stated.written - exact / scale) < 1 for scale in (stated.scale, 1)):
+        return "the stated answer is a whole number; if it must be whole, use ceil, floor or round"
+    return None
 
 
 def _like(stated: Reading, value: Value) -> str:

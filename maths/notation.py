@@ -38,6 +38,7 @@ _RULES = [
         (r"\\sqrt" + _GROUP, r" sqrt(\1)"),
     ]
 ]
+_SPACED_THOUSANDS = re.compile(r"(?<![\d.,/])[1-9]\d{0,2}(?:[ \xa0\u2009\u202f]\d{3})+(?![\d/])")
 # In a JSON string, a lone backslash before these commands arrives as a control character.
 _ESCAPED = re.compile(r"\t(?=imes|ext|frac)|\f(?=rac)|\x08(?=oxed|inom)|\r(?=ight|floor|ceil)")
 _ESCAPES = {"\t": r"\t", "\f": r"\f", "\x08": r"\b", "\r": r"\r"}
@@ -49,6 +50,7 @@ def plain(text: str) -> str:
     text = re.sub("[⁻⁰¹²³⁴-⁹]+", r"^(\g<0>)", text)
     text = re.sub("[¼-¾⅐-⅞]", r" \g<0>", text)
     text = re.sub("，(?!0[0-9]{2})", ", ", text)
+    text = _SPACED_THOUSANDS.sub(_without_spaces, text)
     text = unicodedata.normalize("NFKC", text).translate(_SYMBOLS)
     if "\\" in text or "{" in text:
         text = _without_latex(text)
@@ -58,6 +60,11 @@ def plain(text: str) -> str:
         r"(?<![\d.])(\d+)\s*又\s*\(*(\d+)\)?/\(?(\d+)", r"\1 \2/\3", re.sub(r"又\((\d+/\d+)\)", r"又\1", text)
     )
     return re.sub(r"(?<![\w./^])(?<![/^] )(\d+) +(\d+) ?/ ?(\d+)(?!\.?\d)", _mixed_number, text).strip()
+
+
+def _without_spaces(found: re.Match[str]) -> str:
+    """`120 180` may be two numbers, but not `10 000`, nor one that is typeset with a narrow space."""
+    return "".join(found[0].split()) if " 0" in found[0] or " " not in found[0] else found[0]
 
 
 def _mixed_number(found: re.Match[str]) -> str:

@@ -35,9 +35,11 @@ def with_digits(text: str) -> str:
     """Writes out numerals as digits. Beside real digits, only fractions are: 一共 and "one of" count nothing."""
     text = re.sub(rf"百分之({_ANY})", lambda found: f"{_chinese(found[1])}%", text)
     text = re.sub(rf"(?:({_ANY})又)?({_ANY})分之({_ANY})", _chinese_fraction, text)
+    text = re.sub(r"(?i)^(?:(?:a )?half|一半)[.。]?$", "1/2", text)
     if not re.search(r"\d", text):
         text = re.sub(_CHINESE, _chinese_number, _NOT_NUMBERS.sub("_", text))
         text = _ENGLISH.sub(_english, re.sub(r"\b[A-Z][a-z]+\b", lambda word: word[0].lower(), text))
+    text = re.sub(r"(?<![\d.])(\d+)(?: and a half\b|个半(?![圆径球]))", r"\1.5", text)
     return re.sub(r"(?:负|\b(?:negative|minus) )(?=[\d(])", "-", text)
 
 

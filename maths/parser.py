@@ -11,8 +11,8 @@ from kemrp.maths.limits import NESTING, EquationError, quote
 from kemrp.maths.tokens import FUNCTIONS, Token
 from kemrp.maths.tree import Call, Name, Node, Number
 
-Doubt = Literal["unit", "mixed", "scale", "3.14", "22/7"]
-"""Notation with a second reading: `3 hours` beside a quantity `hours`, `2(1/2)`, `5万`, and school values of pi."""
+Doubt = Literal["unit", "mixed", "percent", "scale", "3.14", "22/7"]
+"""Notation with a second reading: `3 hours` beside a quantity `hours`, `2(1/2)`, `80 - 5%`, `5万` and `pi`."""
 
 SIGNS = ("=", "<", ">", "<=", ">=", "!=")
 SCALES = {"万亿": 10**12, "千万": 10**7, "百万": 10**6, "万": 10**4, "亿": 10**8}
@@ -138,8 +138,15 @@ class Parser:
 
     def _sum(self) -> Node:
         terms = [self._product()]
+        adds_percents = self._peek(-1).text == "%"
         while sign := self._take("+", "-"):
-            terms.append(self._product() if sign == "+" else _negative(self._product()))
+            start = self._position
+            term = self._product() if sign == "+" else _negative(self._product())
+            is_percent = self._position == start + 2 and self._peek(-1).text == "%"
+            # On a pocket calculator, `80 - 5%` takes off 5% of 80.
+            if is_percent and not adds_percents and len(terms) == 1 and self._vocabulary.takes_other("percent"):
+                term = Call("*", (terms[0], term))
+            terms.append(term)
         return _joined("+", terms)
 
     def _product(self) -> Node:
@@ -283,7 +290,7 @@ class Parser:
             for length in (5, 9):
                 ahead = "".join(self._peek(index).text for index in range(length))
                 found = re.fullmatch(r"\((\d+)/(\d+)\)", ahead) or re.fullmatch(r"\(\((\d+)\)/\((\d+)\)\)", ahead)
-                if found and int(found[1]) < int(found[2]) and self._vocabulary.takes_other("mixed"):
+                if found and int(found[1]) < int(found[2]) and not self._vocabulary.takes_other("mixed"):
                     self._position += length
                     return Call("+", (node, Number(Fraction(int(found[1]), int(found[2])))))
         return node

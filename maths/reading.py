@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from typing import TypeVar
 
 from kemrp.maths.arithmetic import close, estimate, round_to
@@ -21,7 +22,9 @@ _Second = TypeVar("_Second")
 _NUMBER = r"(?:(?<![\d.])[1-9]\d{0,2}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?|(?<![\w.])\.\d+)(?:[eE][-+]?\d+)?"
 _CONSTANT = r"(?<![A-Za-z])(?:pi|sqrt|cbrt)(?![A-Za-z])|root\([^,]+, \d+\)"
 _SPAN = re.compile(rf"(?:{_NUMBER}|{_CONSTANT}|[-+*/^:()% ]|(?<=\d)!(?= *[-+*/)]))+")
-_SCALE = re.compile(rf" *({'|'.join(SCALES)})", re.IGNORECASE)
+_SCALES = SCALES | {"千": 10**3}
+# 千 before a measure is the prefix kilo-.
+_SCALE = re.compile(rf" *({'|'.join(SCALES)}|千(?=[元人个]|$))", re.IGNORECASE)
 _NOISE = re.compile(
     r"(?<=[^\W\d])(?<!pi) ?\^ ?(?:\( ?[23] ?\)|[23])"  # the exponent of a unit
     r"|(?<![A-Za-z])[kcdm]?m ?[23](?![\d./]|,\d)"  # the same, typed flat
@@ -56,10 +59,11 @@ class Reading:
         return round_to(value, self.step) == self.written
 
 
-def read_values(text: str) -> list[Reading]:
+@lru_cache(maxsize=1024)  # Grading reads one answer again for each option, and a vote for each other answer.
+def read_values(text: str) -> tuple[Reading, ...]:
     """Every value, in order, without units, names and working. Empty if any of them has no value, as `12/0`."""
     if len(text) > ANSWER_CHARACTERS:
-        return []
+        return ()
     try:
         text = _NOISE.sub(" ", with_digits(plain(text)))
         text = re.sub(r"(?<=[\d)]) *(?:per ?cent)\b", "%", text)
@@ -69,8 +73,8 @@ def read_values(text: str) -> list[Reading]:
         clauses = re.split(r"[;\n、。或和]|,(?!\d{3}(?!\d))|(?<=\d{4}),|\band\b|\bor\b", text)
         readings = [reading for clause in clauses for reading in _read_clause(clause)]
     except (EquationError, ValueError, RecursionError):
-        return []
-    return readings if len(readings) <= EQUATIONS else []
+        return ()
+    return tuple(readings) if len(readings) <= EQUATIONS else ()
 
 
 def _read_clause(clause: str) -> list[Reading]:
@@ -100,11 +104,11 @@ def _read_span(span: str, scale_word: str) -> list[Reading]:
     apart = re.split(r"(?<=[\d%]) +(?=\d|\([\d. %/]+\))", span)
     if len(apart) > 1:
         return [reading for part in apart for reading in _read_span(part, scale_word)]
-    text, scale = span + scale_word, Fraction(SCALES.get(scale_word.strip(), 1))
+    text, scale = span + scale_word, Fraction(_SCALES.get(scale_word.strip(), 1))
     if span.endswith("%") and span.count("%") == 1 and not re.search(r"\d *[-+*] *[\d.]+ *%", span):
         span, scale = span[:-1], Fraction(1, 100)
     terms = span.split(":") if span.count(":") > 1 else [span]
-    trees = [Parser(tokenise(term), Vocabulary(other_reading="mixed")).chain()[0][0] for term in terms]
+    trees = [Parser(tokenise(term), Vocabulary()).chain()[0][0] for term in terms]
     first, *rest = [value for tree in trees if (value := estimate(tree, {})) is not None] or [Fraction(0)]
     if rest:
         return [Reading(text, first, ratio=tuple(term / first for term in rest))] if first else []
@@ -164,6 +168,7 @@ def pair_off(firsts: Sequence[_First], seconds: Sequence[_Second], matches: Call
     return all(place(first, set()) for first in range(len(firsts)))
 
 
+@lru_cache(maxsize=1024)
 def wording(text: str) -> str:
     """The text without case, spaces and sentence punctuation."""
     return re.sub(r"[\s,;!?'\"。*]|\.(?!\d)", "", plain(text[:ANSWER_CHARACTERS])).casefold()

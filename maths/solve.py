@@ -71,6 +71,12 @@ def _with_sympy(
         for equation in equations
         if not equation.names <= known.keys()
     ]
+    for equation in rest:
+        deadline.left()
+        # A constant such as factorial(10**9) is refused here at once; SymPy would set out to calculate it.
+        with blaming(equation.line):
+            estimate(equation.left, {})
+            estimate(equation.right, {})
     return [{**known, **solution} for solution in solve_symbolically(rest, deadline)]
 
 

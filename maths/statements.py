@@ -1,6 +1,7 @@
 """Cuts a model's lines into statements, without their numbering, labels and comments."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -30,12 +31,17 @@ def statements_in(equations: Sequence[str]) -> list[Statement]:
         raise too_many
     statements: list[Statement] = []
     for line in equations:
-        if len(line) > EQUATION_CHARACTERS:
+        # One character may stand for as many as 18.
+        if len(line) > EQUATION_CHARACTERS or len(unicodedata.normalize("NFKC", line)) > 3 * EQUATION_CHARACTERS:
             raise EquationError(f"{quote(line)} is longer than {EQUATION_CHARACTERS} characters")
         for piece in re.split(r"[;\n。]|=>|(?<= )->", plain(re.sub("[①-⑳]", " ", line))):
             for tokens in _split(_tokens(piece)):
                 if tokens[0].text == "=" and statements:
                     tokens = [*statements.pop().tokens, *tokens]
+                    if len(tokens) > EQUATION_CHARACTERS:
+                        raise EquationError(
+                            f"{quote(line)} continues an equation past {EQUATION_CHARACTERS} characters"
+                        )
                 statements.append(Statement(tokens, line))
         if len(statements) > EQUATIONS:
             raise too_many

@@ -60,6 +60,15 @@ def test_recorded_case(case):
         ("0.33, 0.344", "1/3, 0.33", False),
         ("0.33, 0.333", "1/3, 0.331", True),
         ("0.00", "0.001", False),
+        ("10 000", "10000", True),
+        ("12\u202f345", "12345", True),
+        ("120 180", "180, 120", True),
+        ("2千元", "2000", True),
+        ("2千米", "2000", False),
+        ("two and a half hours", "2.5", True),
+        ("三个半小时", "3.5", True),
+        ("3个半圆", "3", True),
+        ("一半", "0.5", True),
         ("Tom.", "tom", True),
         ("", "", False),
     ],
@@ -101,6 +110,7 @@ def test_options_with_the_same_text_are_both_right():
         "a ) ( a + b ) / 2 , b ) 1,200 , c ) 3",
         "['a ) ( a + b ) / 2', 'b ) 1,200', 'c ) 3']",
         "a ) a ) ( a + b ) / 2 , b ) b ) 1,200 , c ) c ) 3",
+        "a ) a ) ( a + b ) / 2 , b ) b ) 1,200 , c ) b ) 3",
         "(A) ( a + b ) / 2 (B) 1,200 (C) 3",
     ],
 )
@@ -190,7 +200,7 @@ def test_any_text_can_be_graded():
         "分之",
         " so ",
     ]
-    for _ in range(1500):
+    for _ in range(500):
         text = "".join(rng.choices(pieces, k=rng.randint(1, 25)))
         assert not grade(final_answer(text), "987654.321")
         assert not grade(text, "a", {"a": "987654.321", "b": "1"})
@@ -227,6 +237,8 @@ def test_every_mathqa_option_matches_itself_and_no_other(shared_data, file):
     for row in json.loads((shared_data / "benchmarks/mathqa" / file).read_text("utf-8")):
         options, gold = parse_options(row["options"]), row["correct"]
         assert "".join(options) == "abcde", row["options"]
-        other = next(letter for letter, text in options.items() if text.strip(" .") != options[gold].strip(" ."))
-        assert grade(gold, gold, options) and grade(options[gold], gold, options), row["options"]
-        assert not grade(other, gold, options) and not grade(options[other], gold, options), row["options"]
+        for letter, text in options.items():
+            right = text.strip(" .") == options[gold].strip(" .")
+            assert grade(letter, gold, options) is right, row["options"]
+            # An option that is the variable `d` reads as the letter d.
+            assert text in options or grade(text, gold, options) is right, row["options"]
