@@ -23,9 +23,10 @@ def test_no_prerequisite_is_taught_in_a_later_grade(graph):
     ] == []
 
 
-def test_primary_school_part_has_no_isolated_concept(graph):
-    primary = graph.up_to_grade(6)
-    assert [name for name in primary.concepts if not primary.neighbours(name)] == []
+@pytest.mark.parametrize("grade", range(1, 9))
+def test_part_taught_by_a_grade_has_no_isolated_concept(graph, grade):
+    part = graph.up_to_grade(grade)
+    assert [name for name in part.concepts if not part.neighbours(name)] == []
 
 
 @pytest.mark.parametrize(
