@@ -105,7 +105,9 @@ def _conclusion(reply: str) -> str:
         items.insert(0, _ITEM.sub("", lines.pop()))
     if items and lines and _CONCLUDES.search(lines[-1]):
         return "; ".join(items)
-    sentences = [each.strip() for line in lines + items for each in _SENTENCE_END.split(line) if each.strip()]
+    sentences: list[str] = [
+        each.strip() for line in lines + items for each in _SENTENCE_END.split(line) if each.strip()
+    ]
     for sentence in reversed(sentences):
         concludes = _CONCLUDES.search(sentence) and sentence is sentences[-1]
         has_number = concludes or len(sentences) == 1 or re.search(r"\d", sentence)
@@ -121,7 +123,8 @@ def _narrowed(phrase: str, reply: str, problem: str) -> str:
     if bold := [value.text for part in re.findall(r"\*\*(.+?)\*\*", phrase) for value in _single(part)]:
         return ", ".join(bold)
     phrase = plain(phrase)
-    phrase = next(part for part in [*reversed(_CONCLUDES.split(phrase)), phrase] if read_values(part))
+    parts = re.split(rf"(?i){_CONCLUDES.pattern}|\bwe (?:get|find|obtain)\b|解得", phrase)
+    phrase = next(part for part in [*reversed(parts), phrase] if read_values(part))
     clauses = re.split(r";|,(?!\d{3})|、|和|或|\b(?:and|or|while)\b|(?=\b(?:because|since|which)\b)", phrase)
     found = [(index, value) for index, clause in enumerate(clauses) for value in read_values(clause)]
     given = {value.value for number in re.findall(r"\d[\d,./]*%?", plain(problem)) for value in read_values(number)}
@@ -129,6 +132,8 @@ def _narrowed(phrase: str, reply: str, problem: str) -> str:
     results = {value.value for number in working[-50:] for value in read_values(number)}
     preferences: list[Callable[[int, Reading], object]] = [
         lambda index, _: not _SUBORDINATE.match(clauses[index]),
+        # A sentence that ends in a calculation has only led up to it.
+        lambda index, _: "=" in clauses[index] or "=" not in clauses[found[-1][0]],
         lambda _, value: value.value in results or value.value not in given,
         lambda index, value: (
             value.value in results - given

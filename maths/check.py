@@ -105,7 +105,9 @@ def _shows(stated: Reading, value: Fraction) -> bool:
     """Whether the number as written is the value, or the value rounded to one or more decimal places."""
     # Models copy floats such as 0.3333333333333333 from a problem, and write them themselves.
     is_float = max(value.denominator, stated.written.denominator) > 10**12
-    if stated.written == value or (is_float and abs(stated.written - value) * 10**12 < min(abs(value), 10**9)):
+    if stated.written == value or (
+        is_float and abs(stated.written - value) * 10**12 < min(abs(value), Fraction(10**9))
+    ):
         return True
     return stated.step is not None and stated.step < 1 and stated.rounds(value)
 

@@ -30,6 +30,7 @@ _NOISE = re.compile(
     r"|(?<![A-Za-z])[kcdm]?m ?[23](?![\d./]|,\d)"  # the same, typed flat
     r"|(?<![A-Za-z\d])[A-Za-z]+_\(?\d+\)?|(?<![A-Za-z\d])[A-Za-z]\d(?= *=)"  # a subscript
     r"|(?:^|(?<=[,;\n]))\s*\(\d\) *(?=[^-+*/^:,;)\s])"  # the number of a part
+    r"|(?<=\d):00(?![\d:])"  # a full hour
     r"|(?<![A-Za-z])(?:[Rr][Ss]|[Nn]o) ?\."
 )
 

@@ -171,6 +171,10 @@ def test_a_gold_without_a_value_is_refused(value):
         ("因为3×4=12，所以一共需要4.5万元。", "45000"),
         ("所以最终答案是：八分之三", "3/8"),
         ("twelve", "12"),
+        ("5 * 9 = 45\nHats cost $45 and belts cost $30, for a total of 45 + 30 = $75 in all.", "75"),
+        ("Dividing both sides by 6, we get p = 4", "4"),
+        ("Solving, we get x = 120 and y = 80.", "120, 80"),
+        ("She walks 2 hours.\nShe arrives at 5 + 2 = 7:00 pm.", "7"),
     ],
 )
 def test_final_answer(reply, gold):
