@@ -22,7 +22,8 @@ def read_bytes(path: Path) -> bytes:
     try:
         refuse_oversize(path, path.stat().st_size)
         with path.open("rb") as file:
-            content = file.read(limits.FILE_BYTES + 1)  # A pipe has no size to check beforehand.
+            # A pipe has no size to check beforehand. A bounded read reserves all that it may get, so files avoid it.
+            content = file.read(-1 if path.is_file() else limits.FILE_BYTES + 1)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     refuse_oversize(path, len(content))

@@ -22,7 +22,7 @@ Columns = Mapping[str, Sequence[str]]
 """The columns that a caller knows, each with its other headers, best first: `{"problem": ["question", "题目"]}`."""
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
-_OTHER_SPREADSHEETS = (".xls", ".xlsb", ".et", ".ods", ".numbers")
+OTHER_SPREADSHEETS = (".xls", ".xlsb", ".et", ".ods", ".numbers")
 _SEPARATORS = ",\t;，；"
 _NO_SEPARATOR = "\x1f"
 _HEADER_WITHIN = 30
@@ -63,6 +63,7 @@ class Sheet:
     ) -> Table:
         """See `read_table`."""
         separator, start, names = self._find_header(columns, required) if header else self._no_header(columns)
+        self._refuse_too_long(separator, start, max_rows)
         rows: list[Row] = []
         for number, cells in enumerate(islice(self._records(separator), start, None), start + 1):
             cells = [_unguarded(cell.strip(_PADDING)) for cell in cells]
@@ -73,8 +74,6 @@ class Sheet:
                     f"{self.source}, row {number}: more cells than the {len(names)} columns. "
                     f"Put quotes around a cell that contains {separator!r}."
                 )
-            if len(rows) == max_rows:
-                raise InputError(f"{self.source} has too many rows: the limit is {max_rows:,}.")
             cells += [""] * (len(names) - len(cells))
             names += [""] * (len(cells) - len(names))
             for place in [place for place, name in enumerate(names) if cells[place] and not name]:
@@ -85,6 +84,13 @@ class Sheet:
             if len(row.cells) < len(names):
                 row.cells.update({name: "" for name in names if name not in row.cells})
         return Table(self.source, names, rows)
+
+    def _refuse_too_long(self, separator: str, start: int, max_rows: int) -> None:
+        """Counting rows is far quicker than building them."""
+        lines = self.content.count("\n") + 1 if isinstance(self.content, str) else len(self.content)
+        filled = (cells for cells in islice(self._records(separator), start, None) if "".join(cells).strip(_PADDING))
+        if lines > max_rows and any(islice(filled, max_rows, None)):
+            raise InputError(f"{self.source} has too many rows: the limit is {max_rows:,}.")
 
     def _separators(self) -> Sequence[str]:
         if not isinstance(self.content, str):
@@ -180,7 +186,7 @@ def read_sheets(path: str | Path) -> list[Sheet]:
     """The sheets of a workbook; a CSV file is one sheet, named after the file."""
     path = Path(path)
     content = read_bytes(path)
-    if path.suffix.lower() in _OTHER_SPREADSHEETS or content.startswith(b"\xd0\xcf\x11\xe0"):
+    if path.suffix.lower() in OTHER_SPREADSHEETS or content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{path} is in a format that is not read, or has a password: save it as .xlsx or CSV.")
     if path.suffix.lower() in WORKBOOK_SUFFIXES or content.startswith(b"PK\x03\x04"):
         from kemrp.core import workbooks
@@ -235,7 +241,7 @@ def write_workbook(path: str | Path, sheets: Mapping[str, Iterable[Sequence[obje
 def write_table(path: str | Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Write a workbook, TSV or CSV, by the suffix. Text stays text; numbers stay numbers; None is an empty cell."""
     path = Path(path)
-    if path.suffix.lower() in (*_OTHER_SPREADSHEETS, ".xlsm"):
+    if path.suffix.lower() in (*OTHER_SPREADSHEETS, ".xlsm"):
         raise InputError(f"Cannot write {path}: use .xlsx or .csv.")
     if path.suffix.lower() == ".xlsx":
         write_workbook(path, {"Sheet1": [columns, *rows]})

@@ -1,4 +1,5 @@
 import random
+import tracemalloc
 import zipfile
 from datetime import datetime
 
@@ -57,6 +58,15 @@ def test_short_text_is_decoded_rightly(tmp_path, text, encoding):
     assert read_text(tmp_path / "short.txt") == text
 
 
+def test_a_small_file_takes_little_memory(tmp_path):
+    (tmp_path / "short.txt").write_text("short")
+    tracemalloc.start()
+    read_text(tmp_path / "short.txt")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < limits.FILE_BYTES / 10
+
+
 def test_rows_are_numbered_as_a_spreadsheet_shows_them(tmp_path):
     table = read(tmp_path, 'sep=,\nTitle\nname,grade\n"two\nlines",1\n\nlast,2\n')
     assert [(row.number, row.cells["name"]) for row in table.rows] == [(3, "two\nlines"), (5, "last")]
@@ -70,6 +80,10 @@ def test_other_columns_are_kept(tmp_path):
 
 def test_a_lone_column_keeps_unquoted_commas(tmp_path):
     assert cells(read(tmp_path, 'name\none, two\n"3, 4"\n')) == [{"name": "one, two"}, {"name": "3, 4"}]
+
+
+def test_only_filled_rows_count_towards_the_limit(tmp_path):
+    assert len(read(tmp_path, 'Title\nname,grade\n"a\nb",1\n , \n\nc,2\n,\n', max_rows=2).rows) == 2
 
 
 def test_a_table_without_a_header(tmp_path):
