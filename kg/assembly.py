@@ -9,14 +9,11 @@ from typing import cast
 from kemrp.core import limits
 from kemrp.core.errors import InputError
 from kemrp.core.tables import Columns, Table, header_key
-from kemrp.kg.cells import read_grade, read_list, read_name, read_prose
+from kemrp.kg.cells import ERROR_VALUES, read_grade, read_list, read_name, read_prose
 from kemrp.kg.concepts import Concept, ConceptGraph, Relation, RelationKind, fold
 from kemrp.kg.dialect import CONCEPT_HEADERS, RELATION_HEADERS, RELATION_KINDS
-from kemrp.kg.faults import Fault, Place, did_you_mean, nearest
+from kemrp.kg.faults import MOST_COMPARISONS, Fault, Place, did_you_mean, nearest
 from kemrp.kg.sources import Sources
-
-# A suggestion compares one name with all of them, so a large graph with many typos gets only the first few.
-_COMPARISONS = 200_000
 
 
 class Assembly:
@@ -40,7 +37,8 @@ class Assembly:
         self._check_sources()
         for place, cells in self._concept_rows():
             self._add_concept(place, cells)
-        self._listed = bool(self._parts or self._filtered)
+        self.listed = bool(self._parts or self._filtered)
+        """Whether there is a table of concepts. Without one, the relations' ends are the concepts."""
         rows = list(self._relation_rows())
         for place, head, kind, tail in rows:
             if kind == "alias":
@@ -90,7 +88,11 @@ class Assembly:
         for number, cells in table.rows:
             kept = all(fold(cells.get(column, "")) == value for column, value in filters.items())
             left_out += not kept
-            yield Place(table.source, number), {name: cells.get(column, "") for name, column in columns.items()}, kept
+            place, ours = Place(table.source, number), {name: cells.get(column, "") for name, column in columns.items()}
+            for value in sorted(ERROR_VALUES.intersection(ours.values())) if kept else ():
+                cause = f"{value} is a spreadsheet's error. Type an apostrophe before text that begins with =, + or -."
+                self._report(place, "error-cell", cause)
+            yield place, ours, kept
         if left_out:
             self._report(Place(table.source), "filtered", f"{left_out:,} rows are left out by the filter.")
 
@@ -199,12 +201,12 @@ class Assembly:
     def _resolve(self, place: Place, end: str) -> str | None:
         names = self._find(end)
         if len(names) == 1:
-            if not self._listed and end not in self.concept_places:
+            if not self.listed and end not in self.concept_places:
                 self._report(place, "spelling", f"{end!r} is read as {self._spellings[fold(end)]!r}.")
             return names.pop()
         if names:
             self._report(place, "dangling", f"{end!r} may mean {' or '.join(map(repr, sorted(names)[:3]))}.")
-        elif not self._listed:
+        elif not self.listed:
             return self._define(place, Concept(end))
         elif end in self._filtered:
             self._report(place, "dangling", f"its end {self._filtered[end]!r} is left out by the filter.")
@@ -213,7 +215,7 @@ class Assembly:
         return None
 
     def _suggestion(self, end: str) -> str:
-        if self._comparisons > _COMPARISONS:
+        if self._comparisons > MOST_COMPARISONS:
             return ""
         self._comparisons += len(self._spellings)
         # Half of a two-character Chinese name is as near as a typo gets.
@@ -222,11 +224,11 @@ class Assembly:
 
     def _add_alias(self, place: Place, head: str, tail: str) -> None:
         """The head names the concept, unless only the tail is in the table of concepts."""
-        if self._listed and not self._find(head):
+        if self.listed and not self._find(head):
             head, tail = tail, head
         if (name := self._resolve(place, head)) is None:
             return
-        if self._listed and not self._find(tail) and tail not in self._filtered:
+        if self.listed and not self._find(tail) and tail not in self._filtered:
             self._parts[name].append(Concept(tail))
             self._aliases[fold(tail)] = {name}
         elif (other := self._resolve(place, tail)) and other != name:

@@ -8,6 +8,8 @@ from kemrp.kg.concepts import Concept, fold
 
 CONCEPT_FIELDS = ("name", "aliases", "grade", "rule", "cues", "example", "equations")
 RELATION_FIELDS = ("head", "relation", "tail")
+ERROR_VALUES = frozenset({"#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#N/A", "#NULL!"})
+"""What a spreadsheet saves in place of text that it took for a formula."""
 
 _INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\u200b\ufeff\ufffe\uffff\ud800-\udfff]")
 _NUMERALS = ("一", "二", "三", "四", "五", "六", "七", "八", "九", "十", "十一", "十二")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from kemrp.kg.assembly import Assembly
 from kemrp.kg.concepts import ConceptGraph, Relation, fold
-from kemrp.kg.faults import Fault, Place
+from kemrp.kg.faults import MOST_COMPARISONS, Fault, Place, did_you_mean, nearest
 
 _LONGEST_CYCLE_SHOWN = 12
 
@@ -23,6 +23,7 @@ def check_graph(assembly: Assembly, max_grade: int | None = None) -> list[Fault]
         ),
         *(Fault(assembly.concept_places[name], "isolated", f"{name!r} has no relation.") for name in _isolated(graph)),
         *_shared_aliases(graph, assembly.concept_places),
+        *(() if assembly.listed else _likely_typos(graph, assembly.concept_places)),
     ]
 
 
@@ -75,3 +76,12 @@ def _shared_aliases(graph: ConceptGraph, places: dict[str, Place]) -> Iterator[F
         for alias in concept.aliases:
             if (owner := owners.setdefault(fold(alias), name)) != name:
                 yield Fault(places[name], "shared-alias", f"the alias {alias!r} of {name!r} also names {owner!r}.")
+
+
+def _likely_typos(graph: ConceptGraph, places: dict[str, Place]) -> Iterator[Fault]:
+    """With no table of concepts, a typo makes a new concept: one that is used once, and nearly has another's name."""
+    uses = Counter(end for head, _, tail in graph.relations for end in (head, tail))
+    rare = [name for name, count in uses.items() if count == 1]
+    for name in rare[: MOST_COMPARISONS // max(1, len(uses))]:
+        if meant := nearest(name, (other for other in uses if other != name), 0.88):
+            yield Fault(places[name], "similar-name", f"{name!r} is used only once.{did_you_mean(meant)}")

@@ -12,7 +12,7 @@ from kemrp.kg.concepts import ConceptGraph
 from kemrp.kg.dialect import Dialect
 from kemrp.kg.faults import first_of_each_kind
 from kemrp.kg.importing import mended
-from kemrp.kg.sources import FORMAT, Sources
+from kemrp.kg.sources import FORMAT, Sources, check_format
 
 with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
     from langchain_community.graphs.graph_document import GraphDocument, Node, Relationship
@@ -45,6 +45,8 @@ def from_graph_documents(
     `relations` gives the meaning of other relationship types: `{"REQUIRES": "prerequisite:reverse", "*": "related"}`.
     """
     parts = [documents] if isinstance(documents, GraphDocument) else list(documents)
+    for part in parts:
+        check_format("The document", part.source.metadata)
     edges = [edge for part in parts for edge in part.relationships]
     nodes = [{"name": node.id} | node.properties | {"id": node.id} for part in parts for node in part.nodes]
     listed = {node["id"] for node in nodes}

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 ERRORS = frozenset({"no-name", "bad-grade", "repeated-name", "unknown-relation", "dangling"})
 """The kinds of fault that leave the file's meaning in doubt, and so stop a solve. The others are warnings."""
+MOST_COMPARISONS = 200_000
+"""A suggestion compares one name with all of them, so a large graph with many typos gets only the first few."""
 
 
 class Place(NamedTuple):

@@ -6,6 +6,7 @@ from pathlib import Path
 from kemrp.core.errors import InputError
 from kemrp.core.tables import write_table
 from kemrp.kg.assembly import Assembly
+from kemrp.kg.cells import read_name
 from kemrp.kg.checks import check_graph
 from kemrp.kg.concepts import ConceptGraph
 from kemrp.kg.dialect import Dialect
@@ -26,7 +27,9 @@ _MENDS = {
 def mended(assembly: Assembly, option: str) -> list[Fault]:
     """Every fault, with what was done about it. A relation of unknown meaning cannot be mended, and is refused."""
     if unknown := assembly.unknown_relations:
-        listed = ", ".join(f"{name or 'unnamed'} ({count:,})" for name, count in unknown.most_common(20))
+        listed = ", ".join(
+            f"{read_name(name)[:40] or 'unnamed'} ({count:,})" for name, count in unknown.most_common(20)
+        )
         first = next(fault for fault in assembly.faults if fault.kind == "unknown-relation")
         raise InputError(
             f"{first.place}: relations of unknown meaning: {listed}. Give each one as {option}, where KIND is "

@@ -9,14 +9,26 @@ from typing import Any
 
 from kemrp.core import limits
 from kemrp.core.errors import InputError
-from kemrp.core.tables import NoHeaderError, Row, Sheet, Table, column_names, header_key, read_sheets, read_text
+from kemrp.core.tables import (
+    OTHER_SPREADSHEETS,
+    WORKBOOK_SUFFIXES,
+    NoHeaderError,
+    Row,
+    Sheet,
+    Table,
+    column_names,
+    header_key,
+    read_sheets,
+    read_text,
+)
 from kemrp.kg.cells import write_list
 from kemrp.kg.dialect import CONCEPT_HEADERS, RELATION_HEADERS, Dialect
-from kemrp.kg.faults import Fault, Place
+from kemrp.kg.faults import Fault, Place, did_you_mean, nearest
 
 FORMAT = 1
 _ROLES = {"concepts": "concepts", "概念": "concepts", "relations": "relations", "关系": "relations"}
-_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx")
+# Excel saves UTF-16 as .txt. The formats that cannot be read are here to be refused, not overlooked.
+_TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES, *OTHER_SPREADSHEETS)
 
 
 @dataclass
@@ -32,8 +44,7 @@ class Sources:
         before = len(self.concepts) + len(self.relations)
         suffix = path.suffix.lower()
         if path.is_dir():
-            for file in graph_files(path):
-                self.add(file)
+            self._add_folder(path)
         elif suffix in (".json", ".jsonl"):
             self._add_json(path)
         elif suffix in (".graphml", ".xml"):
@@ -47,6 +58,17 @@ class Sources:
 
     def column(self, name: str) -> str:
         return self.dialect.columns.get(name, name)
+
+    def _add_folder(self, folder: Path) -> None:
+        files = graph_files(folder)
+        for file in files:
+            self.add(file)
+        present = {_ROLES[header_key(file.stem)] for file in files}
+        missing = [name for name, role in _ROLES.items() if role not in present]
+        for file in _tables_in(folder):
+            if file not in files and (meant := nearest(file.stem.lower(), missing)):
+                cause = f"not read, because of its name.{did_you_mean(meant + file.suffix)}"
+                self.faults.append(Fault(Place(str(file)), "misspelt-file", cause))
 
     def _add_sheets(self, sheets: list[Sheet]) -> None:
         named = {_ROLES.get(header_key(sheet.name)) for sheet in sheets}
@@ -136,7 +158,7 @@ class Sources:
                 graph = nx.parse_graphml(text, force_multigraph=True)
         except (ParseError, nx.NetworkXError, ValueError, KeyError, TypeError, RecursionError) as error:
             raise InputError(f"{path} is not valid GraphML: {error}.") from None
-        _check_format(path, graph.graph)
+        check_format(path, graph.graph)
         if not graph.is_directed():
             cause = "the graph is undirected, so which end of a relation comes first is not known."
             self.faults.append(Fault(Place(str(path)), "undirected", cause))
@@ -151,16 +173,21 @@ class Sources:
         )
 
 
-def graph_files(folder: Path) -> list[Path]:
-    """The files in a folder that make up its graph."""
-    found: dict[str, Path] = {}
+def _tables_in(folder: Path) -> list[Path]:
+    """Without the lock files and hidden copies that Excel, WPS and macOS leave there."""
     try:
         files = sorted(folder.iterdir())
     except OSError as error:
         raise InputError(f"Cannot read {folder}: {error.strerror}.") from None
-    for file in files:
-        role = _ROLES.get(file.stem.lower())
-        if role and file.suffix.lower() in _TABLE_SUFFIXES and found.setdefault(role, file) != file:
+    return [file for file in files if file.suffix.lower() in _TABLE_SUFFIXES and not file.name.startswith(("~", "."))]
+
+
+def graph_files(folder: Path) -> list[Path]:
+    """The files in a folder that make up its graph."""
+    found: dict[str, Path] = {}
+    for file in _tables_in(folder):
+        role = _ROLES.get(header_key(file.stem))
+        if role and found.setdefault(role, file) != file:
             raise InputError(f"{folder} has both {found[role].name} and {file.name}: keep one of them there.")
     return list(found.values())
 
@@ -175,13 +202,13 @@ def _by_position(table: Table) -> Table:
 def _lists(path: Path, document: object) -> list[tuple[str, list[Any]]]:
     if not isinstance(document, dict):
         return [(str(path), document)] if isinstance(document, list) and document else []
-    _check_format(path, document.get("graph"))
+    check_format(path, document.get("graph"))
     return [(f"{path}, {key}", items) for key, items in document.items() if isinstance(items, list) and items]
 
 
-def _check_format(path: Path, about: object) -> None:
+def check_format(source: object, about: object) -> None:
     if isinstance(about, dict) and (version := about.get("kemrp_format")) not in (None, FORMAT, str(FORMAT)):
-        raise InputError(f"{path} is in format {version!r}, and this KEMRP reads format {FORMAT}: upgrade KEMRP.")
+        raise InputError(f"{source} is in format {version!r}, and this KEMRP reads format {FORMAT}: upgrade KEMRP.")
 
 
 def _flattened(record: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from kemrp.cli.terminal import say
 from kemrp.core.errors import InputError, KemrpError
 from kemrp.core.language import detect_language
 
@@ -34,11 +35,11 @@ def stats(kg: Graph = None, max_grade: MaxGrade = None, as_json: AsJson = False)
 
     counts = graph_stats(_load(kg or "en", max_grade))
     if as_json:
-        typer.echo(json.dumps(counts, ensure_ascii=False))
+        say(json.dumps(counts, ensure_ascii=False))
         return
     for name, value in counts.items():
         shown = ", ".join(f"{key}: {count}" for key, count in value.items()) if isinstance(value, dict) else value
-        typer.echo(f"{name.replace('_', ' '):<19}{shown}")
+        say(f"{name.replace('_', ' '):<19}{shown}")
 
 
 @commands.command()
@@ -63,10 +64,10 @@ def check(
     errors = sum(fault.severity == "error" for fault in faults)
     counts = _sizes(graph) | {"errors": errors, "warnings": len(faults) - errors}
     if as_json:
-        typer.echo(json.dumps(counts | {"faults": [fault.as_record() for fault in faults]}, ensure_ascii=False))
+        say(json.dumps(counts | {"faults": [fault.as_record() for fault in faults]}, ensure_ascii=False))
     else:
         _list_faults(faults)
-        typer.echo(f"{source}: {_in_words(counts)}.")
+        say(f"{source}: {_in_words(counts)}.")
     if errors or not assembly.graph.concepts:
         raise InputError(f"{source} cannot be used: it has {'errors' if errors else 'no concepts'}.")
     if strict and faults:
@@ -123,11 +124,11 @@ def import_graph(
     graph, faults = import_files(sources, out, dialect, overwrite=force)
     if as_json:
         records = [fault.as_record() | {"severity": "warning"} for fault in faults]
-        typer.echo(json.dumps(_sizes(graph) | {"out": str(out), "faults": records}, ensure_ascii=False))
+        say(json.dumps(_sizes(graph) | {"out": str(out), "faults": records}, ensure_ascii=False))
         return
     _list_faults(faults, importing=True)
     report = f" {out / REPORT} lists every warning." if faults else ""
-    typer.echo(f"Wrote {out}: {_in_words(_sizes(graph) | {'warnings': len(faults)})}.{report}")
+    say(f"Wrote {out}: {_in_words(_sizes(graph) | {'warnings': len(faults)})}.{report}")
 
 
 @commands.command()
@@ -196,7 +197,7 @@ def _in_words(counts: dict[str, int]) -> str:
 
 def _wrote(out: Path, counts: dict[str, int], as_json: bool) -> None:
     words = f"Wrote {out}: {_in_words(counts)}." if counts else f"Wrote {out}."
-    typer.echo(json.dumps(counts | {"out": str(out)}, ensure_ascii=False) if as_json else words)
+    say(json.dumps(counts | {"out": str(out)}, ensure_ascii=False) if as_json else words)
 
 
 def _list_faults(faults: "list[Fault]", *, importing: bool = False) -> None:
@@ -204,4 +205,4 @@ def _list_faults(faults: "list[Fault]", *, importing: bool = False) -> None:
     from kemrp.kg.faults import first_of_each_kind
 
     for fault, line in first_of_each_kind(faults, 5 if importing else 50):
-        typer.echo(f"{'warning' if importing else fault.severity}: {line}", err=importing)
+        say(f"{'warning' if importing else fault.severity}: {line}", err=importing)
