@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that `--help` is quick."""
 
+import io
 import logging
 import os
 import sys
@@ -46,6 +47,8 @@ def _start(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8")  # Windows gives a pipe its old code page, which may lack Chinese.
     log = logging.getLogger("kemrp")
     log.handlers, log.propagate = [Progress()], False
     log.setLevel(logging.INFO)
