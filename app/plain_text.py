@@ -46,7 +46,7 @@ def findings_text(findings: Findings) -> str:
 
 def _graph_sections(findings: Findings) -> list[str]:
     concepts = [
-        f"{'*' if name in findings.shown else '-'} {name}{': ' + findings.rules[name] if name in findings.rules else ''}"
+        f"{'*' if name in findings.shown else '-'} {name}: {findings.rules.get(name, '')}".removesuffix(": ")
         for name in findings.concepts[:_MOST_LISTED]
     ]
     if rest := findings.concepts[_MOST_LISTED:]:

@@ -82,10 +82,16 @@ class ConceptGraph:
         return edge["relation"] if edge else None
 
     def relations_among(self, names: Iterable[str]) -> list[Relation]:
-        edges = self.walkable.subgraph(names).edges(data="relation")
-        return sorted(Relation(head, kind, tail) for head, tail, kind in edges if kind != "related" or head < tail)
+        part = self.walkable.subgraph(names)
+        steps = {Relation(head, edge["relation"], tail) for head, tail, edge in part.edges(data=True)}
+        return sorted(step for step in steps if not _is_return(step, steps))
 
     def up_to_grade(self, grade: int) -> "ConceptGraph":
         """The part taught by this grade. A concept with no grade stays."""
         kept = {name: concept for name, concept in self.concepts.items() if (concept.grade or 0) <= grade}
         return ConceptGraph(kept.values(), (edge for edge in self.relations if edge.head in kept and edge.tail in kept))
+
+
+def _is_return(step: Relation, steps: set[Relation]) -> bool:
+    """A `related` edge is walked both ways, and listed once."""
+    return step.relation == "related" and step.head > step.tail and (step.tail, "related", step.head) in steps

@@ -15,10 +15,11 @@ class VectorSearch:
 
     def __init__(self, vectors: Vectors) -> None:
         import chromadb
+        from chromadb.config import Settings
 
         with _client_lock:
             try:
-                client = chromadb.EphemeralClient(chromadb.Settings(anonymized_telemetry=False))
+                client = chromadb.EphemeralClient(Settings(anonymized_telemetry=False))
             except ValueError:  # A host made the process's one in-memory client first, with the default settings.
                 client = chromadb.EphemeralClient()
         self._size = len(vectors)

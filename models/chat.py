@@ -117,7 +117,7 @@ class Chat:
 
 
 def _within(seconds: float, call: Callable[[], BaseMessage]) -> BaseMessage | None:
-    """An HTTP timeout limits only the silence between bytes, so the call runs in a thread that we can walk away from."""
+    """An HTTP timeout limits only the silence between bytes, so the call runs in a thread that can be abandoned."""
     outcome: Future[BaseMessage] = Future()
 
     def run() -> None:

@@ -54,7 +54,8 @@ class Toolkit:
 
 def span(name: str, work: Callable[[], Result], **inputs: object) -> Result:
     """Do the work as a step of its own in the trace."""
-    return RunnableLambda(lambda _: work(), name=name).invoke(inputs)
+    step: RunnableLambda[object, Result] = RunnableLambda(lambda _: work(), name=name)
+    return step.invoke(inputs)
 
 
 def progress(message: str) -> None:
