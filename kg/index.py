@@ -23,7 +23,8 @@ class ConceptIndex:
         descriptions = [f"{concept.name}: {concept.rule}" if concept.rule else concept.name for concept in concepts]
         examples = [concept.example or text for concept, text in zip(concepts, descriptions, strict=True)]
         vectors = cached_vectors(spellings + descriptions + examples, embedder)
-        self._spellings, self._descriptions, self._examples = np.split(vectors, [len(spellings), -len(concepts)])
+        self._spellings, rules, self._examples = np.split(vectors, [len(spellings), -len(concepts)])
+        self._meanings = (self._spellings[: len(concepts)] + rules + self._examples) / 3
         self._search: VectorSearch | None = None
         self._lock = threading.Lock()
         # Several nodes ask about the same problem.
@@ -43,9 +44,8 @@ class ConceptIndex:
         return dict(list(best.items())[:count])
 
     def relevance(self, problem: str) -> Vectors:
-        """How near the problem is to each concept's rule and example, in the order of `names`."""
-        vector = self.embed(problem)
-        return np.asarray((self._descriptions @ vector + self._examples @ vector) / 2)
+        """The problem's mean cosine to each concept's name, rule and example, in the order of `names`."""
+        return np.asarray(self._meanings @ self.embed(problem))
 
     def example_similarity(self, problem: str, name: str) -> float:
         return float(self._examples[self.rows[name]] @ self.embed(problem))

@@ -1,9 +1,8 @@
 """Finding a graph's concepts and paths for a keyword or a problem."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 import numpy as np
@@ -11,11 +10,13 @@ from langchain_core.embeddings import Embeddings
 
 from kemrp.core.language import HAN, detect_language
 from kemrp.kg.concepts import ConceptGraph
+from kemrp.kg.evidence import Evidence
 from kemrp.kg.index import ConceptIndex
 from kemrp.kg.logical import LogicalMatcher
 from kemrp.kg.paths import best_pair, paths_through
-from kemrp.kg.thresholds import THRESHOLDS
-from kemrp.kg.wording import Phrase, Wordings, tokens
+from kemrp.kg.thresholds import THRESHOLDS, TO_NEIGHBOUR, TO_WHOLE
+from kemrp.kg.tokens import is_number, tokens
+from kemrp.kg.wording import Phrase
 
 FOUND = 8
 """The most concepts that a problem's text finds."""
@@ -41,7 +42,7 @@ class Retriever:
     def __init__(self, graph: ConceptGraph, embedder: Embeddings) -> None:
         self.graph = graph
         self.index = ConceptIndex(graph, embedder)
-        self.wordings = Wordings(graph)
+        self.evidence = Evidence(graph, self.index)
 
     @cached_property
     def _logical(self) -> LogicalMatcher:
@@ -54,9 +55,11 @@ class Retriever:
             matches.append(Match(name, 1.0, f"{'name' if name == keyword else 'alias or spelling'} “{keyword}”"))
             if count == 1:
                 return matches
-        words = set(tokens(keyword))
-        for phrase in self.wordings.find(keyword):
-            if (share := len(phrase.words) / len(words)) >= 0.5 and (share == 1 or _strength(phrase) > 0.1):
+        if not (words := set(tokens(keyword))):
+            return matches
+        for phrase in self.evidence.wordings.find(keyword):
+            share = len(phrase.words) / len(words)
+            if share == 1 or (share >= 0.5 and phrase.length >= 1):
                 matches.append(Match(phrase.concept, 0.8 + 0.19 * share, _describe(phrase)))
         threshold = THRESHOLDS[detect_language(keyword)].keyword_cosine
         for name, cosine in self.index.nearest(keyword, count).items():
@@ -71,35 +74,43 @@ class Retriever:
         return ranked(Match(name, 0.5 + 0.35 * cosines[name], f"shares words with “{keyword}”") for name in names)
 
     def match_problem(self, problem: str) -> list[Match]:
-        """The concepts that the text itself points to, by its wording and its meaning."""
-        thresholds, relevance = THRESHOLDS[detect_language(problem)], self.index.relevance(problem)
-        phrases: dict[str, list[Phrase]] = defaultdict(list)
-        for phrase in sorted(self.wordings.find(problem), key=_strength, reverse=True):
-            phrases[phrase.concept].append(phrase)
-        nearest = [self.index.names[row] for row in np.argsort(-relevance)[:FOUND]]
-        matches = []
-        for name in {*phrases, *nearest}:
-            hits, similarity = phrases.get(name, []), float(relevance[self.index.rows[name]])
-            score = similarity + 0.6 * (1 - math.prod(1 - _strength(phrase) for phrase in hits))
-            why = ", ".join([*map(_describe, hits[:2]), f"similarity {similarity:.2f}"])
-            if score >= thresholds.found:
-                matches.append(Match(name, score, why, bool(hits) and score >= thresholds.confident))
-        return ranked(matches)[:FOUND]
+        """The concepts that the text itself points to. A score is the concept's share of the evidence."""
+        signs = self.evidence.weigh(problem)
+        if not any(map(is_number, tokens(problem))) and not signs.phrases:
+            return []
+        least, matches = THRESHOLDS[detect_language(problem)].confident, []
+        for row in np.argsort(-signs.shares, kind="stable")[:FOUND]:
+            name, share = self.index.names[row], float(signs.shares[row])
+            phrases = signs.phrases.get(name, [])
+            why = ", ".join([*map(_describe, phrases[:2]), f"similarity {signs.similarity[row]:.2f}"])
+            matches.append(Match(name, share, why, bool(phrases) and share >= least))
+        return ranked(matches)
 
     def find(self, problem: str) -> list[Match]:
         """The problem's concepts with no chat model, best first: those of its text, and their neighbours."""
         found = self.match_problem(problem)
-        return ranked([*found, *self.neighbours(problem, found)])[:FOUND]
+        passed = self._passed_on(found)
+        backed = (replace(match, score=match.score + passed.get(match.name, (0, ""))[0]) for match in found)
+        return ranked([*backed, *self.neighbours(problem, found)])[:FOUND]
 
     def neighbours(self, problem: str, matches: Sequence[Match]) -> list[Match]:
-        """The concepts one edge beyond the matches, scored by similarity and by the match that leads to them."""
-        relevance, held = self.index.relevance(problem), {match.name for match in matches}
+        """The concepts one edge beyond the matches, scored by their own evidence and by the matches next to them."""
+        shares, held = self.evidence.weigh(problem).shares, {match.name for match in matches}
         return ranked(
-            Match(name, 0.7 * float(relevance[self.index.rows[name]]) + 0.3 * match.score, f"next to {match.name}")
-            for match in matches
-            for name in self.graph.neighbours(match.name)
+            Match(name, float(shares[self.index.rows[name]]) + score, f"next to {source}")
+            for name, (score, source) in self._passed_on(matches).items()
             if name not in held
         )
+
+    def _passed_on(self, matches: Sequence[Match]) -> dict[str, tuple[float, str]]:
+        """What each neighbour gets from the matches, and the match that gives it most."""
+        gifts = defaultdict(list)
+        for match in matches:
+            for name in self.graph.neighbours(match.name):
+                edge = self.graph.walkable.get_edge_data(match.name, name)
+                part = TO_WHOLE if edge and edge["relation"] == "composition" else TO_NEIGHBOUR
+                gifts[name].append((part * match.score, match.name))
+        return {name: (sum(score for score, _ in given), max(given)[1]) for name, given in gifts.items()}
 
     def best_paths(self, problem: str, head: str, tail: str, keep: int) -> tuple[list[list[str]], float]:
         scores = self.index.relevance(problem)
@@ -107,12 +118,6 @@ class Retriever:
         through = {end: paths_through(self.graph.walkable, end, relevance, keep) for end in {head, tail}}
         paths, score = best_pair(through[head], through[tail], self.index.vector, relevance)
         return [list(path) for path in paths], score
-
-
-def _strength(phrase: Phrase) -> float:
-    """A longer wording is less likely to be there by chance. Two Chinese characters count as one word."""
-    words = sum(0.5 if HAN.match(word) else 1 for word in phrase.words)
-    return 0.1 if words < 1 else min(0.8, 0.25 + 0.17 * words)
 
 
 def _describe(phrase: Phrase) -> str:

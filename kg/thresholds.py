@@ -1,21 +1,42 @@
-"""How sure a match must be, in each language."""
+"""The numbers that matching was tuned to, on the tuning half of benchmarks/concepts.py."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from kemrp.core.language import Language
+
+
+class Weights(NamedTuple):
+    """What each sign adds to the logarithm of a concept's share of the evidence."""
+
+    similarity: float
+    """Mean cosine to the name, the rule and the example."""
+    text: float
+    """Terms shared with all of the concept's text."""
+    wording: float
+    """Terms shared with its name, aliases and cues."""
+    phrase: float
+    """The rarest name, alias or cue that is found whole."""
+    degree: float
+    """The logarithm of its number of neighbours: a central concept is more often needed."""
+
+
+WEIGHTS = Weights(similarity=7.5, text=10.6, wording=6.0, phrase=1.0, degree=0.9)
+TO_WHOLE = 0.7
+"""The part of a concept's score that passes to what it is a part of."""
+TO_NEIGHBOUR = 0.1
+"""The part that passes along any other edge."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Thresholds:
     keyword_cosine: float
     """A keyword matches a concept by cosine alone from here up."""
-    found: float
-    """The score at which a problem's text finds a concept."""
     confident: float
-    """The score at which a concept is shown to the model without the model's own say."""
+    """The share at which a concept whose wording is in the text is shown to a model without the model's own say."""
 
 
 THRESHOLDS: dict[Language, Thresholds] = {
-    "en": Thresholds(keyword_cosine=0.62, found=0.3, confident=0.85),
-    "zh": Thresholds(keyword_cosine=0.86, found=0.4, confident=0.9),
+    "en": Thresholds(keyword_cosine=0.62, confident=0.5),
+    "zh": Thresholds(keyword_cosine=0.86, confident=0.5),
 }

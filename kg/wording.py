@@ -3,27 +3,15 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Literal
-
-import snowballstemmer
 
 from kemrp.core.language import HAN
 from kemrp.kg.concepts import ConceptGraph, fold
+from kemrp.kg.tokens import NUMBER, tokens
 
-_TOKEN = re.compile(rf"\d+(?:[.,]\d+)*|{HAN.pattern}|(?:(?!{HAN.pattern})[^\W\d_])+|[#%+*/=<>^°√π×÷]")
-_NUMBER_WORDS = "two|three|four|five|six|seven|eight|nine|ten|eleven|twelv|fifteen|twenti|thirti|forti|fifti|one"
-_ANY_NUMBER = rf"(?:\d\S*(?: / \d\S*)?|{_NUMBER_WORDS}|[一二两三四五六七八九十](?: [一二三四五六七八九十百千]){{0,4}})"
-
-
-@lru_cache(65_536)
-def _stem(word: str) -> str:
-    return str(snowballstemmer.stemmer("english").stemWord(word)) if word.isascii() and word.isalpha() else word
-
-
-def tokens(text: str) -> list[str]:
-    """Stemmed words, numbers, signs and single Chinese characters."""
-    return [_stem(token) for token in _TOKEN.findall(fold(text))]
+Kind = Literal["name", "alias", "cue"]
+Span = tuple[int, int]
 
 
 @dataclass(frozen=True)
@@ -31,7 +19,7 @@ class Phrase:
     """A wording of a concept. In a cue, `...` stands for a gap and `#` for any number."""
 
     concept: str
-    kind: Literal["name", "alias", "cue"]
+    kind: Kind
     text: str
     pieces: tuple[tuple[str, ...], ...]
 
@@ -40,47 +28,77 @@ class Phrase:
         return frozenset(token for piece in self.pieces for token in piece) - {"#"}
 
     @cached_property
+    def length(self) -> float:
+        """In words, of which a Chinese character is half."""
+        return sum(0.5 if HAN.match(word) else 1 for word in self.words)
+
+    @cached_property
     def _patterns(self) -> list[re.Pattern[str]]:
-        bodies = (" ".join(_ANY_NUMBER if token == "#" else re.escape(token) for token in piece) for piece in self.pieces)
+        bodies = (" ".join(NUMBER if token == "#" else re.escape(token) for token in piece) for piece in self.pieces)
         return [re.compile(f"(?<= ){body}(?= )") for body in bodies]
 
-    def span(self, spaced_tokens: str) -> tuple[int, int] | None:
+    def is_in(self, spaced_tokens: str) -> bool:
         """Each piece is sought after the one before, so the time stays linear in the text."""
-        spans = [(0, 0)]
+        end = 0
         for pattern in self._patterns:
-            if not (found := pattern.search(spaced_tokens, spans[-1][1])):
-                return None
-            spans.append(found.span())
-        return spans[1][0], spans[-1][1]
+            if not (found := pattern.search(spaced_tokens, end)):
+                return False
+            end = found.end()
+        return True
+
+    def spans(self, spaced_tokens: str) -> list[Span]:
+        """Where a name or an alias stands."""
+        return [found.span() for found in self._patterns[0].finditer(spaced_tokens)]
 
 
 class Wordings:
     def __init__(self, graph: ConceptGraph) -> None:
-        phrases = []
+        # Wordings of a concept that read alike are one piece of evidence.
+        distinct: dict[tuple[str, tuple[tuple[str, ...], ...]], Phrase] = {}
         for name, concept in graph.concepts.items():
-            phrases.append(_phrase(name, "name", name))
-            phrases += (_phrase(name, "alias", alias) for alias in concept.aliases)
-            phrases += (_phrase(name, "cue", cue) for cue in concept.cues)
-        uses = Counter(word for phrase in phrases for word in phrase.words)
+            kinds: dict[Kind, tuple[str, ...]] = {"name": (name,), "alias": concept.aliases, "cue": concept.cues}
+            for phrase in (_phrase(name, kind, text) for kind, texts in kinds.items() for text in texts):
+                # A cue is the stronger sign: by repeating a name, it says that the name has no everyday sense.
+                if phrase.words and (phrase.kind == "cue" or (name, phrase.pieces) not in distinct):
+                    distinct[name, phrase.pieces] = phrase
+        self.phrases = list(distinct.values())
+        uses = Counter(word for phrase in self.phrases for word in phrase.words)
         self._by_rarest_word: dict[str, list[Phrase]] = defaultdict(list)
-        for phrase in phrases:
-            if phrase.words:
-                self._by_rarest_word[min(phrase.words, key=lambda word: (uses[word], word))].append(phrase)
+        for phrase in self.phrases:
+            self._by_rarest_word[min(phrase.words, key=lambda word: (uses[word], word))].append(phrase)
 
     def find(self, text: str) -> list[Phrase]:
         """The phrases in the text, but for a name that is only part of a longer one (圆 in 圆柱)."""
-        words = tokens(text)
+        words, folded = tokens(text), fold(text)
         present, spaced = set(words), f" {' '.join(words)} "
         candidates = (phrase for word in sorted(present) for phrase in self._by_rarest_word.get(word, ()))
-        spans = {phrase: span for phrase in candidates if phrase.words <= present and (span := phrase.span(spaced))}
-        names = {span for phrase, span in spans.items() if phrase.kind != "cue"}
+        found = [phrase for phrase in candidates if phrase.words <= present and phrase.is_in(spaced)]
+        spans = {phrase: phrase.spans(spaced) for phrase in found if phrase.kind != "cue"}
+        outermost = _outermost({span for places in spans.values() for span in places})
         return [
             phrase
-            for phrase, (start, end) in spans.items()
-            if phrase.kind == "cue" or not any(a <= start and end <= b and b - a > end - start for a, b in names)
+            for phrase in found
+            if phrase.kind == "cue" or (outermost.intersection(spans[phrase]) and _as_written(phrase, folded))
         ]
 
 
-def _phrase(concept: str, kind: Literal["name", "alias", "cue"], text: str) -> Phrase:
-    pieces = fold(text).split("...") if kind == "cue" else [text]
+def _phrase(concept: str, kind: Kind, text: str) -> Phrase:
+    pieces = re.split(r"\.{3,}", fold(text)) if kind == "cue" else [text]
     return Phrase(concept, kind, text, tuple(filter(None, (tuple(tokens(piece)) for piece in pieces))))
+
+
+def _outermost(spans: set[Span]) -> set[Span]:
+    kept, reach = set(), 0
+    for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
+        if end > reach:
+            kept.add((start, end))
+            reach = end
+    return kept
+
+
+def _as_written(phrase: Phrase, folded_text: str) -> bool:
+    """A name of one English word may be plural but not another form: a round table is no rounding."""
+    word = fold(phrase.text)
+    if not word.isalpha() or HAN.search(word):
+        return True
+    return re.search(rf"{word.removesuffix('s').removesuffix('y')}(?:y|ies|e?s)?(?![a-z])", folded_text) is not None
