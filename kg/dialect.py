@@ -79,7 +79,7 @@ class Dialect:
 
 def read_pairs(option: str, pairs: Iterable[str]) -> dict[str, str]:
     """`A=B` and `A,B=C`, as they are typed after an option."""
-    read = {}
+    read: dict[str, str] = {}
     for pair in pairs:
         keys, equals, value = pair.partition("=")
         if not (equals and keys.strip() and value.strip()):

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from kemrp.core import limits
 from kemrp.core.errors import InputError
@@ -155,7 +155,7 @@ class Sources:
         text = read_text(path).strip()
         try:
             with warnings.catch_warnings(action="ignore"):  # About attributes with no declared type.
-                graph = nx.parse_graphml(text, force_multigraph=True)
+                graph = cast("nx.MultiGraph[str]", nx.parse_graphml(text, force_multigraph=True))
         except (ParseError, nx.NetworkXError, ValueError, KeyError, TypeError, RecursionError) as error:
             raise InputError(f"{path} is not valid GraphML: {error}.") from None
         check_format(path, graph.graph)
