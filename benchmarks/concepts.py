@@ -24,7 +24,7 @@ from kemrp.kg.vectors import cached_vectors
 from kemrp.models.embedder import HubEmbedder
 
 SEED = 0
-SAMPLE = 600
+SAMPLE = 500
 """The most problems taken from one half of a set."""
 WORD_PROBLEMS = {"Word Problem Modules", "Distance Word Problems", "应用题模块", "行程模块", "应用题"}
 Route = list[str]
