@@ -1,0 +1,114 @@
+"""What a run stores: `OUT/METHOD/manifest.json`, and one line a problem in `OUT/METHOD/results.jsonl`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from pydantic import BaseModel, Field, ValidationError
+
+from kemrp.core.errors import InputError
+from kemrp.core.files import read_text
+from kemrp.core.language import Language
+from kemrp.core.solution import Link, SecondOpinion, Status
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+RESULTS = "results.jsonl"
+
+Failure = Literal["provider", "reply"]
+"""`provider`: no reply came, and a resumed run tries again. `reply`: one came, cut off or with no answer in it."""
+
+
+class Manifest(BaseModel):
+    """All that decides a run's results."""
+
+    format: int = FORMAT
+    version: str = Field("", description="The release of KEMRP that started the run.")
+    method: str
+    dataset: str = Field(description="A data set's name, or a file's.")
+    split: str | None = None
+    model: str
+    seed: int = 0
+    problems: int = Field(description="The size of the sample; a finished run has as many results.")
+    settings: dict[str, Any] = {}
+    data_hash: str = Field("", description="Of every problem's id and question, sampled or not.")
+    prompt_hash: str | None = Field(None, description="Of the prompts that this method uses.")
+    graph_hash: str | None = Field(None, description="None for a method that uses no graph.")
+
+
+class Result(BaseModel):
+    """One method's outcome on one problem. A failure is never correct."""
+
+    id: str
+    topic: str | None = None
+    problem: str = Field("", description="The question, as the method saw it.")
+    language: Language = "en"
+    gold: str
+    options: dict[str, str] | None = None
+    answer: str = ""
+    correct: bool
+    failure: Failure | None = None
+    error: str = ""
+    status: Status | None = Field(None, description="None for a method that has no check.")
+    stated_answer: str = Field("", description="The model's own answer, before the check.")
+    repaired: bool = False
+    second_opinion: SecondOpinion | None = None
+    replies: list[str] = Field([], description="The raw text of each reply that solves the problem, in order.")
+    equations: list[str] = []
+    concepts: list[str] = []
+    shown: list[str] = Field([], description="The concepts that the model was shown.")
+    paths: list[list[str]] = Field([], description="The paths that the search found.")
+    path: list[str] = Field([], description="The chain of concepts that the model says it used.")
+    links: list[Link] = []
+    notes: list[str] = []
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    seconds: float = 0.0
+
+
+class Run(NamedTuple):
+    manifest: Manifest
+    results: list[Result]
+
+
+def read_run(folder: str | Path) -> Run:
+    """One method's folder. It may be unfinished, or still being written."""
+    folder = Path(folder)
+    return Run(read_manifest(folder), list({result.id: result for result in read_results(folder)}.values()))
+
+
+def read_manifest(folder: Path) -> Manifest:
+    if not (path := folder / MANIFEST).is_file():
+        raise InputError(f"{folder} is not the folder of a run: it has no {MANIFEST}.")
+    text = read_text(path)
+    try:
+        if (found := _Versioned.model_validate_json(text).format) > FORMAT:
+            raise InputError(f"{path} has format {found}, from a later release: upgrade KEMRP.")
+        return Manifest.model_validate_json(text)
+    except ValidationError as error:
+        raise InputError(f"{path} is damaged: {_fault(error)}.") from None
+
+
+def read_results(folder: Path) -> Iterator[Result]:
+    """The results, one at a time. A last line that a crash tore is passed over."""
+    if not (path := folder / RESULTS).exists():
+        return
+    with path.open("rb") as file:
+        for number, line in enumerate(file, 1):
+            try:
+                if line.strip():
+                    yield Result.model_validate_json(line.removeprefix(b"\xef\xbb\xbf"))
+            except ValidationError as error:
+                if not line.endswith(b"\n"):
+                    return
+                raise InputError(f"{path}, line {number} is damaged ({_fault(error)}): delete that line.") from None
+
+
+class _Versioned(BaseModel):
+    format: int = FORMAT
+
+
+def _fault(error: ValidationError) -> str:
+    fault = error.errors()[0]
+    return ": ".join([*map(str, fault["loc"][:1]), fault["msg"]])
