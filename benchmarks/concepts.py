@@ -1,6 +1,6 @@
 """How often a problem finds the concept that its public label names, beside plain cosine over names.
 
-python benchmarks/concepts.py DATA_DIR [--half tuning|reporting] [--names-only]
+python benchmarks/concepts.py DATA_DIR [--half tuning|reporting]
 """
 
 import argparse
@@ -13,7 +13,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from langchain_core.embeddings import Embeddings
 
 from kemrp.core.language import Language
 from kemrp.core.settings import Settings
@@ -110,3 +109,63 @@ class Remembered(HubEmbedder):
 
     def embed_query(self, text: str) -> list[float]:
         return self.vectors[text].tolist() if text in self.vectors else super().embed_query(text)
+
+
+def plain_cosine(retriever: Retriever, texts: list[str]) -> list[list[str]]:
+    """The baseline: the names nearest to the whole problem."""
+    index = retriever.index
+    names = np.stack([index.vector(name) for name in index.names])
+    return [[index.names[row] for row in np.argsort(-names @ index.embed(text))[:FOUND]] for text in texts]
+
+
+def percent(hits: Sequence[object]) -> str:
+    return f"{100 * sum(map(bool, hits)) / len(hits):.1f}" if hits else "-"
+
+
+def tops(rankings: Sequence[list[str]], right: Sequence[frozenset[str]]) -> str:
+    pairs = list(zip(rankings, right, strict=True))
+    return " / ".join(percent([wanted & {*names[:top]} for names, wanted in pairs]) for top in (1, 3, FOUND))
+
+
+def measure(retriever: Retriever, sample: list[Problem]) -> dict[str, str]:
+    """A problem whose label the graph lacks counts as a miss."""
+    texts, graph = [problem.text for problem in sample], retriever.graph
+    found = [retriever.find(text) for text in texts]
+    ours, plain = [[match.name for match in matches] for matches in found], plain_cosine(retriever, texts)
+    exact, kinds = [problem.concepts for problem in sample], [problem.kinds for problem in sample]
+    sure = [(match.name, right) for row, right in zip(found, kinds, strict=True) for match in row if match.confident]
+    return {
+        "problems": str(len(sample)),
+        "coverage": percent(exact),
+        "top 1 / 3 / 8": tops(ours, kinds),
+        "plain cosine": tops(plain, kinds),
+        "top 1 / 3 / 8, the label's own concept only": tops(ours, exact),
+        "plain cosine, the label's own concept only": tops(plain, exact),
+        "problems with a confident concept": percent([any(match.confident for match in row) for row in found]),
+        "confident concepts": str(len(sure)),
+        "of those, right": percent([name in right for name, right in sure]),
+        "right or one edge away": percent([right & {name, *graph.neighbours(name)} for name, right in sure]),
+    }
+
+
+def is_word_problem(problem: Problem) -> bool:
+    return any(WORD_PROBLEMS.intersection(route) for route in problem.routes)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds labelled/ and benchmarks/")
+    parser.add_argument("--half", choices=["tuning", "reporting"], default="tuning")
+    arguments = parser.parse_args()
+    for name, (language, _) in SETS.items():
+        graph = load_graph(language)
+        sample = problems(name, arguments.data, arguments.half, graph)[:SAMPLE]
+        retriever = Retriever(graph, Remembered([problem.text for problem in sample]))
+        for title, part in {name: sample, f"{name}, word problems": list(filter(is_word_problem, sample))}.items():
+            if part:
+                figures = measure(retriever, part).items()
+                print(title, *(f"  {heading}: {figure}" for heading, figure in figures), sep="\n", flush=True)
+
+
+if __name__ == "__main__":
+    main()
