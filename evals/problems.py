@@ -1,0 +1,214 @@
+"""Problems from a user's own file: text, CSV, workbook or JSON lines. The forms are in docs/datasets.md."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from kemrp.core import limits
+from kemrp.core.errors import InputError
+from kemrp.core.files import read_text
+from kemrp.core.problem import clean_problem
+from kemrp.core.tables import OTHER_SPREADSHEETS, WORKBOOK_SUFFIXES, NoHeaderError, column_names, read_table
+from kemrp.evals.grading import clean_gold, grade, parse_options
+from kemrp.evals.json_rows import filled_lines, json_rows, refuse_too_many
+from kemrp.evals.typed_problems import split_problems
+
+__all__ = ["BadRow", "Problem", "read_problems", "read_rows"]
+
+_LETTERS = "abcdefgh"
+_COLUMNS = {
+    "problem": [
+        "question",
+        "problems",
+        "questions",
+        "题目",
+        "问题",
+        "题干",
+        "raw_text",
+        "original_text",
+        "text",
+        "input",
+    ],
+    "gold": [
+        "correct answer",
+        "answer",
+        "answers",
+        "答案",
+        "正确答案",
+        "参考答案",
+        "标准答案",
+        "ans",
+        "target",
+        "correct",
+    ],
+    "id": ["idx", "no", "number", "编号", "序号", "题号"],
+    "options": ["choices", "选项"],
+    "topic": ["category", "知识点", "考点", "examination_point", "type", "类型"],
+} | {f"option {letter}": [letter, f"选项{letter}"] for letter in _LETTERS}
+_TABLES = (".csv", ".tsv", *WORKBOOK_SUFFIXES, *OTHER_SPREADSHEETS)
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+_SPOILED = {
+    rf"\d{{4}}([-/])\d\d?\1\d\d?|\d\d?/\d\d?/\d{{4}}|\d\d?-{_MONTH}(?:-\d+)?|{_MONTH}-\d\d?": (
+        "is a date, which a spreadsheet may have made of a fraction: format the column as text and type it again"
+    ),
+    r"#[A-Z/0]+[!?]?|#+": "is a spreadsheet's error",
+    r"-?\d[\d. ]*,(?:\d\d?|\d{4,}) ?%?|-?0,\d+": "may be one number or two: write 3.5 for a decimal, or 3, 5 for two",
+}
+_LINES_A_PROBLEM = 10
+
+
+@dataclass(frozen=True)
+class Problem:
+    id: str
+    """Unique in its file or split."""
+    text: str
+    gold: str = ""
+    """The right answer, or with options its letter; empty when the file gives none."""
+    options: dict[str, str] = field(default_factory=dict)
+    """Each option by its lower-case letter."""
+    topic: str = ""
+
+    @property
+    def question(self) -> str:
+        """All that a method may see."""
+        return "\n".join([self.text, *(f"({letter}) {text}" for letter, text in self.options.items())])
+
+
+@dataclass(frozen=True)
+class BadRow:
+    id: str
+    text: str
+    """The problem as far as it could be read."""
+    error: str
+    """One line that names the file, the row and the cause."""
+
+
+class _Record(NamedTuple):
+    place: str
+    fields: Mapping[str, Any]
+    fault: str = ""
+
+
+def read_problems(path: str | Path, need_gold: bool = True) -> list[Problem]:
+    """Every problem of the file, or an error that names the first bad row."""
+    rows = read_rows(path, need_gold)
+    if bad := [row for row in rows if isinstance(row, BadRow)]:
+        raise InputError(bad[0].error + (f" In all, {len(bad):,} rows are bad." if len(bad) > 1 else ""))
+    return [row for row in rows if isinstance(row, Problem)]
+
+
+def read_rows(path: str | Path, need_gold: bool = True) -> list[Problem | BadRow]:
+    """Like `read_problems`, but a bad row keeps its place, so that the caller can go on past it."""
+    rows: list[Problem | BadRow] = []
+    taken: set[str] = set()
+    repeats: Counter[str] = Counter()
+    for position, (place, fields, fault) in enumerate(_records(Path(path), need_gold), 1):
+        identifier = label = _text(fields.get("id")) or str(position)
+        while identifier in taken:
+            repeats[label] += 1
+            identifier = f"{label} ({repeats[label] + 1})"
+        taken.add(identifier)
+        try:
+            if fault:
+                raise InputError(fault)
+            rows.append(_problem(identifier, fields, need_gold))
+        except InputError as error:
+            text = _text(fields.get("problem"))[: limits.PROBLEM_CHARACTERS]
+            rows.append(BadRow(identifier, text, f"{place}: {error}"))
+    if not rows:
+        raise InputError(f"{path} holds no problems.")
+    return rows
+
+
+def _records(path: Path, need_gold: bool) -> Iterator[_Record]:
+    suffix = path.suffix.lower()
+    if suffix in (".doc", ".docx", ".pdf", ".rtf", ".wps", ".odt", ".parquet"):
+        raise InputError(f"{path} is in a format that is not read: save it as text, CSV, .xlsx or JSON lines.")
+    if suffix in _TABLES:
+        return _table(path, need_gold)
+    text = read_text(path)
+    if suffix in (".json", ".jsonl", ".ndjson") or re.match(r'\s*(\[\s*)?\{\s*"', text):
+        return (_Record(f"{path}, {row.place}", _renamed(row.fields), row.fault) for row in json_rows(text, path))
+    if "\t" in text[:10_000] or need_gold:
+        with suppress(NoHeaderError):  # Excel's "Unicode text" is a table too.
+            return _table(path, need_gold)
+    if need_gold:
+        raise InputError(f"{path} has no answers: use a table or JSON lines with 'problem' and 'answer'.")
+    typed = split_problems(filled_lines(text, path, _LINES_A_PROBLEM))
+    refuse_too_many(len(typed), path)
+    return (
+        _Record(f"{path}, line {each.line}", {"id": each.label, "problem": "\n".join(each.lines)}) for each in typed
+    )
+
+
+def _table(path: Path, need_gold: bool) -> Iterator[_Record]:
+    required = ["problem", "gold"] if need_gold else ["problem"]
+    table = read_table(path, _COLUMNS, required, max_rows=limits.PROBLEMS_IN_FILE)
+    return (_Record(f"{table.source}, row {row.number}", row.cells) for row in table.rows)
+
+
+def _renamed(fields: dict[str, Any]) -> dict[str, Any]:
+    return dict(zip(_names(tuple(fields)), fields.values(), strict=True))
+
+
+@lru_cache(maxsize=64)
+def _names(keys: tuple[str, ...]) -> list[str]:
+    return column_names(list(keys), _COLUMNS)
+
+
+def _text(value: object) -> str:
+    return "" if value is None else str(value).strip().encode(errors="replace").decode()
+
+
+def _problem(identifier: str, fields: Mapping[str, Any], need_gold: bool) -> Problem:
+    if "problem" not in fields:
+        raise InputError("There is no field named 'problem' or 'question'.")
+    text = clean_problem("" if fields["problem"] is None else fields["problem"])
+    options = read_options(fields.get("options") or {each: fields.get(f"option {each}") for each in _LETTERS})
+    try:
+        gold = _gold(fields.get("gold"), options)
+    except InputError:
+        if need_gold:
+            raise
+        gold = ""
+    problem = Problem(identifier, text, gold, options, _text(fields.get("topic")))
+    clean_problem(problem.question)
+    return problem
+
+
+def read_options(given: object) -> dict[str, str]:
+    """Options by letter, from a mapping, a list, or one text with labels or with `|` between them."""
+    if isinstance(given, dict):
+        options = {str(letter).strip().lower(): _text(text) for letter, text in given.items() if _text(text)}
+    else:
+        text = "\n".join(map(_text, given)) if isinstance(given, list) else _text(given)
+        labelled = re.sub(r"(?<![^\s,;，；])[(（]?([A-Ha-h])(?:[．、）：]|[.:](?!m\b))", r" \1) ", text)
+        options = parse_options(labelled)
+        if len(options) < 2:
+            parts = [part.strip() for part in re.split(r"[|\n]", text) if part.strip()]
+            options = dict(zip(_LETTERS + "?", parts, strict=False))
+    if len(options) == 1 or not options.keys() <= set(_LETTERS):
+        raise InputError("The options cannot be read: write two to eight, as `a) 12, b) 15` or `12 | 15`.")
+    return options
+
+
+def _gold(value: object, options: Mapping[str, str]) -> str:
+    if not _text(value):
+        raise InputError("The answer is missing.")
+    gold = _text(clean_gold(value.rpartition("#### ")[2] if isinstance(value, str) else value))
+    if options:
+        letters = [letter for letter in options if grade(gold, letter, options)]
+        if not letters:
+            raise InputError(f"The answer {gold[:40]!r} is none of the options.")
+        return gold.lower() if gold.lower() in options else letters[0]
+    for pattern, fault in _SPOILED.items():
+        if re.fullmatch(pattern, gold[:100], re.IGNORECASE):
+            raise InputError(f"The answer {gold[:40]!r} {fault}.")
+    if not grade(gold, gold):
+        raise InputError(f"The answer {gold[:40]!r} cannot be graded: give the final value alone.")
+    return gold
