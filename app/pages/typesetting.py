@@ -1,0 +1,81 @@
+"""Text from a person, a graph or a model as HTML: its mathematics is typeset, and its markup stays text."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from markupsafe import Markup, escape
+
+from kemrp.pages.arithmetic import arithmetic_html
+from kemrp.pages.latex import latex_html
+
+_BRACES = r"\{(?:[^{}\n]|\{(?:[^{}\n]|\{[^{}\n]{0,99}\}){0,99}\}){0,200}\}"
+_FORMULA = re.compile(
+    r"\$\$(?P<block>[^$]{1,1000})\$\$|\\\[(?P<bracketed>(?:(?!\\\[).){1,1000}?)\\\]"
+    r"|\\\((?P<inline>(?:(?!\\\().){1,1000}?)\\\)"
+    r"|(?<!\\)\$(?P<dollars>(?:\\\$|[^$\n]){1,500}+)\$(?![0-9])"
+    rf"|(?P<bare>\\[dt]?frac{_BRACES}{_BRACES}|\\(?:sqrt|boxed){_BRACES}|\\(?:times|div|cdot|pi|approx)(?![A-Za-z]))",
+    re.DOTALL,
+)
+_BOLD = re.compile(r"(?<![A-Za-z0-9_)*])\*\*(?=[^\s*])([^*\n]{1,200})(?<=\S)\*\*(?![A-Za-z0-9(])")
+_HEADING = re.compile(r"^#{1,6} ", re.MULTILINE)
+_LONGEST = 50_000
+
+
+def problem_html(text: str) -> Markup:
+    """A problem keeps its wording: only what is marked as LaTeX is typeset."""
+    return Markup().join(_pieces(text, escape))
+
+
+def prose_html(text: str) -> Markup:
+    return Markup().join(_pieces(text, _plain))
+
+
+def steps_html(text: str) -> list[Markup]:
+    """A step for each line. A displayed formula belongs to the line that leads to it."""
+    steps: list[Markup] = []
+    for line in filter(None, map(Markup.strip, prose_html(_HEADING.sub("", text)).split("\n"))):
+        if steps and line.startswith('<span class="formula display">'):
+            steps[-1] += line
+        else:
+            steps.append(line)
+    return steps
+
+
+def equation_html(text: str) -> Markup:
+    if "\\" in text:
+        return prose_html(text) if re.search(r"\$|\\[(\[]", text) else latex_html(text) or escape(text)
+    return arithmetic_html(text, equation=True) if len(text) <= _LONGEST else escape(text)
+
+
+def _pieces(text: str, plain: Callable[[str], Markup]) -> Iterator[Markup]:
+    if len(text) > _LONGEST:
+        yield escape(text)
+        return
+    done = place = 0
+    while found := _FORMULA.search(text, place):
+        kind = found.lastgroup or ""
+        if kind == "dollars" and _is_money(found[kind]):
+            place = found.start() + 1
+            continue
+        yield plain(text[done : found.start()])
+        yield latex_html(" ".join(found[kind].split()), kind in ("block", "bracketed")) or escape(found[0])
+        done = place = found.end()
+    yield plain(text[done:])
+
+
+def _is_money(between: str) -> bool:
+    """Whether two dollar signs belong to prices, as in `$5 and $x`, and not to a formula."""
+    if "\\" in between and not between[0].isdigit():
+        return False
+    lopsided = between[0].isspace() != between[-1].isspace() or between[-1] in "+-*/=,(（，"
+    return lopsided or ("\\" not in between and bool(re.search(r"(?:^| )[a-z]{2,} |[\u3400-\u9fff]", between)))
+
+
+def _plain(text: str) -> Markup:
+    return Markup("\n").join(
+        Markup().join(
+            Markup("<b>{}</b>").format(arithmetic_html(part)) if place % 2 else arithmetic_html(part)
+            for place, part in enumerate(_BOLD.split(line))
+        )
+        for line in text.split("\n")
+    )
