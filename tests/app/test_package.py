@@ -1,0 +1,85 @@
+import ast
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from kemrp.core.settings import Settings
+from tests.support import PIPES
+
+ROOT = Path(__file__).resolve().parents[2]
+LAYERS = [["core"], ["prompts", "models", "maths"], ["kg"], ["nodes"], ["graph"], ["evals"], ["app"]]
+LEVELS = {folder: level for level, folders in enumerate(LAYERS) for folder in folders}
+
+
+def source_files():
+    files = (file.relative_to(ROOT) for folder in LEVELS for file in (ROOT / folder).rglob("*") if file.is_file())
+    return [file for file in files if "__pycache__" not in file.parts and not file.name.startswith(".")]
+
+
+def test_each_folder_imports_only_from_those_below_it():
+    upward = [
+        (str(file), node.module)
+        for file in source_files()
+        if file.suffix == ".py"
+        for node in ast.walk(ast.parse((ROOT / file).read_bytes()))
+        if isinstance(node, ast.ImportFrom) and node.module.split(".")[0] == "kemrp"
+        if (target := [*node.module.split("."), "app"][1]) != file.parts[0]
+        if LEVELS.get(target, LEVELS["app"]) >= LEVELS[file.parts[0]] and file.parts[0] != "app"
+    ]
+    assert upward == []
+
+
+@pytest.mark.skipif(not shutil.which("uv"), reason="needs uv to build the wheel")
+def test_the_wheel_is_whole_and_solves_beside_a_hosts_own_modules(tmp_path, server, small_graph):
+    source, site, host = (tmp_path / name for name in ("source", "site", "host"))
+    for file in [*source_files(), "pyproject.toml", "README.md"]:
+        (source / file).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / file, source / file)
+    subprocess.run(["uv", "build", "--wheel", "--quiet", "--out-dir", tmp_path], cwd=source, check=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        packed = {name for name in wheel.namelist() if ".dist-info/" not in name}
+        wheel.extractall(site)
+    assert packed == {f"kemrp/{file.as_posix().removeprefix('app/')}" for file in source_files()}
+
+    host.mkdir()
+    for name in ("graph", "prompts"):
+        (host / f"{name}.py").write_text("raise SystemExit('the host module was imported')")
+    settings = {"model": "compatible:test", "base_url": server.url, "kg": str(small_graph)}
+    code = f"import kemrp; print(kemrp.__file__, kemrp.solve({PIPES!r}, **{settings!r}).answer)"
+    printed = subprocess.check_output(
+        [sys.executable, "-c", code], cwd=host, env=os.environ | {"PYTHONPATH": str(site)}, text=True
+    )
+    assert printed == f"{site / 'kemrp' / '__init__.py'} 4\n"
+
+
+def test_importing_the_package_writes_nothing_and_changes_no_setting(tmp_path):
+    code = (
+        "import json, logging, os, sys; before = dict(os.environ); import kemrp; kemrp.Solver;"
+        "print(json.dumps([dict(os.environ) == before, len(logging.root.handlers), 'mistralrs' in sys.modules]))"
+    )
+    environment = os.environ | {"HOME": str(tmp_path), "KEMRP_CACHE_DIR": str(tmp_path / "cache")}
+    assert json.loads(subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=environment)) == [
+        True,
+        0,
+        False,
+    ]
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_the_docs_name_every_setting_and_link_only_to_what_exists():
+    settings_page = (ROOT / "docs/settings.md").read_text(encoding="utf-8")
+    assert [name for name in Settings.model_fields if f"| `{name}` |" not in settings_page] == []
+    broken = [
+        (page.name, target)
+        for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
+        if not (page.parent / target).exists()
+    ]
+    assert broken == []
