@@ -1,8 +1,12 @@
 """The error rate of the bundled graphs, from a seeded sample of their rows. The verdicts are model-labelled.
 
-python benchmarks/graph_sample.py                        the rates
-python benchmarks/graph_sample.py --draw NEW.csv --seed 1    a fresh sample, with no verdicts yet
-python benchmarks/graph_sample.py --labels NEW.csv       its rates, once each verdict is `right` or `wrong`
+python benchmarks/graph_sample.py                          the rates
+python benchmarks/graph_sample.py --draw NEW.csv --seed 1  a fresh sample, with no verdicts yet
+python benchmarks/graph_sample.py --labels NEW.csv         its rates, once each verdict is `right` or `wrong`
+
+A concept is wrong if its rule is false or lacks a condition that a school problem could break, if its example is
+wrong, or if an alias names something that the rule does not cover. A relation is wrong if its kind or its direction
+is, or if its ends have no real link. The labels keep each row as it was drawn, so mending it does not lower the rate.
 """
 
 import argparse
