@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from kemrp.cli import kg_files, kg_match, solving
+from kemrp.cli import kg_files, kg_growing, kg_match, solving
 from kemrp.cli.terminal import Progress, say
 from kemrp.core.errors import InputError, KemrpError
 
@@ -24,6 +24,7 @@ app.add_typer(solving.commands)
 app.add_typer(kg, name="kg")
 kg.add_typer(kg_files.commands)
 kg.add_typer(kg_match.commands)
+kg.add_typer(kg_growing.commands)
 
 
 def _print_version(asked: bool) -> None:
