@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +13,16 @@ from kemrp.core import limits
 from kemrp.core.errors import InputError
 from kemrp.core.files import read_text
 from kemrp.core.problem import clean_problem
-from kemrp.core.tables import OTHER_SPREADSHEETS, WORKBOOK_SUFFIXES, NoHeaderError, column_names, read_table
+from kemrp.core.tables import (
+    OTHER_SPREADSHEETS,
+    WORKBOOK_SUFFIXES,
+    Columns,
+    NoHeaderError,
+    Sheet,
+    Table,
+    column_names,
+    read_table,
+)
 from kemrp.evals.grading import clean_gold, grade, parse_options
 from kemrp.evals.json_rows import filled_lines, json_rows, refuse_too_many
 from kemrp.evals.typed_problems import split_problems
@@ -51,6 +60,10 @@ _COLUMNS = {
     "topic": ["category", "知识点", "考点", "examination_point", "type", "类型"],
 } | {f"option {letter}": [letter, f"选项{letter}"] for letter in _LETTERS}
 _TABLES = (".csv", ".tsv", *WORKBOOK_SUFFIXES, *OTHER_SPREADSHEETS)
+_JSON = (".json", ".jsonl", ".ndjson")
+_DOCUMENTS = (".doc", ".docx", ".pdf", ".rtf", ".wps", ".odt", ".parquet")
+_JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
+_MOST_ROWS = limits.PROBLEMS_IN_FILE
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _SPOILED = {
     rf"\d{{4}}([-/])\d\d?\1\d\d?|\d\d?/\d\d?/\d{{4}}|\d\d?-{_MONTH}(?:-\d+)?|{_MONTH}-\d\d?": (
@@ -88,10 +101,11 @@ class BadRow:
     """One line that names the file, the row and the cause."""
 
 
-class _Record(NamedTuple):
+class Record(NamedTuple):
     place: str
     fields: Mapping[str, Any]
     fault: str = ""
+    from_table: bool = False
 
 
 def read_problems(path: str | Path, need_gold: bool = True) -> list[Problem]:
@@ -107,7 +121,7 @@ def read_rows(path: str | Path, need_gold: bool = True) -> list[Problem | BadRow
     rows: list[Problem | BadRow] = []
     taken: set[str] = set()
     repeats: Counter[str] = Counter()
-    for position, (place, fields, fault) in enumerate(_records(Path(path), need_gold), 1):
+    for position, (place, fields, fault, from_table) in enumerate(_problem_records(Path(path), need_gold), 1):
         identifier = label = _text(fields.get("id")) or str(position)
         while identifier in taken:
             repeats[label] += 1
@@ -116,7 +130,7 @@ def read_rows(path: str | Path, need_gold: bool = True) -> list[Problem | BadRow
         try:
             if fault:
                 raise InputError(fault)
-            rows.append(_problem(identifier, fields, need_gold))
+            rows.append(_problem(identifier, fields, need_gold, from_table))
         except InputError as error:
             text = _text(fields.get("problem"))[: limits.PROBLEM_CHARACTERS]
             rows.append(BadRow(identifier, text, f"{place}: {error}"))
@@ -125,53 +139,58 @@ def read_rows(path: str | Path, need_gold: bool = True) -> list[Problem | BadRow
     return rows
 
 
-def _records(path: Path, need_gold: bool) -> Iterator[_Record]:
-    suffix = path.suffix.lower()
-    if suffix in (".doc", ".docx", ".pdf", ".rtf", ".wps", ".odt", ".parquet"):
-        raise InputError(f"{path} is in a format that is not read: save it as text, CSV, .xlsx or JSON lines.")
-    if suffix in _TABLES:
-        return _table(path, need_gold)
+def _problem_records(path: Path, need_gold: bool) -> Iterator[Record]:
+    required = ["problem", "gold"] if need_gold else ["problem"]
+    if path.suffix.lower() in (*_TABLES, *_JSON, *_DOCUMENTS):
+        return read_records(path, _COLUMNS, required)
     text = read_text(path)
-    if suffix in (".json", ".jsonl", ".ndjson") or re.match(r'\s*(\[\s*)?\{\s*"', text):
-        return (_Record(f"{path}, {row.place}", _renamed(row.fields), row.fault) for row in json_rows(text, path))
-    if "\t" in text[:10_000] or need_gold:
+    if _JSON_START.match(text):
+        return _json_records(text, path, _COLUMNS)
+    if need_gold or "\t" in text[:10_000]:
         with suppress(NoHeaderError):  # Excel's "Unicode text" is a table too.
-            return _table(path, need_gold)
+            return _table_records(Sheet(str(path), path.stem, text).table(_COLUMNS, required, max_rows=_MOST_ROWS))
     if need_gold:
         raise InputError(f"{path} has no answers: use a table or JSON lines with 'problem' and 'answer'.")
     typed = split_problems(filled_lines(text, path, _LINES_A_PROBLEM))
     refuse_too_many(len(typed), path)
-    return (
-        _Record(f"{path}, line {each.line}", {"id": each.label, "problem": "\n".join(each.lines)}) for each in typed
-    )
+    return (Record(f"{path}, line {each.line}", {"id": each.label, "problem": "\n".join(each.lines)}) for each in typed)
 
 
-def _table(path: Path, need_gold: bool) -> Iterator[_Record]:
-    required = ["problem", "gold"] if need_gold else ["problem"]
-    table = read_table(path, _COLUMNS, required, max_rows=limits.PROBLEMS_IN_FILE)
-    return (_Record(f"{table.source}, row {row.number}", row.cells) for row in table.rows)
+def read_records(path: Path, columns: Columns, required: Sequence[str]) -> Iterator[Record]:
+    """The rows of a table or of a JSON file, with known fields under the names in `columns`."""
+    if path.suffix.lower() in _DOCUMENTS:
+        raise InputError(f"{path} is in a format that is not read: save it as text, CSV, .xlsx or JSON lines.")
+    if path.suffix.lower() in _TABLES:
+        return _table_records(read_table(path, columns, required, max_rows=_MOST_ROWS))
+    text = read_text(path)
+    if path.suffix.lower() in _JSON or _JSON_START.match(text):
+        return _json_records(text, path, columns)
+    return _table_records(Sheet(str(path), path.stem, text).table(columns, required, max_rows=_MOST_ROWS))
 
 
-def _renamed(fields: dict[str, Any]) -> dict[str, Any]:
-    return dict(zip(_names(tuple(fields)), fields.values(), strict=True))
+def _table_records(table: Table) -> Iterator[Record]:
+    return (Record(f"{table.source}, row {row.number}", row.cells, from_table=True) for row in table.rows)
 
 
-@lru_cache(maxsize=64)
-def _names(keys: tuple[str, ...]) -> list[str]:
-    return column_names(list(keys), _COLUMNS)
+def _json_records(text: str, path: Path, columns: Columns) -> Iterator[Record]:
+    names = cache(lambda keys: column_names(list(keys), columns))
+    for place, fields, fault in json_rows(text, path):
+        yield Record(f"{path}, {place}", dict(zip(names(tuple(fields)), fields.values(), strict=True)), fault)
 
 
 def _text(value: object) -> str:
     return "" if value is None else str(value).strip().encode(errors="replace").decode()
 
 
-def _problem(identifier: str, fields: Mapping[str, Any], need_gold: bool) -> Problem:
+def _problem(identifier: str, fields: Mapping[str, Any], need_gold: bool, from_table: bool) -> Problem:
     if "problem" not in fields:
         raise InputError("There is no field named 'problem' or 'question'.")
     text = clean_problem("" if fields["problem"] is None else fields["problem"])
     options = read_options(fields.get("options") or {each: fields.get(f"option {each}") for each in _LETTERS})
     try:
         gold = _gold(fields.get("gold"), options)
+        if from_table:
+            refuse_spoiled(gold)
     except InputError:
         if need_gold:
             raise
@@ -206,9 +225,13 @@ def _gold(value: object, options: Mapping[str, str]) -> str:
         if not letters:
             raise InputError(f"The answer {gold[:40]!r} is none of the options.")
         return gold.lower() if gold.lower() in options else letters[0]
-    for pattern, fault in _SPOILED.items():
-        if re.fullmatch(pattern, gold[:100], re.IGNORECASE):
-            raise InputError(f"The answer {gold[:40]!r} {fault}.")
     if not grade(gold, gold):
         raise InputError(f"The answer {gold[:40]!r} cannot be graded: give the final value alone.")
     return gold
+
+
+def refuse_spoiled(gold: str) -> None:
+    """What a spreadsheet has changed, or written in its own locale, would otherwise be graded as other numbers."""
+    for pattern, fault in _SPOILED.items():
+        if re.fullmatch(pattern, gold[:100], re.IGNORECASE):
+            raise InputError(f"The answer {gold[:40]!r} {fault}.")

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 _NUMBER = re.compile(
     r"(?:(?:problem|question|exercise|q) ?(?P<named>\d{1,6}) ?[.:)：]?|第 ?(?P<ordinal>\d{1,6}) ?题[.:：、．]?"
-    r"|[(（](?P<bracketed>\d{1,6})[)）](?! *[-+*/×÷=])|(?P<dotted>\d{1,6}) ?[.．、](?P<digit>(?=\d))?|(?P<closed>\d{1,6})[)）])\s*",
+    r"|[(（](?P<bracketed>\d{1,6})[)）](?! *[-+*/×÷=])"
+    r"|(?P<dotted>\d{1,6}) ?[.．、](?P<digit>(?=\d))?|(?P<closed>\d{1,6})[)）])\s*",
     re.IGNORECASE,
 )
 _STYLES = ("named", "ordinal", "bracketed", "dotted", "closed")
