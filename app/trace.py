@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field, JsonValue, ValidationError
 
 from kemrp.core.errors import InputError
 from kemrp.core.files import read_text
+from kemrp.core.language import Language, detect_language
 from kemrp.core.solution import Solution
 
 FORMAT = 1
@@ -56,7 +57,13 @@ class Trace(BaseModel):
     started: datetime | None = None
     solution: Solution | None = None
     error: str | None = None
+    expected: str | None = Field(None, description="The answer that a worksheet gives.")
+    matches: bool | None = Field(None, description="Whether the solution has that answer.")
     root: Span | None = Field(None, description="None when the workflow never began.")
+
+    @property
+    def language(self) -> Language:
+        return self.solution.language if self.solution else detect_language(self.problem)
 
 
 def read_traces(path: Path) -> list[Trace]:

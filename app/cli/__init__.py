@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from kemrp.cli import comparing, grading, kg_files, kg_growing, kg_match, solving
+from kemrp.cli import comparing, grading, kg_files, kg_growing, kg_match, solving, viewing
 from kemrp.cli.terminal import Progress, say
 from kemrp.core.errors import InputError, KemrpError
 
@@ -21,6 +21,7 @@ app = typer.Typer(
 )
 kg = typer.Typer(help="Inspect, exchange and grow concept graphs.", no_args_is_help=True)
 app.add_typer(solving.commands)
+app.add_typer(viewing.commands)
 app.add_typer(comparing.commands)
 app.add_typer(grading.commands)
 app.add_typer(kg, name="kg")

@@ -1,17 +1,43 @@
 """`kemrp solve` and `kemrp concepts`."""
 
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
 from kemrp.cli import options
+from kemrp.cli.outputs import check_outputs
 from kemrp.cli.terminal import read_problem, say
+from kemrp.core.errors import InputError
+
+if TYPE_CHECKING:
+    from kemrp.solver import Solver
 
 commands = typer.Typer()
+_WORKSHEET = "Worksheet"
+_TABLES = (".xlsx", ".csv", ".tsv")
 
 
 @commands.command()
 def solve(
-    problem: options.Problem,
+    problem: Annotated[
+        str | None, typer.Argument(help="The problem, in English or Chinese; - reads it from standard input.")
+    ] = None,
     as_json: options.AsJson = False,
+    html: Annotated[Path | None, typer.Option("--html", help="Also write a page that opens offline.")] = None,
+    trace: Annotated[Path | None, typer.Option("--trace", help="Also save every step, prompt and reply.")] = None,
+    file: Annotated[
+        Path | None,
+        typer.Option("--file", help="Problems as text, CSV, a workbook or JSON lines.", rich_help_panel=_WORKSHEET),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option("--out", help="Write the answers as .xlsx, .csv or .tsv.", rich_help_panel=_WORKSHEET),
+    ] = None,
+    jobs: Annotated[
+        int, typer.Option("--jobs", min=1, max=64, help="Problems solved at once.", rich_help_panel=_WORKSHEET)
+    ] = 1,
     model: options.Model = None,
     base_url: options.BaseUrl = None,
     timeout: options.Timeout = None,
@@ -22,12 +48,18 @@ def solve(
     max_grade: options.MaxGrade = None,
     second_opinion: options.SecondOpinion = None,
 ) -> None:
-    """Solve a problem, and show the steps and the concepts.
+    """Solve a problem or a worksheet, and show the steps and the concepts.
 
     Example: kemrp solve "Two numbers add up to 30 and differ by 4. What are they?"
+
+    Example: kemrp solve --file homework.txt --out answers.xlsx --html answers.html
     """
-    problem = read_problem(problem)
-    from kemrp.plain_text import solution_text
+    if (problem is None) == (file is None):
+        raise InputError("Give either a problem in quotes, or --file with a worksheet.")
+    if out and not (file and out.suffix.lower() in _TABLES):
+        raise InputError("--out writes the answers to --file as .xlsx, .csv or .tsv. For a page, use --html.")
+    check_outputs({"--out": out, "--html": html, "--trace": trace}, source=file)
+    problem = "" if problem is None else read_problem(problem)
     from kemrp.solver import Solver
 
     solver = Solver(
@@ -41,8 +73,28 @@ def solve(
         max_grade=max_grade,
         second_opinion=second_opinion,
     )
-    solution = solver.solve(problem)
-    say(solution.model_dump_json(indent=2) if as_json else solution_text(solution))
+    if file:
+        from kemrp.cli.worksheets import solve_worksheet
+
+        solve_worksheet(file, solver, jobs=jobs, as_json=as_json, out=out, html=html, trace=trace)
+    else:
+        _solve_one(problem, solver, as_json=as_json, html=html, trace=trace)
+
+
+def _solve_one(problem: str, solver: "Solver", *, as_json: bool, html: Path | None, trace: Path | None) -> None:
+    from kemrp.core.files import write_file
+    from kemrp.pages.rendering import trace_page
+    from kemrp.plain_text import solution_text
+    from kemrp.trace_recorder import Recorder
+
+    recorder = Recorder(problem)
+    with ExitStack() as saving:  # Each file is written whatever fails before it.
+        if html:
+            saving.callback(lambda: write_file(html, trace_page(recorder.trace())))
+        if trace:
+            saving.callback(lambda: write_file(trace, recorder.trace().model_dump_json(indent=2) + "\n"))
+        solution = recorder.solve(solver)
+        say(solution.model_dump_json(indent=2) if as_json else solution_text(solution))
 
 
 @commands.command()

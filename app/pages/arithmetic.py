@@ -75,8 +75,7 @@ def _powers(pieces: list[_Piece]) -> list[_Piece]:
             (start, base), (end, exponent) = _beside(pieces, place, -1), _beside(pieces, place, 1)
             if exponent.typed == "-" and end + 1 < len(pieces) and pieces[end + 1].is_operand:
                 exponent, end = _of("mrow", pieces[end : end + 2]), end + 1
-            tower = "^" in (_beside(pieces, start, -1)[1].typed, _beside(pieces, end, 1)[1].typed)
-            tower |= "**" in (_beside(pieces, start, -1)[1].typed, _beside(pieces, end, 1)[1].typed)
+            tower = {"^", "**"} & {_beside(pieces, start, -1)[1].typed, _beside(pieces, end, 1)[1].typed}
             if base.is_operand and exponent.is_operand and not exponent.wordy and not tower:
                 pieces[start : end + 1] = [_of("msup", [base, exponent])]
     return pieces
@@ -107,7 +106,7 @@ def _fractions(pieces: list[_Piece], equation: bool) -> list[_Piece]:
                 before.typed in _NOT_BEFORE_FRACTION
                 or after.typed in ("/", "!", "^", "**", "²", "³")
                 or bottom.kind == "term"
-                or (before.typed == "÷" and not tight)
+                or (before.typed == "÷" and (equation or not tight))
                 or (before.is_operand and not before.wordy and not (tight and top.kind == bottom.kind == "mn"))
             )
             words = top.wordy or bottom.wordy or (not equation and bottom.typed in _UNITS)
@@ -122,7 +121,9 @@ def _as_text(pieces: list[_Piece], equation: bool) -> Markup:
         if piece.kind in ("bracket", "term"):
             shown.append(_as_text(piece.parts, equation))
         elif piece.parts:
-            shown.append(Markup('<span class="formula"><math displaystyle="true">{}</math></span>').format(_math(piece)))
+            shown.append(
+                Markup('<span class="formula"><math displaystyle="true">{}</math></span>').format(_math(piece))
+            )
         elif equation:
             shown.append(escape(_SIGNS.get(piece.typed, piece.typed)))
         else:

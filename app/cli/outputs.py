@@ -1,0 +1,24 @@
+"""Checking the files that a command will write, before any model call is paid for."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from kemrp.core.errors import InputError
+
+
+def check_outputs(outputs: Mapping[str, Path | None], source: Path | None = None) -> None:
+    """`outputs` gives each option's file. None of them may be another, or the file that is read."""
+    taken = {os.path.realpath(source): "the file that is read"} if source else {}
+    for option, path in outputs.items():
+        if path is None:
+            continue
+        real = Path(os.path.realpath(path))
+        if str(real) in taken or (source and source.exists() and real.exists() and real.samefile(source)):
+            raise InputError(f"{option} {path} would replace {taken.get(str(real), source)}: choose another name.")
+        taken[str(real)] = f"the file of {option}"
+        if path.exists() and not path.is_file():
+            raise InputError(f"{option} {path} is a folder or a device: name a file.")
+        folder = next(parent for parent in real.parents if parent.exists())
+        if not (folder.is_dir() and os.access(folder, os.W_OK)):
+            raise InputError(f"Cannot write {path}: {folder} is not a folder that may be written to.")

@@ -1,0 +1,98 @@
+"""`kemrp show` and `kemrp web`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kemrp.cli import options
+from kemrp.cli.outputs import check_outputs
+from kemrp.cli.terminal import no_passing_lines, say
+from kemrp.core.errors import InputError
+
+commands = typer.Typer()
+
+
+@commands.command()
+def show(
+    trace: Annotated[Path, typer.Argument(help="A file that `kemrp solve --trace` wrote.")],
+    html: Annotated[Path | None, typer.Option("--html", help="Write the page here, and open no browser.")] = None,
+    problem_id: Annotated[str | None, typer.Option("--id", help="Show only this problem of a worksheet.")] = None,
+) -> None:
+    """Open a saved trace as a page. No model is needed.
+
+    Example: kemrp show run.json
+    """
+    import tempfile
+
+    from kemrp.core.files import write_file
+    from kemrp.pages.rendering import saved_page
+    from kemrp.trace import read_traces
+
+    check_outputs({"--html": html}, source=trace)
+    traces = [each for each in read_traces(trace) if problem_id in (None, each.id)]
+    if not traces:
+        raise InputError(f"{trace} has no problem with the id {problem_id!r}.")
+    page = html or Path(tempfile.mkdtemp(prefix="kemrp-")) / f"{trace.stem}.html"
+    write_file(page, saved_page(traces, trace.stem))
+    say(str(page))
+    if html is None:
+        _open_browser(page.as_uri())
+
+
+@commands.command()
+def web(
+    port: Annotated[int, typer.Option("--port", min=0, max=65_535, help="0 takes any free port.")] = 8765,
+    browser: Annotated[bool, typer.Option("--browser/--no-browser", help="Open the page in a browser.")] = True,
+    model: options.Model = None,
+    base_url: options.BaseUrl = None,
+    timeout: options.Timeout = None,
+    max_tokens: options.MaxTokens = None,
+    mode: options.Mode = None,
+    kg: options.Graph = None,
+    rounds: options.Rounds = None,
+    max_grade: options.MaxGrade = None,
+    second_opinion: options.SecondOpinion = None,
+) -> None:
+    """Solve problems in a browser. Only this computer can reach the page.
+
+    Example: kemrp web --model deepseek
+    """
+    import socket
+
+    import uvicorn
+
+    from kemrp.pages.web import site
+    from kemrp.solver import Solver
+
+    solver = Solver(
+        model,
+        kg=kg,
+        base_url=base_url,
+        timeout=timeout,
+        max_tokens=max_tokens,
+        mode=mode,
+        rounds=rounds,
+        max_grade=max_grade,
+        second_opinion=second_opinion,
+    )
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError:
+        raise InputError(f"Port {port} is in use or not allowed: choose another with --port.") from None
+    say(address := f"http://127.0.0.1:{listener.getsockname()[1]}/")
+    say("Press Ctrl-C to stop.", err=True)
+    if browser:
+        _open_browser(address)
+    config = uvicorn.Config(site(solver), lifespan="off", ws="none", log_level="critical", timeout_graceful_shutdown=0)
+    with no_passing_lines():
+        uvicorn.Server(config).run([listener])
+
+
+def _open_browser(address: str) -> None:
+    import threading
+    import webbrowser
+
+    if sys.stdout.isatty():  # Some browsers hold the call until they are closed.
+        threading.Thread(target=webbrowser.open, args=(address,)).start()

@@ -1,0 +1,70 @@
+"""`kemrp solve --file`: what is printed and saved."""
+
+import json
+from collections import Counter
+from contextlib import ExitStack
+from pathlib import Path
+
+import typer
+
+from kemrp.cli.terminal import no_passing_lines, say
+from kemrp.core.files import write_file
+from kemrp.evals.problems import read_rows
+from kemrp.pages.rendering import worksheet_page
+from kemrp.solver import Solver
+from kemrp.trace import Trace
+from kemrp.worksheet import Worksheet
+from kemrp.worksheet_table import write_answers
+
+
+def solve_worksheet(
+    file: Path, solver: Solver, *, jobs: int, as_json: bool, out: Path | None, html: Path | None, trace: Path | None
+) -> None:
+    sheet = Worksheet(read_rows(file, need_gold=False))
+    try:
+        with no_passing_lines():
+            for result in sheet.solve(solver, jobs):
+                say(_as_json(result) if as_json else _as_line(result))
+                if trace:
+                    _add(result, trace, first=len(sheet.done) == 1)
+    finally:
+        results = sheet.results()
+        say(_tally(results, len(sheet.done)), err=True)
+        # A run that solved nothing, as with a wrong key, leaves an earlier run's answers in place.
+        if any(result.solution for result in results):
+            with ExitStack() as saving:  # If one file cannot be written, the other still is.
+                if html:
+                    saving.callback(lambda: write_file(html, worksheet_page(results, file.stem)))
+                if out:
+                    saving.callback(write_answers, out, results)
+    if not all(result.solution for result in results):
+        raise typer.Exit(1)
+
+
+def _add(result: Trace, path: Path, first: bool) -> None:
+    if first:
+        write_file(path, "")
+    with path.open("a", encoding="utf-8") as file:
+        file.write(result.model_dump_json() + "\n")
+
+
+def _as_json(result: Trace) -> str:
+    fields = result.model_dump(include={"id", "problem", "error", "expected", "matches"})
+    outcome = result.solution.model_dump() if result.solution else {"answer": None, "status": "failed"}
+    return json.dumps(fields | outcome, ensure_ascii=False)
+
+
+def _as_line(result: Trace) -> str:
+    outcome = f"{result.solution.answer} ({result.solution.status})" if result.solution else f"failed: {result.error}"
+    differs = f"; the worksheet has {result.expected}" if result.matches is False else ""
+    return " ".join(f"{result.id}. {outcome}{differs}".split())
+
+
+def _tally(results: list[Trace], reached: int) -> str:
+    counts = Counter(result.solution.status if result.solution else "failed" for result in results)
+    counts.update({"failed": reached - len(results), "not reached": len(results) - reached})
+    differing = sum(result.matches is False for result in results)
+    return (
+        f"{len(results):,} in all: {', '.join(f'{count:,} {status}' for status, count in counts.items() if count)}."
+        + f" Answers that differ from the worksheet's: {differing:,}." * bool(differing)
+    )

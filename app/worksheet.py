@@ -1,0 +1,68 @@
+"""Solving a file of problems, so that neither a bad one nor an interruption loses the others."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, field
+
+from kemrp.core.errors import AccessError, KemrpError
+from kemrp.evals.grading import grade
+from kemrp.evals.problems import BadRow, Problem
+from kemrp.solver import Solver
+from kemrp.trace import Trace
+from kemrp.trace_recorder import Recorder
+
+NOT_REACHED = "The run stopped before this problem was solved."
+
+
+@dataclass
+class Worksheet:
+    rows: Sequence[Problem | BadRow]
+    done: dict[str, Trace] = field(default_factory=dict)
+    """By id, without their spans: those are most of a trace's size."""
+
+    def solve(self, solver: Solver, jobs: int) -> Iterator[Trace]:
+        """Each problem's trace as it ends. An error that every problem would meet is raised after its trace."""
+        pool, waiting = ThreadPoolExecutor(jobs), iter(self.rows)
+        running: list[Future[tuple[Trace, KemrpError | None]]] = []
+        try:
+            while True:
+                while len(running) < jobs and (row := next(waiting, None)):
+                    running.append(pool.submit(_solve, row, solver))
+                if not running:
+                    return
+                wait(running, timeout=1, return_when=FIRST_COMPLETED)  # On Windows, Ctrl-C cannot end an endless wait.
+                for future in [future for future in running if future.done()]:
+                    running.remove(future)
+                    trace, fatal = future.result()
+                    self.done[str(trace.id)] = trace.model_copy(update={"root": None})
+                    yield trace
+                    if fatal:
+                        raise fatal
+        finally:
+            pool.shutdown(wait=False)
+
+    def results(self) -> list[Trace]:
+        """A trace for every row, in the file's order."""
+        return [self.done.get(row.id) or _unsolved(row) for row in self.rows]
+
+
+def _solve(row: Problem | BadRow, solver: Solver) -> tuple[Trace, KemrpError | None]:
+    if isinstance(row, BadRow):
+        return _unsolved(row), None
+    recorder, fatal = Recorder(row.question), None
+    try:
+        recorder.solve(solver)
+    except Exception as error:  # Whatever it is, the trace has it, and the next problem may fare better.
+        if isinstance(error, AccessError) or (isinstance(error, KemrpError) and recorder.trace().root is None):
+            fatal = error
+    trace = recorder.trace()
+    trace.id, trace.expected = row.id, row.gold or None
+    if trace.solution and row.gold:
+        trace.matches = grade(trace.solution.answer, row.gold, row.options)
+    return trace, fatal
+
+
+def _unsolved(row: Problem | BadRow) -> Trace:
+    if isinstance(row, BadRow):
+        return Trace(id=row.id, problem=row.text, error=row.error)
+    return Trace(id=row.id, problem=row.question, expected=row.gold or None, error=NOT_REACHED)

@@ -1,0 +1,56 @@
+"""A worksheet's answers as a table."""
+
+import logging
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from pathlib import Path
+
+from kemrp.core.tables import write_table
+from kemrp.pages.rendering import key_concepts
+from kemrp.trace import Trace
+
+_COLUMNS = ("id", "problem", "answer", "status", "expected", "matches", "concepts", "steps", "equations", "note")
+_LONGEST_CELL = 16_000
+"""Excel takes 32,767 characters, and some are written as several."""
+
+
+def write_answers(path: Path, traces: Sequence[Trace]) -> None:
+    keyed = any(trace.expected for trace in traces)
+    columns = [name for name in _COLUMNS if keyed or name not in ("expected", "matches")]
+    rows = [_cells(trace) for trace in traces]
+    if path.suffix.lower() != ".xlsx":
+        if any(re.fullmatch(r"\d\d?[/:]\d+", str(row.get("answer"))) for row in rows):
+            logging.getLogger("kemrp").warning("Excel reads 3/4 in a CSV file as a date. An .xlsx file keeps it.")
+        for row in rows:  # As text, a negative number would get the apostrophe that guards against formulas.
+            row |= {name: Decimal(text) for name, text in row.items() if re.fullmatch(r"-[0-9]+(\.[0-9]+)?", str(text))}
+    write_table(path, columns, ([row.get(name) for name in columns] for row in rows))
+
+
+def _cells(trace: Trace) -> dict[str, object]:
+    cells = {
+        "id": trace.id,
+        "problem": trace.problem,
+        "expected": trace.expected,
+        "status": "failed",
+        "note": trace.error,
+    }
+    if solution := trace.solution:
+        opinion = solution.second_opinion
+        doubt = f"A second opinion gave {opinion.answer}." if opinion and not opinion.agrees else ""
+        cells |= {
+            "answer": solution.answer,
+            "status": solution.status,
+            "matches": None if trace.matches is None else "yes" if trace.matches else "no",
+            "concepts": " | ".join(key_concepts(solution)),
+            "steps": solution.analyze,
+            "equations": "\n".join(solution.equations),
+            "note": f"{solution.status_reason} {doubt}".strip(),
+        }
+    return {name: _fitted(text or "") for name, text in cells.items()}
+
+
+def _fitted(text: str) -> str:
+    """One runaway reply must not make the whole workbook unwritable."""
+    text = re.sub(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]", "", text)
+    return text if len(text) <= _LONGEST_CELL else text[:_LONGEST_CELL] + "…"
