@@ -27,11 +27,11 @@ class Manifest(BaseModel):
     method: str
     dataset: str = Field(description="A data set's name, or a file's.")
     split: str | None = None
-    model: str
+    model: str = Field(description="Empty until a server's first answer names it.")
     seed: int = 0
     problems: int = Field(description="The size of the sample; a finished run has as many results.")
     settings: dict[str, Any] = {}
-    data_hash: str = Field("", description="Of every problem's id and question, sampled or not.")
+    data_hash: str = Field("", description="Of every problem with its gold answer, sampled or not.")
     prompt_hash: str | None = Field(None, description="Of the prompts that this method uses.")
     graph_hash: str | None = Field(None, description="None for a method that uses no graph.")
 
@@ -54,6 +54,7 @@ class Result(BaseModel):
     repaired: bool = False
     second_opinion: SecondOpinion | None = None
     replies: list[str] = Field([], description="The raw text of each reply that solves the problem, in order.")
+    cut_off: list[int] = Field([], description="The positions in `replies`, from 0, of those that were cut off.")
     equations: list[str] = []
     concepts: list[str] = []
     shown: list[str] = Field([], description="The concepts that the model was shown.")
@@ -61,6 +62,7 @@ class Result(BaseModel):
     path: list[str] = Field([], description="The chain of concepts that the model says it used.")
     links: list[Link] = []
     notes: list[str] = []
+    model: str | None = Field(None, description="What a server said that it used; None for a run in this process.")
     calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0

@@ -1,0 +1,72 @@
+"""One method's attempt at one problem: its calls are counted, and its replies are kept even if it fails."""
+
+import math
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from langchain_core.messages import BaseMessage
+
+from kemrp.core.errors import KemrpError
+from kemrp.evals.records import Result
+from kemrp.models.chat import Completion, Request
+from kemrp.nodes.toolkit import Toolkit
+from kemrp.prompts.replies import Reasoning
+from kemrp.prompts.templates import Prompt
+from kemrp.prompts.workflow import SECOND_OPINION
+
+
+class Stopped(KemrpError):
+    """The run may make no more calls."""
+
+
+class Budget:
+    """The calls that a run may still make, shared by its threads."""
+
+    def __init__(self, calls: int | None = None) -> None:
+        self.left: float = math.inf if calls is None else calls
+        self._lock = threading.Lock()
+
+    def spend(self, calls: int = 1) -> None:
+        with self._lock:
+            if self.left <= 0:
+                raise Stopped("--max-calls is reached.")
+            self.left -= calls
+
+    def charge(self, calls: int) -> None:
+        """For calls that are known only after they were made."""
+        with self._lock:
+            self.left -= calls
+
+    def close(self) -> None:
+        with self._lock:
+            self.left = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Attempt(Toolkit):
+    result: Result
+    """Filled in as the work goes on. It has no gold answer until it is graded."""
+    budget: Budget = field(default_factory=Budget)
+
+    def complete(self, prompt: Prompt[Any], messages: Sequence[BaseMessage], *rest: Any, **more: Any) -> Completion:
+        self.budget.spend()
+        completion = super().complete(prompt, messages, *rest, **more)
+        if issubclass(prompt.reply, Reasoning) and prompt is not SECOND_OPINION:
+            self.keep(completion)
+        return completion
+
+    def free_text(self, name: str, messages: Sequence[BaseMessage], **fields: Any) -> Completion:
+        """A call with the same token cap as the workflow's. `fields` are those of a `Request`."""
+        self.budget.spend()
+        options = self.options
+        usual = {"temperature": options.temperature, "max_tokens": options.max_tokens, "timeout": options.timeout}
+        return self.resources.chat.complete(
+            Request(messages=messages, name=f"{name} call", **usual | fields), self.usage
+        )
+
+    def keep(self, completion: Completion) -> None:
+        if completion.cut_off:
+            self.result.cut_off.append(len(self.result.replies))
+        self.result.replies.append(completion.text)
