@@ -27,6 +27,7 @@ def grade_file(path: Path) -> list[tuple[str | int, bool]]:
                 raise InputError(record.fault)
             if record.from_table:
                 refuse_spoiled(record.fields["gold"])
+                refuse_spoiled(record.fields.get("answer", ""))
             correct = _correct(record.fields)
         except InputError as error:
             raise InputError(f"{record.place}: {error}") from None

@@ -1,5 +1,6 @@
 """Which runs are set against which, and on what problems."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -56,7 +57,7 @@ def compare(folders: Iterable[str | Path], baselines: Sequence[str] = ()) -> Com
         for data in dict.fromkeys(entry.data for entry in runs + pooled)
         for pair in _pairs([entry for entry in runs + pooled if entry.data == data], baselines)
     ]
-    notes = [*_run_notes(found), *_pair_notes(pairs), *_pool_notes(runs, pooled)]
+    notes = [*_run_notes(found), *_pair_notes(pairs), *_set_notes(runs, pooled)]
     return Comparison(runs, pooled, [pair for pair in pairs if pair.shared], notes)
 
 
@@ -96,7 +97,7 @@ def in_order(key: tuple[str, str]) -> tuple[str, int, str]:
 def _run_notes(runs: Sequence[Entry]) -> Iterator[str]:
     for run in runs:
         if len(run.verdicts) < run.manifest.problems:
-            yield f"{run.name} on {run.data} is unfinished: {len(run.verdicts):,} of {run.manifest.problems:,} problems."
+            yield f"{run.name} on {run.data} is unfinished: {len(run.verdicts):,} of {run.manifest.problems:,} done."
         if failed := sum(verdict.failure == "provider" for verdict in run.verdicts.values()):
             yield (
                 f"{run.name} on {run.data} got no reply to {failed:,} of its problems, which count as wrong. "
@@ -112,13 +113,14 @@ def _pair_notes(pairs: Sequence[Pair]) -> Iterator[str]:
             yield f"{both} share no problem, so they are not paired."
         elif len(pair.shared) < max(len(pair.entry.verdicts), len(pair.baseline.verdicts)):
             yield f"{both} did not answer the same problems: their difference is on the {len(pair.shared):,} in common."
-        if regraded := sum(ours.gold != theirs.gold for ours, theirs in pair.shared):
-            yield f"{both} have different gold answers for {regraded:,} of their problems."
         if all(caps) and caps[0] != caps[1]:
             yield f"{both} had different token caps: {caps[0]} and {caps[1]}."
 
 
-def _pool_notes(runs: Sequence[Entry], pooled: Sequence[Entry]) -> Iterator[str]:
+def _set_notes(runs: Sequence[Entry], pooled: Sequence[Entry]) -> Iterator[str]:
+    names = Counter({run.data: (run.manifest.dataset, run.manifest.split) for run in runs}.values())
+    for name, _ in (key for key, versions in names.items() if versions > 1):
+        yield f"The problems or gold answers of {name} changed between runs, so each version is a data set of its own."
     left_out = dict.fromkeys(run.name for run in runs if run.name not in {entry.name for entry in pooled})
     if left_out and len({run.data for run in runs}) > 1:
         yield f"Not pooled, since they did not run on every data set: {', '.join(left_out)}."

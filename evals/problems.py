@@ -1,5 +1,6 @@
 """Problems from a user's own file: text, CSV, workbook or JSON lines. The forms are in docs/datasets.md."""
 
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -66,13 +67,15 @@ _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
 _MOST_ROWS = limits.PROBLEMS_IN_FILE
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _SPOILED = {
-    rf"\d{{4}}([-/])\d\d?\1\d\d?|\d\d?/\d\d?/\d{{4}}|\d\d?-{_MONTH}(?:-\d+)?|{_MONTH}-\d\d?": (
-        "is a date, which a spreadsheet may have made of a fraction: format the column as text and type it again"
+    rf"\d{{4}}([-/])\d\d?\1\d\d?|\d\d?/\d\d?/\d{{4}}|\d\d?-{_MONTH}(?:-\d+)?|{_MONTH}-\d\d?|\d\d?月\d\d?日": (
+        "is a date, which a spreadsheet may have made of a fraction: type it again in a cell formatted as text"
     ),
     r"#[A-Z/0]+[!?]?|#+": "is a spreadsheet's error",
     r"-?\d[\d. ]*,(?:\d\d?|\d{4,}) ?%?|-?0,\d+": "may be one number or two: write 3.5 for a decimal, or 3, 5 for two",
 }
 _LINES_A_PROBLEM = 10
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -151,8 +154,11 @@ def _problem_records(path: Path, need_gold: bool) -> Iterator[Record]:
             return _table_records(Sheet(str(path), path.stem, text).table(_COLUMNS, required, max_rows=_MOST_ROWS))
     if need_gold:
         raise InputError(f"{path} has no answers: use a table or JSON lines with 'problem' and 'answer'.")
-    typed = split_problems(filled_lines(text, path, _LINES_A_PROBLEM))
+    lines = filled_lines(text, path, _LINES_A_PROBLEM)
+    typed = split_problems(lines)
     refuse_too_many(len(typed), path)
+    if typed and typed[0].line > lines[0][0]:
+        log.info("%s: the problems begin on line %d; what stands above is taken as a title.", path, typed[0].line)
     return (Record(f"{path}, line {each.line}", {"id": each.label, "problem": "\n".join(each.lines)}) for each in typed)
 
 
@@ -208,6 +214,7 @@ def read_options(given: object) -> dict[str, str]:
         text = "\n".join(map(_text, given)) if isinstance(given, list) else _text(given)
         labelled = re.sub(r"(?<![^\s,;，；])[(（]?([A-Ha-h])(?:[．、）：]|[.:](?!m\b))", r" \1) ", text)
         options = parse_options(labelled)
+        options = {letter: option.rstrip("，；") for letter, option in options.items()}
         if len(options) < 2:
             parts = [part.strip() for part in re.split(r"[|\n]", text) if part.strip()]
             options = dict(zip(_LETTERS + "?", parts, strict=False))

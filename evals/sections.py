@@ -45,7 +45,7 @@ def sections(comparison: Comparison, with_paper: bool = False) -> list[Section]:
             "differences",
             "Paired differences",
             "Method minus baseline on the problems that both answered, in points, with a 95% interval. p is the exact "
-            "McNemar test; Holm p allows for making several comparisons, and below 0.05 it is evidence of a difference.",
+            "McNemar test; Holm p allows for the number of comparisons, and below 0.05 is evidence of a difference.",
             _differences([pair for pair in comparison.pairs if pair.entry.data != POOLED])
             + _differences([pair for pair in comparison.pairs if pair.entry.data == POOLED]),
         ),
@@ -53,7 +53,7 @@ def sections(comparison: Comparison, with_paper: bool = False) -> list[Section]:
         Section(
             "status",
             "Accuracy by check status",
-            "The check proves the arithmetic, not that the equations fit the story. Coverage is the share of all problems.",
+            "The check proves the arithmetic, not that the equations fit the story. Coverage is over all problems.",
             each(_by_status),
         ),
         Section(

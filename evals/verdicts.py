@@ -97,7 +97,7 @@ def _run_names(manifests: Sequence[Manifest], sets: Sequence[str]) -> list[str]:
     telling: dict[str, set[str]] = defaultdict(set)
     for (method, _, _), group in rivals.items():
         telling[method] |= {key for one in group for key in one if any(one[key] != other.get(key) for other in group)}
-    several_models = len({manifest.model for manifest in manifests}) > 1
+    several_models = len({manifest.model for manifest in manifests if manifest.model}) > 1
     names = []
     for manifest in manifests:
         details = [manifest.model] if several_models else []
@@ -134,7 +134,7 @@ def _verdict(data: str, result: Result) -> Verdict:
         failure=result.failure,
         status=result.status,
         right_as_stated=right(result.stated_answer) if result.status == "corrected" else None,
-        right_before_repair=right(_unrepaired(result.replies[0])) if result.repaired and result.replies else None,
+        right_before_repair=right(_unrepaired(result)) if result.repaired and result.replies else None,
         second_agrees=result.second_opinion.agrees if result.second_opinion else None,
         calls=result.calls,
         input_tokens=result.input_tokens,
@@ -143,10 +143,10 @@ def _verdict(data: str, result: Result) -> Verdict:
     )
 
 
-def _unrepaired(first_reply: str) -> str:
+def _unrepaired(result: Result) -> str:
     """The answer that a run with repairs switched off would have given."""
     try:
-        reply = read_reply(first_reply, Reasoning)
+        reply = read_reply(result.replies[0], Reasoning, cut_off=0 in result.cut_off)
     except ReplyError:
         return ""
     return check_answer(reply.equations, reply.answer).answer

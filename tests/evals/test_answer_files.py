@@ -1,0 +1,51 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from kemrp.core.errors import InputError
+from kemrp.evals.answer_files import grade_file
+
+CASES = Path(__file__).parents[1] / "cases/grading.jsonl"
+
+
+def test_the_command_prints_a_verdict_a_line(kemrp_command):
+    cases = map(json.loads, CASES.read_text("utf-8").splitlines())
+    done = kemrp_command("grade", CASES)
+    assert done.returncode == 0
+    assert list(map(json.loads, done.stdout.splitlines())) == [{"id": c["id"], "correct": c["correct"]} for c in cases]
+
+
+def test_replies_numbers_and_failures(tmp_path):
+    rows = [
+        {"id": 0, "answer": 1e-7, "gold": "0.0000001"},
+        {"reply": "3 * 4 = 12. The answer is 12, in 2 steps.", "gold": 12.0},
+        {"answer": [9, 15], "gold": [15, 9]},
+        {"answer": "12", "gold": "b", "options": {"a": "3", "b": "12"}},
+        {"answer": None, "gold": 1},
+        {"answer": "1", "gold": 1, "failure": "reply"},
+    ]
+    (path := tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    assert grade_file(path) == [(0, True), (2, True), (3, True), (4, True), (5, False), (6, False)]
+
+
+def test_a_table(tmp_path):
+    (path := tmp_path / "a.csv").write_text("题号;答案;正确答案\n甲;八分之三;3/8\n乙;;4", "gbk")
+    assert grade_file(path) == [("甲", True), ("乙", False)]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("a.jsonl", '{"answer": 1, "gold": 1}\n{"gold": 1}', "line 2: A row needs"),
+        ("a.jsonl", '{"answer": 1, "gold": ""}', "line 1: The gold answer"),
+        ("a.jsonl", '{"answer": 1,', "line 1: This is not JSON"),
+        ("a.jsonl", "", "holds no answers"),
+        ("a.csv", "answer,gold\n3/4,4-Mar", "row 2: .* is a date"),
+        ("a.csv", "answer,gold\n4-Mar,3/4", "row 2: .* is a date"),
+    ],
+)
+def test_a_bad_row_is_named(tmp_path, name, text, message):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(InputError, match=message):
+        grade_file(tmp_path / name)

@@ -1,0 +1,238 @@
+import csv
+import json
+import re
+import shutil
+from xml.etree import ElementTree
+
+import pytest
+from scipy import stats
+
+from kemrp.core.errors import InputError
+from kemrp.evals.comparison import compare
+from kemrp.evals.records import Manifest, Result
+from kemrp.evals.report import as_text, write_report
+from kemrp.evals.sections import sections
+
+HOSTILE = '=1+1|<script>document.title="run"</script>\x1b[2J'
+
+
+def save_run(out, method, results, dataset="mawps", **manifest):
+    """`results` holds the fields of each result, or is a text of 1 for right, 0 for wrong and - for not run."""
+    if isinstance(results, str):
+        results = [{"id": str(n), "correct": mark == "1"} for n, mark in enumerate(results) if mark != "-"]
+    usual = {"model": "m", "problems": len(results), "data_hash": dataset}
+    (folder := out / method).mkdir(parents=True)
+    (folder / "manifest.json").write_text(
+        Manifest(method=method, dataset=dataset, **usual | manifest).model_dump_json()
+    )
+    lines = [
+        Result(**{"id": str(n), "problem": "Secret text?", "gold": "4", "calls": 1} | fields).model_dump_json() + "\n"
+        for n, fields in enumerate(results)
+    ]
+    (folder / "results.jsonl").write_text("".join(lines), "utf-8")
+    return folder
+
+
+def table(comparison, name, *columns):
+    [section] = [section for section in sections(comparison) if section.name == name]
+    header, rows = section.plain()
+    return [tuple(row[header.index(column)] for column in columns) for row in rows]
+
+
+@pytest.fixture
+def two_sets(tmp_path):
+    save_run(tmp_path / "runs/a", "fast", "1111111100")
+    save_run(tmp_path / "runs/a", "cot", "1100000010")
+    save_run(tmp_path / "runs/b", "fast", "11110", "cm17k")
+    save_run(tmp_path / "runs/b", "cot", "10000", "cm17k")
+    return tmp_path / "runs"
+
+
+def test_each_data_set_has_its_rows_and_they_are_pooled(two_sets):
+    compared = compare([two_sets])
+    assert table(compared, "accuracy", "data", "method", "problems", "right") == [
+        ("mawps", "cot", 10, 3),
+        ("mawps", "fast", 10, 8),
+        ("cm17k", "cot", 5, 1),
+        ("cm17k", "fast", 5, 4),
+        ("pooled", "cot", 15, 4),
+        ("pooled", "fast", 15, 12),
+    ]
+    assert table(compared, "differences", "data", "gained", "lost", "difference", "p", "holm_p") == [
+        ("mawps", 6, 1, 50, 0.125, 0.25),
+        ("cm17k", 3, 0, 60, 0.25, 0.25),
+        ("pooled", 9, 1, 53.3333, *[pytest.approx(stats.binomtest(9, 10).pvalue, abs=1e-6)] * 2),
+    ]
+    interval = stats.binomtest(12, 15).proportion_ci(method="wilson")
+    assert table(compared, "accuracy", "accuracy_low", "accuracy_high")[-1] == pytest.approx(
+        (100 * interval.low, 100 * interval.high), abs=1e-4
+    )
+    assert not compared.notes
+
+
+def test_a_run_named_twice_counts_once(two_sets):
+    given = [two_sets / "a/fast", two_sets / "a", two_sets / "a/cot/results.jsonl"]
+    assert table(compare(given), "accuracy", "method", "problems") == [("fast", 10), ("cot", 10)]
+
+
+def test_a_method_that_missed_a_data_set_is_not_pooled(two_sets):
+    save_run(two_sets / "a", "io", "1111111111")
+    compared = compare([two_sets])
+    assert [entry.name for entry in compared.pooled] == ["cot", "fast"]
+    assert compared.notes == ["Not pooled, since they did not run on every data set: io."]
+
+
+def test_only_shared_problems_are_paired(tmp_path):
+    save_run(tmp_path, "cot", "1101--", problems=6, settings={"max_tokens": 100})
+    save_run(tmp_path, "fast", "-01111", settings={"max_tokens": 200})
+    save_run(tmp_path, "io", "----11")
+    compared = compare([tmp_path])
+    assert table(compared, "differences", "method", "shared", "gained", "lost") == [("fast", 3, 1, 1)]
+    for words, note in zip(["4 of 6", "the 3 in common", "100", "share no problem"], compared.notes, strict=True):
+        assert words in note
+
+
+def test_ids_pair_by_content_and_not_by_file_name(tmp_path):
+    save_run(tmp_path, "cot", "10", "a.csv", data_hash="1")
+    save_run(tmp_path, "fast", "11", "copy.csv", data_hash="1")
+    save_run(tmp_path, "io", "11", "a.csv", data_hash="2")
+    compared = compare([tmp_path])
+    assert table(compared, "accuracy", "data") == [("a.csv",), ("a.csv",), ("a.csv #2",)]
+    assert table(compared, "differences", "method") == [("fast",)]
+    assert "changed between runs" in compared.notes[0]
+
+
+def test_runs_are_named_by_what_differs_and_meet_their_own_models_baseline(tmp_path):
+    for number, (method, model, rounds) in enumerate(
+        [("cot", "a", 0), ("cot", "b", 0), ("full", "b", 1), ("full", "b", 2), ("full", "b", 2)]
+    ):
+        save_run(tmp_path / str(number), method, "10", model=model, settings={"rounds": rounds, "temperature": 0})
+    assert table(compare([tmp_path]), "differences", "method", "baseline") == [
+        ("cot (b)", "cot (a)"),
+        ("full (b, rounds=1)", "cot (b)"),
+        ("full (b, rounds=2)", "cot (b)"),
+        ("full (b, rounds=2) #2", "cot (b)"),
+    ]
+
+
+def test_several_baselines_pair_two_runs_once(tmp_path):
+    for method in ("cot", "fast", "placebo"):
+        save_run(tmp_path, method, "10")
+    pairs = table(compare([tmp_path], ["cot", "placebo"]), "differences", "method", "baseline")
+    assert pairs == [("fast", "cot"), ("placebo", "cot"), ("fast", "placebo")]
+
+
+def test_failures_stay_in_the_denominator(tmp_path):
+    failed = [{"correct": False, "failure": kind, "calls": 0} for kind in ("provider", "provider", "reply")]
+    compared = compare([save_run(tmp_path, "cot", [{"correct": True, "calls": 2, "input_tokens": 100}, *failed])])
+    assert table(compared, "accuracy", "accuracy", "no_reply", "unusable") == [(25, 2, 1)]
+    assert table(compared, "cost", "calls", "input_tokens") == [(0.5, 25)]
+    assert "no reply to 2" in compared.notes[0]
+
+
+def test_what_the_check_repairs_and_second_opinions_bought(tmp_path):
+    def first(answer, equation):
+        reply = json.dumps({"analyze": "", "equations": [equation], "answer": answer})
+        return {"repaired": True, "status": "checked", "replies": [reply, "the second"]}
+
+    def opinion(agrees):
+        return {"second_opinion": {"answer": "", "analyze": "", "agrees": agrees}}
+
+    results = [
+        {"status": "corrected", "stated_answer": "5", "correct": True, "topic": "rates"} | opinion(True),
+        {"status": "corrected", "stated_answer": "6", "correct": True, "topic": "rates"} | opinion(True),
+        {"status": "corrected", "stated_answer": "4.0", "correct": False, "topic": "rates"} | opinion(False),
+        {"status": "corrected", "stated_answer": "7", "correct": False} | opinion(True),
+        first("5", "answer = 2 + 2") | {"correct": True},  # The check alone would have mended this one.
+        first("5", "answer = 2 + 2") | {"correct": False},
+        first("5", "answer = 2 +") | {"correct": True},
+        first("4", "answer = 2 + 2") | {"correct": True, "cut_off": [0]},
+        {"repaired": True, "status": "unchecked", "replies": ["no JSON", "the second"], "correct": True},
+        {"failure": "reply", "correct": False},
+    ]
+    compared = compare([save_run(tmp_path, "fast", results)])
+    assert table(compared, "corrections", "corrected", "mended", "broken", "gain") == [(4, 2, 1, 10)]
+    assert table(compared, "repairs", "repaired", "mended", "broken", "gain") == [(5, 3, 1, 20)]
+    assert table(compared, "opinions", "coverage", "right_if_agreed", "right_otherwise") == [(30, 66.6667, 57.1429)]
+    assert table(compared, "status", "status", "coverage", "accuracy") == [
+        ("checked", 40, 75),
+        ("corrected", 40, 50),
+        ("unchecked", 10, 100),
+    ]
+    assert table(compared, "topics", "topic", "problems", "right") == [("(none)", 7, 4), ("rates", 3, 2)]
+
+
+def test_bad_folders_and_baselines_are_named(tmp_path):
+    with pytest.raises(InputError, match="absent is not a folder"):
+        compare([tmp_path / "absent"])
+    with pytest.raises(InputError, match="holds no run"):
+        compare([tmp_path])
+    save_run(tmp_path, "cot", "")
+    with pytest.raises(InputError, match="no results yet"):
+        compare([tmp_path])
+    save_run(tmp_path, "fast", "1")
+    with pytest.raises(InputError, match=r"'io'. The baseline can be: fast"):
+        compare([tmp_path], ["io"])
+
+
+def test_the_command_prints_and_writes_the_report(two_sets, kemrp_command, tmp_path):
+    done = kemrp_command("compare", two_sets / "a", two_sets / "b", "--baseline", "fast,cot", "--paper", "--out", "r")
+    assert done.returncode == 0, done.stderr
+    assert re.search(r"pooled +cot +fast +15 +1 +9 +-53\.3 \(-\d+\.\d to -\d+\.\d\) +0\.0215", done.stdout)
+    assert re.search(r"The paper's figures\n.*mawps +cm17k\nDeepSeek-v3 +CoT +95\.42 +77\.00", done.stdout)
+    written = {path.name: path.read_text("utf-8-sig") for path in (tmp_path / "r").rglob("*.*")}
+    assert [name for name, text in written.items() if "Secret text" in text] == ["report.html"]
+    assert "| mawps | cot | fast | 8 | 2, 3, 4, 5, 6, 7 |" in written["report.md"]
+    verdicts = list(csv.DictReader(written["verdicts.csv"].splitlines()))
+    assert "".join(row["correct"] for row in verdicts if row["method"] == "fast") == "1111111100" + "11110"
+
+
+def report(folder, *runs):
+    compared = compare(runs)
+    write_report(compared, sections(compared), folder)
+    return folder
+
+
+def test_the_plot_puts_each_dot_at_its_accuracy(two_sets, tmp_path):
+    svg = ElementTree.parse(report(tmp_path, two_sets / "a") / "accuracy.svg")
+    ticks = {text.text: float(text.get("x")) for text in svg.findall("{*}text")}
+    dots = [(float(dot.get("cx")) - ticks["0"]) / (ticks["100"] - ticks["0"]) for dot in svg.findall("{*}circle")]
+    assert dots == pytest.approx([0.3, 0.8])
+
+
+def test_a_new_report_leaves_no_part_of_the_old(two_sets, tmp_path):
+    assert len(list(report(tmp_path / "r", two_sets).rglob("differences.*"))) == 2
+    assert not list(report(tmp_path / "r", two_sets / "a/cot").rglob("differences.*"))
+
+
+@pytest.fixture
+def hostile(tmp_path):
+    for method, correct in [("cot", False), ("fast", True)]:
+        fields = dict.fromkeys(["id", "topic", "problem", "answer", "gold"], HOSTILE)
+        save_run(tmp_path / "runs", method, [fields | {"correct": correct}], HOSTILE, model=HOSTILE)
+    return tmp_path / "runs"
+
+
+def test_a_users_text_stays_text(hostile, tmp_path):
+    folder = report(tmp_path / "r", hostile)
+    assert not ElementTree.parse(folder / "accuracy.svg").findall(".//{*}script")
+    assert not re.search(r"1\||<script>|\x1b", (folder / "report.md").read_text("utf-8"))
+    assert (folder / "verdicts.csv").read_text("utf-8").splitlines()[1].startswith("\"'=1+1")
+    assert len(as_text(sections(compare([hostile]))).split("\n\n")) == 3
+
+
+def test_the_page_works_offline_on_a_phone(hostile, tmp_path):
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs Chromium")
+    from playwright.sync_api import sync_playwright
+
+    address, requests = (report(tmp_path / "r", hostile) / "report.html").as_uri(), []
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium).new_page(viewport={"width": 375, "height": 700})
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(address)
+        page.click("summary")
+        assert page.inner_text("td.problem") == HOSTILE.replace("\x1b", "")
+        assert page.locator("script").count() == 0 and page.locator("svg circle").count() == 3
+        assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    assert requests == [address]
