@@ -16,7 +16,7 @@ import numpy as np
 
 from kemrp.core.language import Language
 from kemrp.core.settings import Settings
-from kemrp.kg.concepts import Concept, ConceptGraph, fold
+from kemrp.kg.concepts import ConceptGraph, fold
 from kemrp.kg.files import load_graph
 from kemrp.kg.retriever import FOUND, Retriever
 from kemrp.kg.vectors import cached_vectors
@@ -26,6 +26,12 @@ SEED = 0
 SAMPLE = 500
 """The most problems taken from one half of a set."""
 WORD_PROBLEMS = {"Word Problem Modules", "Distance Word Problems", "应用题模块", "行程模块", "应用题"}
+EVERYDAY_WORDS = {
+    "en": "banana apple dog teacher school garden pencil cookie marble sister farmer library bicycle shirt flower "
+    "candy movie river holiday chair basket student birthday pizza football window bread orange factory sticker",
+    "zh": "香蕉 苹果 小狗 老师 学校 花园 铅笔 饼干 弹珠 姐姐 农民 图书馆 自行车 衬衫 鲜花 "
+    "糖果 电影 河流 假期 椅子 篮子 学生 生日 蛋糕 足球 窗户 面包 橘子 工厂 邮票",
+}
 Route = list[str]
 """A label's steps, from coarse to fine."""
 Rows = Iterator[tuple[str, list[Route]]]
@@ -148,8 +154,30 @@ def measure(retriever: Retriever, sample: list[Problem]) -> dict[str, str]:
     }
 
 
+def measure_keywords(retriever: Retriever, sample: list[Problem]) -> dict[str, str]:
+    """Cosine alone, on labels that are no name or alias of ours, and on words that should match nothing."""
+    graph = retriever.graph
+    labels = {problem.routes[0][-1]: problem.kinds for problem in sample if len(problem.routes) == 1}
+    unknown = [label for label in labels if not graph.resolve(label)]
+    words = EVERYDAY_WORDS[graph.language].split()
+    nearest = {text: retriever.index.nearest(text, 1).popitem() for text in (*unknown, *words)}
+    figures = {}
+    for least in (0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95):
+        matched = {text: name for text, (name, cosine) in nearest.items() if cosine >= least}
+        right = [matched[label] in labels[label] for label in unknown if label in matched]
+        figures[f"cosine {least:.2f}"] = (
+            f"{len(right)} of {len(unknown)} labels match, {sum(right)} rightly; "
+            f"{len(matched.keys() & set(words))} of {len(words)} everyday words match"
+        )
+    return figures
+
+
 def is_word_problem(problem: Problem) -> bool:
     return any(WORD_PROBLEMS.intersection(route) for route in problem.routes)
+
+
+def show(title: str, figures: dict[str, str]) -> None:
+    print(title, *(f"  {heading}: {figure}" for heading, figure in figures.items()), sep="\n", flush=True)
 
 
 def main() -> None:
@@ -161,10 +189,11 @@ def main() -> None:
         graph = load_graph(language)
         sample = problems(name, arguments.data, arguments.half, graph)[:SAMPLE]
         retriever = Retriever(graph, Remembered([problem.text for problem in sample]))
-        for title, part in {name: sample, f"{name}, word problems": list(filter(is_word_problem, sample))}.items():
-            if part:
-                figures = measure(retriever, part).items()
-                print(title, *(f"  {heading}: {figure}" for heading, figure in figures), sep="\n", flush=True)
+        show(name, measure(retriever, sample))
+        if word_problems := list(filter(is_word_problem, sample)):
+            show(f"{name}, word problems", measure(retriever, word_problems))
+        if arguments.half == "tuning":
+            show(f"{name}, keywords", measure_keywords(retriever, sample))
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from kemrp.kg.concepts import ConceptGraph
 from kemrp.kg.index import ConceptIndex
@@ -23,23 +24,25 @@ _SURE_RARITY = 3
 class Signs:
     """Arrays have a column for each concept, in the graph's order."""
 
-    values: Vectors
-    """A row for each of the weights."""
+    similarity: Vectors
+    lead: Vectors
+    """The weighted signs in the text, less those of the graph's median concept."""
     shares: Vectors
-    """The weighted values, as shares that add up to 1."""
+    """The lead and the concept's degree, as shares that add up to 1."""
     phrases: dict[str, list[Phrase]]
     """Each concept's wordings in the text, strongest first."""
 
     @property
-    def similarity(self) -> Vectors:
-        return np.asarray(self.values[0])
+    def certainty(self) -> Vectors:
+        """Shares by the text alone. Degree helps a ranking, but would make generic concepts look certain."""
+        return _shares(self.lead)
 
 
 class Evidence:
     def __init__(self, graph: ConceptGraph, index: ConceptIndex) -> None:
         self.wordings = Wordings(graph)
         self._index = index
-        wordings = defaultdict(list)
+        wordings: dict[str, list[str]] = defaultdict(list)
         for phrase in self.wordings.phrases:
             wordings[phrase.concept] += _terms_of(phrase)
         self._wordings = TermIndex(wordings[name] for name in graph.concepts)
@@ -63,10 +66,20 @@ class Evidence:
         for name, found in phrases.items():
             strengths[self._index.rows[name]] = self.strength(found[0])
         problem_terms = terms(tokens(problem))
-        overlaps = (np.sqrt(index.overlap(problem_terms)) for index in (self._texts, self._wordings))
-        values = np.stack([self._index.relevance(problem), *overlaps, strengths, self._degrees])
-        odds = np.exp(np.array(WEIGHTS, np.float32) @ values)
-        return Signs(values, odds / odds.sum(), phrases)
+        similarity = self._index.relevance(problem)
+        total = (
+            WEIGHTS.similarity * similarity
+            + WEIGHTS.text * np.sqrt(self._texts.overlap(problem_terms))
+            + WEIGHTS.wording * np.sqrt(self._wordings.overlap(problem_terms))
+            + WEIGHTS.phrase * strengths
+        )
+        lead = np.asarray(total - np.median(total), np.float32)
+        return Signs(similarity, lead, _shares(lead + WEIGHTS.degree * self._degrees), phrases)
+
+
+def _shares(logarithms: ArrayLike) -> Vectors:
+    odds = np.exp(logarithms)
+    return np.asarray(odds / odds.sum(), np.float32)
 
 
 def _terms_of(phrase: Phrase) -> list[str]:

@@ -14,7 +14,7 @@ from kemrp.kg.evidence import Evidence
 from kemrp.kg.index import ConceptIndex
 from kemrp.kg.logical import LogicalMatcher
 from kemrp.kg.paths import best_pair, paths_through
-from kemrp.kg.thresholds import THRESHOLDS, TO_NEIGHBOUR, TO_WHOLE
+from kemrp.kg.thresholds import LEAST_LEAD, LEAST_PART_OF_BEST_LEAD, THRESHOLDS, TO_NEIGHBOUR, TO_WHOLE
 from kemrp.kg.tokens import is_number, tokens
 from kemrp.kg.wording import Phrase
 
@@ -78,12 +78,14 @@ class Retriever:
         signs = self.evidence.weigh(problem)
         if not any(map(is_number, tokens(problem))) and not signs.phrases:
             return []
-        least, matches = THRESHOLDS[detect_language(problem)].confident, []
+        least_lead = max(LEAST_LEAD, LEAST_PART_OF_BEST_LEAD * float(signs.lead.max()))
+        certain, matches = signs.certainty >= THRESHOLDS[detect_language(problem)].confident, []
         for row in np.argsort(-signs.shares, kind="stable")[:FOUND]:
             name, share = self.index.names[row], float(signs.shares[row])
             phrases = signs.phrases.get(name, [])
-            why = ", ".join([*map(_describe, phrases[:2]), f"similarity {signs.similarity[row]:.2f}"])
-            matches.append(Match(name, share, why, bool(phrases) and share >= least))
+            if phrases or signs.lead[row] >= least_lead:
+                why = ", ".join([*map(_describe, phrases[:2]), f"similarity {signs.similarity[row]:.2f}"])
+                matches.append(Match(name, share, why, bool(phrases and certain[row])))
         return ranked(matches)
 
     def find(self, problem: str) -> list[Match]:
