@@ -34,6 +34,8 @@ class Worksheet:
                 for future in [future for future in running if future.done()]:
                     running.remove(future)
                     trace, fatal = future.result()
+                    if fatal and trace.root is None:  # There is no model, so there is nothing to record.
+                        raise fatal
                     self.done[str(trace.id)] = trace.model_copy(update={"root": None})
                     yield trace
                     if fatal:

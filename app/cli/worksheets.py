@@ -24,15 +24,16 @@ def solve_worksheet(
     try:
         with no_passing_lines():
             for result in sheet.solve(solver, jobs):
-                say(_as_json(result) if as_json else _as_line(result))
                 if trace:
                     _add(result, trace, first=len(sheet.done) == 1)
+                say(_as_json(result) if as_json else _as_line(result))
     finally:
         results = sheet.results()
-        say(_tally(results, len(sheet.done)), err=True)
-        # A run that solved nothing, as with a wrong key, leaves an earlier run's answers in place.
-        if any(result.solution for result in results):
-            with ExitStack() as saving:  # If one file cannot be written, the other still is.
+        with ExitStack() as saving:  # Whichever of these fails, the others still happen.
+            if sheet.done:
+                saving.callback(say, _tally(results, len(sheet.done)), err=True)
+            # A run that solved nothing, as with a wrong key, leaves an earlier run's answers in place.
+            if any(result.solution for result in results):
                 if html:
                     saving.callback(lambda: write_file(html, worksheet_page(results, file.stem)))
                 if out:

@@ -138,7 +138,7 @@ def _math(piece: _Piece, bare: bool = False) -> Markup:
     if piece.kind == "space":
         return Markup('<mspace width="0.1em"></mspace>')
     if not piece.parts:
-        tag = "mo" if piece.kind == "sign" else piece.kind
+        tag = {"sign": "mo", "mi": "mi" if len(piece.typed) == 1 else "mtext"}.get(piece.kind, piece.kind)
         return Markup("<{0}>{1}</{0}>").format(tag, _SIGNS.get(piece.typed, piece.typed))
     if piece.kind in ("mfrac", "msup", "msqrt"):
         parts = (_math(part, bare=bool(place) or piece.kind != "msup") for place, part in enumerate(piece.parts))

@@ -23,7 +23,7 @@ def concept_picture(solution: Solution) -> Markup:
     labels = {name: _label(name, solution, words) for name in names[:_MOST_DRAWN]}
     own = labels.keys() - found.keys() - set(solution.concepts)
     roles = {"head": [solution.head], "tail": [solution.tail], "own": own}
-    notes = [words("A dashed box was named by the model alone.")] if own else []
+    notes = [words("Only the model named a dashed box.")] if own else []
     notes += [words("{} more concepts are not drawn.", len(names) - len(labels))] if len(names) > len(labels) else []
     svg = draw_graph(
         {label: " ".join(role for role in roles if name in roles[role]) for name, label in labels.items()},

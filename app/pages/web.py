@@ -121,7 +121,7 @@ async def _solving(solver: Solver, problem: str) -> AsyncIterator[str]:
             send(_line(page=trace_page(trace), trace=trace.model_dump_json(indent=2)))
             send(None)
 
-    threading.Thread(target=work, daemon=True).start()
+    threading.Thread(target=work, name="kemrp solve", daemon=True).start()
     try:
         while line := await lines.get():
             yield line

@@ -1,0 +1,129 @@
+import csv
+import json
+import re
+import signal
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+from openpyxl import load_workbook
+
+from kemrp.core.tables import write_table
+from kemrp.trace import read_traces
+from tests.support import Refusal, script
+
+SUMS = ["What is 1 + 2?", "What is 3 - 8?", "计算 3 / 4 的值。"]
+
+
+def calculate(messages):
+    problem = messages[-1]["content"].rpartition("<problem>")[2]
+    if "refuse" in problem:
+        raise Refusal(400)
+    if "broke" in problem:
+        raise Refusal(402)
+    sum_ = re.search(r"\d . \d", problem)[0]
+    answer = {"1 + 2": "3", "3 - 8": "-5", "3 / 4": "3/4"}[sum_]
+    return {"analyze": f"={sum_}", "equations": [f"answer = {sum_}"], "answer": answer}
+
+
+@pytest.fixture
+def solve(cli, served, server):
+    server.respond = script(reason=calculate)
+    return lambda *arguments: cli("solve", *arguments, *served, "--mode", "fast")
+
+
+def column(path, name):
+    with Path(path).open(encoding="utf-8-sig", newline="") as file:
+        return [row[name] for row in csv.DictReader(file)]
+
+
+@pytest.mark.parametrize("name", ["in.txt", "in.csv", "in.xlsx", "in.jsonl"])
+def test_each_kind_of_file_gives_the_same_answers(solve, name):
+    if name == "in.txt":
+        Path(name).write_text("\n".join(f"{number}. {text}" for number, text in enumerate(SUMS, 1)), "gbk")
+    elif name == "in.jsonl":
+        Path(name).write_text("\n".join(json.dumps({"question": text}) for text in SUMS))
+    else:
+        write_table(name, ["题目"], [[text] for text in SUMS])
+    code, out, err = solve("--file", name, "--out", "out.csv")
+    assert (code, out) == (0, "1. 3 (checked)\n2. -5 (checked)\n3. 3/4 (checked)\n")
+    assert (column("out.csv", "problem"), column("out.csv", "answer")) == (SUMS, ["3", "-5", "3/4"])
+    assert "3 in all: 3 checked." in err and "as a date" in err
+
+
+def test_cells_stay_text_in_a_spreadsheet(solve):
+    Path("in.txt").write_text("=SUM(A1) What is 3 / 4?")
+    solve("--file", "in.txt", "--out", "out.xlsx")
+    solve("--file", "in.txt", "--out", "out.csv")
+    cells = {head.value: cell for head, cell in zip(*load_workbook("out.xlsx").active.rows, strict=True)}
+    for name, text in {"problem": "=SUM(A1) What is 3 / 4?", "answer": "3/4", "steps": "=3 / 4"}.items():
+        assert (cells[name].value, cells[name].data_type) == (text, "s")
+    assert column("out.csv", "steps") == ["'=3 / 4"]
+
+
+def test_a_runaway_reply_does_not_lose_the_workbook(solve, server):
+    server.respond = script(reason={"analyze": "_x0041_" * 9000, "answer": "3"})
+    Path("in.txt").write_text(SUMS[0])
+    assert solve("--file", "in.txt", "--out", "out.xlsx")[0] == 0
+    assert load_workbook("out.xlsx").active["C2"].value == "3"
+
+
+def test_bad_problems_keep_their_rows_and_lose_no_others(solve):
+    write_table("in.csv", ["problem"], [[SUMS[0]], ["x" * 8001], ["Please refuse."], [SUMS[1]]])
+    code, out, err = solve("--file", "in.csv", "--out", "out.csv", "--html", "out.html", "--json", "--jobs", 3)
+    assert code == 1 and "2 failed" in err
+    assert column("out.csv", "answer") == ["3", "", "", "-5"]
+    assert "row 3: The problem is too long" in column("out.csv", "note")[1] and "400" in column("out.csv", "note")[2]
+    printed = {row["id"]: row["answer"] for row in map(json.loads, out.splitlines())}
+    assert printed == {"1": "3", "2": None, "3": None, "4": "-5"}
+    assert Path("out.html").read_text("utf-8").count("<article") == 4
+
+
+def test_an_answer_key_is_compared_and_never_shown_to_the_model(solve, server):
+    write_table("in.csv", ["problem", "answer"], [[SUMS[0], "31415"], [SUMS[2], "0.75"], [SUMS[1], ""]])
+    code, out, _ = solve("--file", "in.csv", "--out", "out.csv")
+    assert (code, column("out.csv", "matches")) == (0, ["no", "yes", ""])
+    assert "1. 3 (checked); the worksheet has 31415" in out
+    assert "31415" not in str([request["body"] for request in server.requests])
+
+
+def test_an_empty_balance_stops_the_run_and_keeps_what_was_solved(solve, server):
+    Path("in.txt").write_text(f"{SUMS[0]}\nWe are broke.\n{SUMS[1]}")
+    code, _, err = solve("--file", "in.txt", "--out", "out.csv")
+    assert (code, len(server.requests)) == (1, 2) and "1 checked, 1 failed, 1 not reached" in err
+    assert column("out.csv", "answer") == ["3", "", ""]
+
+
+def test_a_run_that_cannot_start_leaves_earlier_files_alone(cli):
+    Path("in.txt").write_text("\n".join(SUMS), "utf-8")
+    for name in ("out.csv", "run.jsonl"):
+        Path(name).write_text("earlier")
+    code, out, err = cli("solve", "--file", "in.txt", "--out", "out.csv", "--trace", "run.jsonl", "--model", "deepseek")
+    assert (code, out, err.count("\n")) == (2, "", 1) and "DEEPSEEK_API_KEY is not set" in err
+    assert Path("out.csv").read_text() == Path("run.jsonl").read_text() == "earlier"
+
+
+def test_a_worksheets_trace_opens_whole_or_by_problem(solve, cli):
+    Path("in.txt").write_text("\n".join(SUMS), "utf-8")
+    for _ in range(2):
+        solve("--file", "in.txt", "--trace", "run.jsonl")
+    assert [trace.id for trace in read_traces(Path("run.jsonl"))] == ["1", "2", "3"]
+    cli("show", "run.jsonl", "--html", "all.html")
+    cli("show", "run.jsonl", "--html", "one.html", "--id", 3)
+    assert Path("all.html").read_text("utf-8").count("<article") == 3
+    assert "<h1>题目 3</h1>" in Path("one.html").read_text("utf-8")
+    assert cli("show", "run.jsonl", "--id", 9)[0] == 2
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
+def test_ctrl_c_keeps_what_was_solved(start, served, server, tmp_path):
+    asked = threading.Event()
+    server.respond = script(reason=[calculate, lambda _: asked.set() or threading.Event().wait(200)])
+    (tmp_path / "in.txt").write_text("\n".join(SUMS), "utf-8")
+    process = start("solve", "--file", "in.txt", "--out", "out.csv", "--html", "out.html", *served, "--mode", "fast")
+    assert asked.wait(200)
+    process.send_signal(signal.SIGINT)
+    assert process.wait(60) == 130 and "1 checked, 2 not reached" in process.stderr.read()
+    assert column(tmp_path / "out.csv", "answer") == ["3", "", ""]
+    assert '<b class="value">3</b>' in (tmp_path / "out.html").read_text("utf-8")
