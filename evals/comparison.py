@@ -118,7 +118,7 @@ def _pair_notes(pairs: Sequence[Pair]) -> Iterator[str]:
 
 
 def _set_notes(runs: Sequence[Entry], pooled: Sequence[Entry]) -> Iterator[str]:
-    names = Counter({run.data: (run.manifest.dataset, run.manifest.split) for run in runs}.values())
+    names = Counter({run.data: (run.manifest.dataset, run.manifest.split) for run in reversed(runs)}.values())
     for name, _ in (key for key, versions in names.items() if versions > 1):
         yield f"The problems or gold answers of {name} changed between runs, so each version is a data set of its own."
     left_out = dict.fromkeys(run.name for run in runs if run.name not in {entry.name for entry in pooled})

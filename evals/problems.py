@@ -192,6 +192,7 @@ def _problem(identifier: str, fields: Mapping[str, Any], need_gold: bool, from_t
     if "problem" not in fields:
         raise InputError("There is no field named 'problem' or 'question'.")
     text = clean_problem("" if fields["problem"] is None else fields["problem"])
+    text = clean_problem(text.replace("\xa0", " ").replace("\0", ""))  # Web pages and exports leave these.
     options = read_options(fields.get("options") or {each: fields.get(f"option {each}") for each in _LETTERS})
     try:
         gold = _gold(fields.get("gold"), options)

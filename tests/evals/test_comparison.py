@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import re
 import shutil
 from xml.etree import ElementTree
@@ -228,7 +229,8 @@ def test_the_page_works_offline_on_a_phone(hostile, tmp_path):
 
     address, requests = (report(tmp_path / "r", hostile) / "report.html").as_uri(), []
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page(viewport={"width": 375, "height": 700})
+        browser = playwright.chromium.launch(executable_path=chromium, chromium_sandbox=os.geteuid() != 0)
+        page = browser.new_page(viewport={"width": 375, "height": 700})
         page.on("request", lambda request: requests.append(request.url))
         page.goto(address)
         page.click("summary")
@@ -236,3 +238,16 @@ def test_the_page_works_offline_on_a_phone(hostile, tmp_path):
         assert page.locator("script").count() == 0 and page.locator("svg circle").count() == 3
         assert page.evaluate("document.documentElement.scrollWidth") <= 375
     assert requests == [address]
+
+
+def test_it_reads_what_kemrp_eval_writes(server, kemrp_command, tmp_path):
+    (tmp_path / "own.csv").write_text("problem,answer\nWhat is 2 + 2?,4\nWhat is 2 + 3?,5\n")
+    faulty = json.dumps({"analyze": "Add.", "equations": ["answer = 2 +"], "answer": "5"})
+    repaired = json.dumps({"analyze": "Add.", "equations": ["answer = 2 + 2"], "answer": "4"})
+    server.respond = lambda messages: repaired if any('2 +"' in each["content"] for each in messages) else faulty
+    model = ["--model", "compatible:m", "--base-url", server.url]
+    done = kemrp_command("eval", "own.csv", "--method", "cot,fast+no-graph", "--out", "runs", *model)
+    assert done.returncode == 0, done.stderr
+    compared = compare([tmp_path / "runs"])
+    assert table(compared, "differences", "method", "gained", "lost") == [("fast+no-graph", 1, 1)]
+    assert table(compared, "repairs", "repaired", "mended", "broken") == [(2, 1, 1)]

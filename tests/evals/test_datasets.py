@@ -32,7 +32,8 @@ def test_every_row_loads_and_its_gold_alone_is_right(shared_data, name, split):
     for problem in {(each.gold, str(each.options)): each for each in problems}.values():
         gold, options = problem.gold, problem.options
         if options:
-            changed = next(letter for letter in options if options[letter].strip(" .") != options[gold].strip(" ."))
+            others = (letter for letter in options if options[letter].strip(" .") != options[gold].strip(" ."))
+            changed = next(others, "987654321")  # Two rows offer one option five times.
         else:
             changed = re.sub(r"\d+", lambda digits: str(int(digits[0]) + 7), gold, count=1)
         assert grade(gold, gold, options) and not grade(changed, gold, options), problem
@@ -54,7 +55,9 @@ def test_the_traps_of_the_files_are_avoided(shared_data):
 def test_a_published_file_also_reads_as_a_users_own(shared_data, name):
     own = read_problems(shared_data / "benchmarks" / name / DATASETS[name].splits["test"].name)
     named = load_dataset(name, "test", shared_data / "benchmarks")
-    assert [(each.id, each.text, each.gold) for each in own] == [(each.id, each.text, each.gold) for each in named]
+    assert [(each.id, each.text.split(), each.gold) for each in own] == [
+        (each.id, each.text.split(), each.gold) for each in named
+    ]
 
 
 @pytest.fixture

@@ -102,6 +102,7 @@ def test_ids_are_unique(saved):
         ("Part of a rope is 3 m. Find the rest.\nB?", ["Part of a rope is 3 m. Find the rest.", "B?"]),
         ("Ann has 3. How many\nare left?\nB 2?", ["Ann has 3. How many\nare left?", "B 2?"]),
         ("A 1?\nAnd Bo?\nRound to 2 places.\n\nB 2?", ["A 1?\nAnd Bo?\nRound to 2 places.", "B 2?"]),
+        ("1.\xa0A\xa0b?\0\n2.\xa0C?", ["A b?", "C?"]),
         ("Problem 1: A?\nProblem 2: B?", ["A?", "B?"]),
         ("- A?\n- B?\n-3 + 5 = ?", ["A?", "B?", "-3 + 5 = ?"]),
         ("Week 3 homework\n\nA 1?\nB 2?", ["A 1?", "B 2?"]),
