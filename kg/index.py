@@ -7,13 +7,14 @@ from functools import lru_cache
 import numpy as np
 from langchain_core.embeddings import Embeddings
 
+from kemrp.kg.chroma_server import ChromaServer
 from kemrp.kg.concepts import ConceptGraph
-from kemrp.kg.search import VectorSearch
+from kemrp.kg.search import SharedSearch, VectorSearch
 from kemrp.kg.vectors import Vectors, cached_vectors, normalise
 
 
 class ConceptIndex:
-    def __init__(self, graph: ConceptGraph, embedder: Embeddings) -> None:
+    def __init__(self, graph: ConceptGraph, embedder: Embeddings, server: ChromaServer | None = None) -> None:
         concepts = list(graph.concepts.values())
         self.names = list(graph.concepts)
         self.rows = {name: row for row, name in enumerate(self.names)}
@@ -22,10 +23,10 @@ class ConceptIndex:
         spellings = self.names + [alias for _, alias in aliases]
         descriptions = [f"{concept.name}: {concept.rule}" if concept.rule else concept.name for concept in concepts]
         examples = [concept.example or text for concept, text in zip(concepts, descriptions, strict=True)]
-        vectors = cached_vectors(spellings + descriptions + examples, embedder)
+        vectors = cached_vectors(spellings + descriptions + examples, embedder, server)
         self._spellings, rules, self._examples = np.split(vectors, [len(spellings), -len(concepts)])
         self._meanings = (self._spellings[: len(concepts)] + rules + self._examples) / 3
-        self._search: VectorSearch | None = None
+        self._search: VectorSearch | SharedSearch | None = SharedSearch(self._spellings, server) if server else None
         self._lock = threading.Lock()
         # Several nodes ask about the same problem.
         self.embed: Callable[[str], Vectors] = lru_cache(512)(lambda text: normalise(embedder.embed_query(text)))

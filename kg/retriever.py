@@ -9,6 +9,7 @@ import numpy as np
 from langchain_core.embeddings import Embeddings
 
 from kemrp.core.language import HAN, detect_language
+from kemrp.kg.chroma_server import ChromaServer
 from kemrp.kg.concepts import ConceptGraph
 from kemrp.kg.evidence import Evidence
 from kemrp.kg.index import ConceptIndex
@@ -39,9 +40,9 @@ def ranked(matches: Iterable[Match]) -> list[Match]:
 
 
 class Retriever:
-    def __init__(self, graph: ConceptGraph, embedder: Embeddings) -> None:
+    def __init__(self, graph: ConceptGraph, embedder: Embeddings, chroma_url: str | None = None) -> None:
         self.graph = graph
-        self.index = ConceptIndex(graph, embedder)
+        self.index = ConceptIndex(graph, embedder, ChromaServer(chroma_url) if chroma_url else None)
         self.evidence = Evidence(graph, self.index)
 
     @cached_property

@@ -1,40 +1,93 @@
-"""Cosine search in Chroma."""
+"""Cosine search in Chroma, in this process or on a shared server."""
 
+import hashlib
 import threading
 import uuid
 import weakref
+from functools import cache, partial
+from typing import TYPE_CHECKING
 
+from kemrp.core.errors import AccessError
+from kemrp.kg.chroma_server import ChromaServer
 from kemrp.kg.vectors import Vectors
 
-_BATCH = 5_000
-_client_lock = threading.Lock()
+if TYPE_CHECKING:
+    from chromadb import Collection
+    from chromadb.api import ClientAPI, ServerAPI
+    from chromadb.api.collection_configuration import CreateCollectionConfiguration
+
+_BATCH = 2_000
+_COSINE: "CreateCollectionConfiguration" = {"hnsw": {"space": "cosine", "ef_search": 500}}
+_engine_lock = threading.Lock()
 
 
 class VectorSearch:
     """An in-memory collection, filled from the vector cache: Chroma's own files are not safe across processes."""
 
     def __init__(self, vectors: Vectors) -> None:
-        import chromadb
-        from chromadb.config import Settings
+        from chromadb import Collection
 
-        with _client_lock:
-            try:
-                client = chromadb.EphemeralClient(Settings(anonymized_telemetry=False))
-            except ValueError:  # A host made the process's one in-memory client first, with the default settings.
-                client = chromadb.EphemeralClient()
-        self._size = len(vectors)
-        self._collection = client.create_collection(
-            f"kemrp-{uuid.uuid4().hex}",
-            configuration={"hnsw": {"space": "cosine", "ef_search": 500}},
-            embedding_function=None,
-        )
-        weakref.finalize(self, client.delete_collection, self._collection.name).atexit = False
+        with _engine_lock:
+            engine = _own_engine()
+        record = engine.create_collection(f"kemrp-{uuid.uuid4().hex}", configuration=_COSINE)
+        self._collection, self._size = Collection(engine, record, embedding_function=None), len(vectors)
+        weakref.finalize(self, engine.delete_collection, record.name).atexit = False
         for start in range(0, len(vectors), _BATCH):
-            batch = vectors[start : start + _BATCH]
-            self._collection.add([str(row) for row in range(start, start + len(batch))], embeddings=batch)
+            _add(self._collection, vectors, start)
 
     def nearest(self, vector: Vectors, count: int) -> list[tuple[int, float]]:
         """Row numbers with their cosines, best first."""
-        found = self._collection.query(vector, n_results=min(count, self._size), include=["distances"])
-        distances = (found["distances"] or [[]])[0]
-        return [(int(row), 1 - distance) for row, distance in zip(found["ids"][0], distances, strict=True)]
+        return _query(self._collection, vector, min(count, self._size))
+
+
+class SharedSearch:
+    """A collection named after its vectors: workers with the same graph share it, and an edit makes another."""
+
+    def __init__(self, vectors: Vectors, server: ChromaServer) -> None:
+        self._vectors, self._server = vectors, server
+        self._name = f"kemrp-search-{hashlib.sha256(vectors.tobytes()).hexdigest()[:32]}"
+
+    def nearest(self, vector: Vectors, count: int) -> list[tuple[int, float]]:
+        size = len(self._vectors)
+
+        def search_if_whole(client: "ClientAPI") -> list[tuple[int, float]]:
+            collection = self._open(client)
+            return _query(collection, vector, min(count, size)) if collection.count() == size else []
+
+        # Checked every time: the server may have come back empty, or a worker may have died while filling it.
+        for _ in range(3):
+            if found := self._server.ask(search_if_whole):
+                return found
+            for start in range(0, size, _BATCH):
+                self._server.ask(partial(self._fill, start))
+        raise AccessError(f"The collection {self._name} on the Chroma server is damaged: delete it.")
+
+    def _fill(self, start: int, client: "ClientAPI") -> None:
+        _add(self._open(client), self._vectors, start)
+
+    def _open(self, client: "ClientAPI") -> "Collection":
+        return client.get_or_create_collection(self._name, configuration=_COSINE, embedding_function=None)
+
+
+@cache
+def _own_engine() -> "ServerAPI":
+    """Not `EphemeralClient`: a process has only one, which a host may want with other settings, or may reset."""
+    from chromadb.api import ServerAPI
+    from chromadb.config import Settings, System
+
+    rust = "chromadb.api.rust.RustBindingsAPI"
+    system = System(Settings(chroma_api_impl=rust, is_persistent=False, anonymized_telemetry=False))
+    engine = system.instance(ServerAPI)
+    system.start()
+    return engine
+
+
+def _add(collection: "Collection", vectors: Vectors, start: int) -> None:
+    batch = vectors[start : start + _BATCH]
+    collection.add([str(row) for row in range(start, start + len(batch))], embeddings=batch)
+
+
+def _query(collection: "Collection", vector: Vectors, count: int) -> list[tuple[int, float]]:
+    found = collection.query(vector, n_results=count, include=["distances"])
+    distances = (found["distances"] or [[]])[0]
+    return [(int(row), 1 - distance) for row, distance in zip(found["ids"][0], distances, strict=True)]

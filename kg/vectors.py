@@ -4,9 +4,9 @@ import hashlib
 import logging
 import sqlite3
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import closing
-from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 from filelock import FileLock
@@ -15,9 +15,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from kemrp.core.errors import KemrpError
 from kemrp.core.settings import cache_folder
+from kemrp.kg.chroma_server import ChromaServer
 from kemrp.models.embedder import embedder_identity
 
+if TYPE_CHECKING:
+    from chromadb.api import ClientAPI
+
 Vectors = NDArray[np.float32]
+Result = TypeVar("Result")
 _BATCH = 64
 log = logging.getLogger("kemrp")
 
@@ -27,41 +32,93 @@ def normalise(vectors: ArrayLike) -> Vectors:
     return np.asarray(array / np.maximum(np.linalg.norm(array, axis=-1, keepdims=True), 1e-12), dtype=np.float32)
 
 
-def cached_vectors(texts: Sequence[str], embedder: Embeddings) -> Vectors:
-    """One unit vector a text. Only texts that the cache lacks are embedded."""
-    identity = hashlib.sha256(embedder_identity(embedder).encode()).hexdigest()
-    path = cache_folder() / f"vectors-{identity[:16]}.sqlite"
-    try:
-        with FileLock(f"{path}.lock"):  # Of processes that start together, one embeds and the others read.
-            try:
-                found = _read_or_embed(path, set(texts), embedder)
-            except sqlite3.DatabaseError:
-                log.warning("The vector cache is damaged, and is being rebuilt.")
-                path.unlink(missing_ok=True)
-                found = _read_or_embed(path, set(texts), embedder)
-    except (sqlite3.Error, PermissionError) as error:
-        raise KemrpError(f"Cannot write the vector cache {path} ({error}): set KEMRP_CACHE_DIR.") from None
-    return np.stack([np.frombuffer(found[text], dtype=np.float32) for text in texts])
+def cached_vectors(texts: Sequence[str], embedder: Embeddings, server: ChromaServer | None = None) -> Vectors:
+    """One unit vector a text. Only texts that the cache and the server lack are embedded."""
+    cache, wanted = _Cache(_digest(embedder_identity(embedder))[:16]), set(texts)
+    found = cache.read(wanted)
+    if len(found) < len(wanted):
+        log.info("Embedding the graph, once", extra={"passing": True})
+        # Of processes that start on one graph, one embeds and the others read. Other graphs need not wait.
+        with cache.lock(_digest(repr(sorted(wanted)))[:2]):
+            found |= cache.read(wanted - found.keys())
+            missing = sorted(wanted - found.keys(), key=lambda text: (len(text), text))  # Like lengths pad less.
+            for start in range(0, len(missing), _BATCH):
+                log.info("Embedding the graph, once: %d of %d texts", start, len(missing), extra={"passing": True})
+                batch = missing[start : start + _BATCH]
+                rows = _embed_shared(batch, embedder, server, cache.name) if server else _embed(batch, embedder)
+                cache.write(rows)
+                found |= rows
+    return np.stack([found[text] for text in texts])
 
 
-def _read_or_embed(path: Path, texts: set[str], embedder: Embeddings) -> dict[str, bytes]:
-    with closing(sqlite3.connect(path)) as cache:
-        cache.execute("CREATE TABLE IF NOT EXISTS vectors (text TEXT PRIMARY KEY, vector BLOB, checksum INTEGER)")
-        found = {
-            text: vector
-            for text in texts
-            for vector, checksum in cache.execute("SELECT vector, checksum FROM vectors WHERE text = ?", (text,))
-            if isinstance(vector, bytes) and zlib.crc32(vector) == checksum
-        }
-        missing = sorted(texts - found.keys(), key=lambda text: (len(text), text))  # Like lengths need less padding.
-        for start in range(0, len(missing), _BATCH):
-            log.info("Embedding the graph, once: %d of %d texts", start, len(missing), extra={"passing": True})
-            batch = missing[start : start + _BATCH]
-            rows = {
-                text: row.tobytes() for text, row in zip(batch, normalise(embedder.embed_documents(batch)), strict=True)
-            }
-            with cache:
-                entries = ((text, row, zlib.crc32(row)) for text, row in rows.items())
-                cache.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", entries)
-            found |= rows
+def _embed(texts: list[str], embedder: Embeddings) -> dict[str, Vectors]:
+    return dict(zip(texts, normalise(embedder.embed_documents(texts)), strict=True))
+
+
+def _embed_shared(texts: list[str], embedder: Embeddings, server: ChromaServer, name: str) -> dict[str, Vectors]:
+    """The server's vectors, after adding any that it lacks. Every worker then holds the same bits."""
+    text_of = {_digest(text): text for text in texts}
+
+    def exchange(client: "ClientAPI", new: dict[str, Vectors]) -> dict[str, Vectors]:
+        store = client.get_or_create_collection(f"kemrp-{name}", embedding_function=None)
+        if new:
+            store.add(list(map(_digest, new)), embeddings=np.stack(list(new.values())))
+        held = store.get(list(text_of), include=["embeddings"])
+        return dict(zip(map(text_of.__getitem__, held["ids"]), np.asarray(held["embeddings"], np.float32), strict=True))
+
+    found = server.ask(lambda client: exchange(client, {}))
+    if lacking := [text for text in texts if text not in found]:
+        new = _embed(lacking, embedder)
+        found |= new | server.ask(lambda client: exchange(client, new))
     return found
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+class _Cache:
+    """One embedder's vectors on disk. A row that fails its checksum counts as missing."""
+
+    def __init__(self, identity: str) -> None:
+        self.name = f"vectors-{identity}"
+        self._path = cache_folder() / f"{self.name}.sqlite"
+
+    def lock(self, purpose: str) -> FileLock:
+        return FileLock(f"{self._path}.{purpose}.lock")
+
+    def read(self, texts: Collection[str]) -> dict[str, Vectors]:
+        # The text is compared in the row too, since a damaged index may point at another text's row.
+        query = "SELECT vector, checksum FROM vectors WHERE +text = :text AND rowid = "
+        query += "(SELECT rowid FROM vectors WHERE text = :text)"
+        return self._use(
+            lambda database: {
+                text: np.frombuffer(vector, dtype=np.float32)
+                for text in texts
+                for vector, checksum in database.execute(query, {"text": text})
+                if isinstance(vector, bytes) and zlib.crc32(vector) == checksum
+            }
+        )
+
+    def write(self, rows: dict[str, Vectors]) -> None:
+        entries = [(text, row.tobytes(), zlib.crc32(row.tobytes())) for text, row in rows.items()]
+        self._use(lambda database: database.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", entries))
+
+    def _use(self, work: Callable[[sqlite3.Connection], Result]) -> Result:
+        def attempt() -> Result:
+            with closing(sqlite3.connect(self._path)) as database, database:
+                database.execute(
+                    "CREATE TABLE IF NOT EXISTS vectors (text TEXT PRIMARY KEY, vector BLOB, checksum INTEGER)"
+                )
+                return work(database)
+
+        try:
+            with self.lock("file"):  # SQLite's own locks do not cover deleting the file.
+                try:
+                    return attempt()
+                except (sqlite3.DatabaseError, UnicodeDecodeError):  # The second: an error that quotes damaged bytes.
+                    log.warning("The vector cache is damaged, and is being rebuilt.")
+                    self._path.unlink(missing_ok=True)
+                    return attempt()
+        except (sqlite3.Error, OSError) as error:
+            raise KemrpError(f"Cannot write the vector cache {self._path} ({error}): set KEMRP_CACHE_DIR.") from None

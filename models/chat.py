@@ -1,12 +1,10 @@
 """One way to call any chat model: one retry policy under one deadline."""
 
-import contextvars
 import itertools
 import random
 import threading
 import time
-from collections.abc import Callable, Sequence
-from concurrent.futures import Future, wait
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,6 +12,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import BaseMessage
 from langchain_core.runnables import RunnableConfig
 
+from kemrp.core.deadline import within
 from kemrp.core.errors import ModelError, ReplyError
 from kemrp.core.solution import Usage
 from kemrp.models.failures import FEW_ATTEMPTS, PassingFault, explain
@@ -107,24 +106,10 @@ class Chat:
 
     def _send(self, request: Request, config: RunnableConfig, seconds: float) -> BaseMessage:
         arguments = self._arguments(request, seconds)
-        message = _within(seconds, lambda: self.model.invoke(request.messages, config, **arguments))
+        message = within(seconds, lambda: self.model.invoke(request.messages, config, **arguments))
         if message is None:
             raise ModelError(f"{self.choice} timed out: no answer within {request.timeout:g} s (--timeout).")
         return message
 
     def _arguments(self, request: Request, seconds: float) -> dict[str, Any]:
         return {}
-
-
-def _within(seconds: float, call: Callable[[], BaseMessage]) -> BaseMessage | None:
-    """An HTTP timeout limits only the silence between bytes, so the call runs in a thread that can be abandoned."""
-    outcome: Future[BaseMessage] = Future()
-
-    def run() -> None:
-        try:
-            outcome.set_result(call())
-        except BaseException as error:
-            outcome.set_exception(error)
-
-    threading.Thread(target=contextvars.copy_context().run, args=(run,), daemon=True).start()
-    return outcome.result() if wait([outcome], seconds).done else None

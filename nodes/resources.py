@@ -51,22 +51,22 @@ class Resources:
         bundled = None if self._graph else self.settings.kg or language
         if bundled and self._embedder is None:
             with _bundled_lock:
-                return _bundled_retriever(bundled, max_grade, self.settings.embedder)
+                return _bundled_retriever(bundled, max_grade, self.settings.embedder, self.settings.chroma_url)
         with self._graph_lock:
             if (key := (bundled, max_grade)) not in self._retrievers:
                 embedder = self._embedder or HubEmbedder(self.settings.embedder)
-                self._retrievers[key] = _retriever(self.graph(language), max_grade, embedder)
+                self._retrievers[key] = _retriever(self.graph(language), max_grade, embedder, self.settings.chroma_url)
             return self._retrievers[key]
 
 
 @lru_cache(8)
-def _bundled_retriever(name: str, max_grade: int | None, embedder: str) -> Retriever:
+def _bundled_retriever(name: str, max_grade: int | None, embedder: str, chroma_url: str | None) -> Retriever:
     """Kept for the process, so that `kemrp.solve` in a loop is as quick as a Solver."""
-    return _retriever(_bundled_graph(name), max_grade, HubEmbedder(embedder))
+    return _retriever(_bundled_graph(name), max_grade, HubEmbedder(embedder), chroma_url)
 
 
-def _retriever(graph: ConceptGraph, max_grade: int | None, embedder: Embeddings) -> Retriever:
+def _retriever(graph: ConceptGraph, max_grade: int | None, embedder: Embeddings, chroma_url: str | None) -> Retriever:
     graph = graph if max_grade is None else graph.up_to_grade(max_grade)
     if not graph.concepts:
         raise InputError(f"The graph has no concepts{'' if max_grade is None else f' up to grade {max_grade}'}.")
-    return Retriever(graph, embedder)
+    return Retriever(graph, embedder, chroma_url)
