@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from kemrp.core.errors import AccessError, InputError, KemrpError, ModelError
     from kemrp.core.solution import Findings, Solution
     from kemrp.solver import Solver, asolve, solve
+    from kemrp.tools import as_concepts_tool, as_tool
 
 __all__ = [
     "AccessError",
@@ -19,6 +20,8 @@ __all__ = [
     "ModelError",
     "Solution",
     "Solver",
+    "as_concepts_tool",
+    "as_tool",
     "asolve",
     "solve",
 ]
@@ -27,6 +30,7 @@ _MODULES = {
     "core.errors": ("AccessError", "InputError", "KemrpError", "ModelError"),
     "core.solution": ("Findings", "Solution"),
     "solver": ("Solver", "asolve", "solve"),
+    "tools": ("as_concepts_tool", "as_tool"),
 }
 
 

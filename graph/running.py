@@ -15,19 +15,19 @@ from kemrp.nodes.toolkit import Toolkit
 def solve_problem(problem: str, toolkit: Toolkit, config: RunnableConfig | None = None) -> Solution:
     problem = clean_problem(problem)
     _ = toolkit.resources.chat  # A missing key is told at once, not after the graph is embedded.
-    return Solution.model_validate(_run(problem, toolkit, config, stop_before=[]))
+    return Solution.model_validate(_run(problem, toolkit, config, solving=True))
 
 
 def find_concepts(problem: str, toolkit: Toolkit, config: RunnableConfig | None = None) -> Findings:
-    return Findings.model_validate(_run(clean_problem(problem), toolkit, config, stop_before=["reason"]))
+    return Findings.model_validate(_run(clean_problem(problem), toolkit, config, solving=False))
 
 
-def _run(problem: str, toolkit: Toolkit, config: RunnableConfig | None, stop_before: list[str]) -> dict[str, Any]:
+def _run(problem: str, toolkit: Toolkit, config: RunnableConfig | None, solving: bool) -> dict[str, Any]:
     config = (config or RunnableConfig()) | RunnableConfig(recursion_limit=MOST_STEPS)
-    return _workflow().invoke({"problem": problem}, config, context=toolkit, interrupt_before=stop_before)
+    return _workflow(solving).invoke({"problem": problem}, config, context=toolkit)
 
 
 @cache
-def _workflow() -> CompiledStateGraph[Any, Any, Any, Any]:
-    # Inside a host agent, the state must stay out of the host's checkpointer.
-    return wire(Toolkit, lambda toolkit: toolkit).compile(checkpointer=False, name="kemrp")
+def _workflow(solving: bool) -> CompiledStateGraph[Any, Any, Any, Any]:
+    # Inside a host agent, the state must stay out of the host's checkpointer, and an interrupt would stop the host.
+    return wire(Toolkit, lambda toolkit: toolkit, solving=solving).compile(checkpointer=False, name="kemrp")

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, Literal
 
-from langgraph.graph import START, StateGraph
+from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 
 from kemrp.nodes.check import check
@@ -23,7 +23,7 @@ Node = Callable[[State, Toolkit], State]
 ToolkitFor = Callable[[Any], Toolkit]
 
 
-def wire(context: type, toolkit_for: ToolkitFor) -> StateGraph[State, Any, Input, Output]:
+def wire(context: type, toolkit_for: ToolkitFor, *, solving: bool = True) -> StateGraph[State, Any, Input, Output]:
     """The workflow, for runs whose context has this type and leads to a toolkit in this way."""
 
     def after_extract(state: State, runtime: Runtime[Any]) -> Literal["match", "reason"]:
@@ -45,7 +45,7 @@ def wire(context: type, toolkit_for: ToolkitFor) -> StateGraph[State, Any, Input
     builder.add_conditional_edges("match", next_round)
     builder.add_conditional_edges("expand_and_filter", next_round)
     builder.add_edge("select_endpoints", "score_paths")
-    builder.add_edge("score_paths", "reason")
+    builder.add_edge("score_paths", "reason" if solving else END)
     builder.add_edge("reason", "check")
     builder.add_conditional_edges("check", after_check)
     return builder

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from kemrp.cli import comparing, evaluating, grading, kg_files, kg_growing, kg_match, solving, viewing
+from kemrp.cli import comparing, evaluating, grading, kg_files, kg_growing, kg_match, serving, solving, viewing
 from kemrp.cli.terminal import Progress, say
 from kemrp.core.errors import InputError, KemrpError
 
@@ -25,6 +25,7 @@ app.add_typer(viewing.commands)
 app.add_typer(comparing.commands)
 app.add_typer(grading.commands)
 app.add_typer(evaluating.commands)
+app.add_typer(serving.commands)
 app.add_typer(kg, name="kg")
 kg.add_typer(kg_files.commands)
 kg.add_typer(kg_match.commands)

@@ -1,0 +1,118 @@
+"""`kemrp serve` and `kemrp mcp`."""
+
+import os
+import socket
+from importlib.resources import files
+from importlib.util import find_spec
+from typing import Annotated, Any
+
+import typer
+
+from kemrp.cli import options
+from kemrp.cli.terminal import no_passing_lines
+from kemrp.core.errors import InputError
+
+commands = typer.Typer()
+
+_TRACING = ("LANGSMITH_TRACING", "LANGSMITH_TRACING_V2", "LANGCHAIN_TRACING", "LANGCHAIN_TRACING_V2")
+
+
+@commands.command()
+def serve(
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")] = 2024,
+    host: Annotated[str, typer.Option(help="The address to listen on. The server asks for no password.")] = "127.0.0.1",
+    jobs: Annotated[int, typer.Option(min=1, help="Problems solved at once.")] = 4,
+    model: options.Model = None,
+    base_url: options.BaseUrl = None,
+    timeout: options.Timeout = None,
+    max_tokens: options.MaxTokens = None,
+    mode: options.Mode = None,
+    kg: options.Graph = None,
+    rounds: options.Rounds = None,
+    max_grade: options.MaxGrade = None,
+    second_opinion: options.SecondOpinion = None,
+) -> None:
+    """Serve the workflow with `langgraph dev`, for Studio and the LangGraph SDK. Needs the extra `server`.
+
+    Example: kemrp serve --model deepseek
+    """
+    if not (find_spec("langgraph_cli") and find_spec("langgraph_api")):
+        raise InputError("The LangGraph server is an optional extra: install kemrp[server].")
+    _check_address(host, port)
+    _export(
+        model=model,
+        kg=kg,
+        base_url=base_url,
+        timeout=timeout,
+        max_tokens=max_tokens,
+        mode=mode,
+        rounds=rounds,
+        max_grade=max_grade,
+        second_opinion=second_opinion,
+    )
+    os.environ.setdefault("LANGGRAPH_CLI_NO_ANALYTICS", "1")
+    os.environ.setdefault("LANGGRAPH_NO_VERSION_CHECK", "true")
+    if not any(map(os.environ.get, _TRACING)):  # The server would take a LangSmith key alone as a wish to be traced.
+        os.environ["LANGSMITH_TRACING"] = "false"
+
+    from langgraph_cli.cli import cli
+
+    arguments = ["dev", "--no-browser", "--no-reload", "--config", files("kemrp") / "graph" / "server.json"]
+    arguments += ["--host", host, "--port", port, "--n-jobs-per-worker", jobs]
+    with no_passing_lines():
+        cli.main(list(map(str, arguments)), prog_name="langgraph")
+
+
+@commands.command()
+def mcp(
+    model: options.Model = None,
+    base_url: options.BaseUrl = None,
+    timeout: options.Timeout = None,
+    max_tokens: options.MaxTokens = None,
+    mode: options.Mode = None,
+    kg: options.Graph = None,
+    rounds: options.Rounds = None,
+    max_grade: options.MaxGrade = None,
+    second_opinion: options.SecondOpinion = None,
+) -> None:
+    """Offer solving and concept search to an MCP client, over standard input and output.
+
+    Example, as the command in the client's settings: kemrp mcp --model deepseek
+    """
+    from kemrp.mcp_server import mcp_server
+    from kemrp.solver import Solver
+
+    solver = Solver(
+        model,
+        kg=kg,
+        base_url=base_url,
+        timeout=timeout,
+        max_tokens=max_tokens,
+        mode=mode,
+        rounds=rounds,
+        max_grade=max_grade,
+        second_opinion=second_opinion,
+    )
+    with no_passing_lines():
+        mcp_server(solver, finder=Solver(kg=kg, mode="fast", rounds=rounds, max_grade=max_grade)).run()
+
+
+def _check_address(host: str, port: int) -> None:
+    """Where the port is taken, the server would move to another, and clients would reach a stranger."""
+    try:
+        socket.create_server((host, port)).close()
+    except OSError as error:
+        cause = (error.strerror or "").partition(" (")[0]
+        raise InputError(f"Cannot listen on {host}:{port} ({cause}): choose another --port or --host.") from None
+
+
+def _export(**given: Any) -> None:
+    """Check the settings now, not at the first run, and put them where the served graph reads them."""
+    from kemrp.core.settings import Settings
+    from kemrp.models.providers import choose_model
+    from kemrp.nodes.resources import Resources
+
+    settings = Resources(Settings.read(**given)).settings
+    # The address that this model really uses: KEMRP_BASE_URL may belong to the KEMRP_MODEL that an option replaces.
+    given["base_url"] = choose_model(settings).base_url if settings.model else None
+    os.environ.update({f"KEMRP_{name.upper()}": str(value) for name, value in given.items() if value is not None})

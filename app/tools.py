@@ -1,0 +1,99 @@
+"""KEMRP as LangChain tools: short text for the agent's model, and the whole record as the artifact."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar
+
+from langchain_core.tools import BaseTool, StructuredTool, ToolException
+from pydantic import Field
+
+from kemrp.core.errors import AccessError, InputError, ModelError
+from kemrp.core.problem import clean_problem
+from kemrp.core.solution import STATUS_MEANINGS, Findings, Solution
+from kemrp.solver import Solver
+
+SOLVE, FIND = "solve_math_problem", "find_math_concepts"
+DESCRIPTIONS = {
+    SOLVE: "Solve one math word problem, in English or Chinese. Returns the answer, the steps, and whether the "
+    "arithmetic was checked exactly.",
+    FIND: "Find the math concepts that a word problem needs, in English or Chinese, with their rules and the paths "
+    "between them. It does not solve the problem: use it for hints, or before solving it yourself.",
+}
+Problem = Annotated[str, Field(description="The whole problem as it was posed, with every number and the question.")]
+
+Record = TypeVar("Record", bound=Findings)
+_MOST_CONCEPTS = 8
+_LONGEST_STEPS, _LONGEST_LINE = 1200, 300
+
+
+def as_tool(solver: Solver | None = None, /, **settings: Any) -> BaseTool:
+    """A tool that solves a problem; its artifact is the `Solution`. Give a `Solver`, or the settings for one."""
+    return _tool(SOLVE, _solver(solver, settings).solve, solution_summary)
+
+
+def as_concepts_tool(solver: Solver | None = None, /, **settings: Any) -> BaseTool:
+    """A tool that finds concepts, rules and paths; its artifact is the `Findings`.
+
+    Give a `Solver`, or the settings for one. There `mode` defaults to `fast`, which needs no chat model.
+    """
+    return _tool(FIND, _solver(solver, settings, mode="fast").concepts, findings_summary)
+
+
+def solution_summary(solution: Solution) -> str:
+    opinion = solution.second_opinion
+    return _lines(
+        f"Answer: {solution.answer}",
+        f"Status: {solution.status}. {STATUS_MEANINGS['en'][solution.status]} {solution.status_reason}".strip(),
+        opinion and f"A second opinion {'agrees' if opinion.agrees else 'disagrees'}: {_cut(opinion.answer)}",
+        solution.shown and f"Concepts: {', '.join(solution.shown[:_MOST_CONCEPTS])}",
+        solution.equations and f"Equations: {_cut('; '.join(solution.equations), _LONGEST_STEPS)}",
+        # After a correction the steps end in the wrong number, which an agent would repeat.
+        solution.status != "corrected" and solution.analyze and f"Steps: {_cut(solution.analyze, _LONGEST_STEPS)}",
+    )
+
+
+def findings_summary(findings: Findings) -> str:
+    if not findings.concepts:
+        return "No concept of the graph fits this problem."
+    rules = (f"- {name}: {findings.rules.get(name, '')}" for name in findings.concepts[:_MOST_CONCEPTS])
+    return _lines(
+        "Concepts, best first (the later ones may not apply):",
+        *(_cut(line.removesuffix(": ")) for line in rules),
+        *(f"Path: {_cut(' > '.join(path))}" for path in dict.fromkeys(map(tuple, findings.paths))),
+    )
+
+
+def _solver(solver: Solver | None, settings: dict[str, Any], **defaults: Any) -> Solver:
+    if solver is None:
+        return Solver(**defaults | settings)
+    if settings or not isinstance(solver, Solver):
+        raise InputError("Give either a Solver, or settings by name, such as model='deepseek'.")
+    return solver
+
+
+def _tool(name: str, work: Callable[[str], Record], summary: Callable[[Record], str]) -> BaseTool:
+    """What another problem or another try may mend goes to the agent's model. What only a person can mend is raised."""
+
+    def run(problem: Problem) -> tuple[str, Record]:
+        try:
+            problem = clean_problem(problem)
+        except InputError as error:
+            raise ToolException(f"Error: {error}") from None
+        try:
+            record = work(problem)
+        except AccessError:
+            raise
+        except ModelError as error:
+            raise ToolException(f"Error: {error}") from None
+        return summary(record), record
+
+    return StructuredTool.from_function(
+        run, name=name, description=DESCRIPTIONS[name], response_format="content_and_artifact", handle_tool_error=True
+    )
+
+
+def _lines(*lines: object) -> str:
+    return "\n".join(str(line) for line in lines if line)
+
+
+def _cut(text: str, longest: int = _LONGEST_LINE) -> str:
+    return text if len(text) <= longest else f"{text[:longest]}…"
