@@ -1,0 +1,47 @@
+"""`kemrp mcp`, through the official client."""
+
+import asyncio
+import os
+import subprocess
+import sys
+
+from mcp import Client
+
+from kemrp import Findings, Solution, Solver
+from kemrp.mcp_server import mcp_server
+from tests.servers import ROOT, model_variables
+from tests.support import PIPES, HashEmbedder, ScriptedModel
+
+
+def test_the_example_calls_both_tools_over_stdio(server, tmp_path):
+    done = subprocess.run(
+        [sys.executable, ROOT / "examples" / "mcp_client.py"],
+        capture_output=True,
+        encoding="utf-8",
+        cwd=tmp_path,
+        env=os.environ | model_variables(server) | {"KEMRP_MODE": "paper", "KEMRP_ROUNDS": "0"},
+        timeout=600,
+    )
+    assert done.returncode == 0, done.stderr
+    assert "\n- work rate: Rates of work add up" in done.stdout
+    assert "\nAnswer: 4\nStatus: unchecked." in done.stdout
+    assert len(server.requests) == 2  # Keywords and the solution: the search for concepts asked nothing.
+
+
+def test_results_are_structured_and_an_error_is_in_words(small_graph):
+    solver = Solver(ScriptedModel(), embedder=HashEmbedder(), kg=small_graph, mode="fast")
+
+    async def converse():
+        async with Client(mcp_server(solver, solver)) as client:
+            tools = (await client.list_tools()).tools
+            failed = await client.call_tool("solve_math_problem", {"problem": "x" * 8001})
+            calls = (client.call_tool(tool.name, {"problem": f"{PIPES} 工程问题"}) for tool in tools)
+            return tools, failed, await asyncio.gather(*calls)
+
+    tools, failed, (solved, found) = asyncio.run(converse())
+    assert [tool.name for tool in tools] == ["solve_math_problem", "find_math_concepts"]
+    assert [list(tool.input_schema["properties"]) for tool in tools] == [["problem"], ["problem"]]
+    assert "answer" in tools[0].output_schema["required"]
+    assert failed.is_error and "the limit is 8,000 characters" in failed.content[0].text
+    assert Solution.model_validate(solved.structured_content).answer == "4"
+    assert Findings.model_validate(found.structured_content).concepts[0] == "work rate"
