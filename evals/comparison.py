@@ -101,7 +101,7 @@ def _run_notes(runs: Sequence[Entry]) -> Iterator[str]:
         if failed := sum(verdict.failure == "provider" for verdict in run.verdicts.values()):
             yield (
                 f"{run.name} on {run.data} got no reply to {failed:,} of its problems, which count as wrong. "
-                "The same `kemrp eval` command tries them again."
+                "Resuming the run tries them again."
             )
 
 
@@ -112,7 +112,7 @@ def _pair_notes(pairs: Sequence[Pair]) -> Iterator[str]:
         if not pair.shared:
             yield f"{both} share no problem, so they are not paired."
         elif len(pair.shared) < max(len(pair.entry.verdicts), len(pair.baseline.verdicts)):
-            yield f"{both} did not answer the same problems: their difference is on the {len(pair.shared):,} in common."
+            yield f"{both} did not run the same problems: their difference is on the {len(pair.shared):,} in common."
         if all(caps) and caps[0] != caps[1]:
             yield f"{both} had different token caps: {caps[0]} and {caps[1]}."
 

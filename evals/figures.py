@@ -1,5 +1,6 @@
 """The cells of a comparison's tables: each has a form for people, and plain numbers for a CSV file."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -88,7 +89,7 @@ class Section:
 
 
 def _identifier(column: str) -> str:
-    return "_".join(column.lower().replace("%", "").split())
+    return "_".join(re.findall(r"\w+", column.lower().replace("'s", "")))
 
 
 def _shown(cell: Cell) -> str:

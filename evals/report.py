@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import groupby
@@ -43,12 +44,13 @@ def _padded(rows: Sequence[Sequence[str]], to_the_right: Sequence[bool]) -> Iter
 
 def write_report(comparison: Comparison, sections: Sequence[Section], folder: Path) -> None:
     by_name = {section.name: section for section in sections}
-    plots = {"accuracy": _plot(by_name["accuracy"], "Accuracy %", "Accuracy (%), with 95% intervals")}
+    models = list(dict.fromkeys(run.manifest.model for run in comparison.runs))
+    plots = {"accuracy": _plot(by_name["accuracy"], "Accuracy %", "Accuracy (%)", models)}
     if comparison.pairs:
-        plots["differences"] = _plot(by_name["differences"], "Difference", "Difference (points), with 95% intervals")
+        plots["differences"] = _plot(by_name["differences"], "Difference", "Difference (points)", models)
     context = {
         "sections": [section for section in sections if section.rows],
-        "models": list(dict.fromkeys(run.manifest.model for run in comparison.runs)),
+        "models": models,
         "notes": comparison.notes,
         "pairs": [pair for pair in comparison.pairs if pair.entry.data != POOLED],
         "plots": plots,
@@ -76,13 +78,16 @@ def _verdict_rows(comparison: Comparison) -> Iterator[list[object]]:
             yield [*key, run.name, *(int(value) if isinstance(value, bool) else value for value in values)]
 
 
-def _plot(section: Section, column: str, title: str) -> str:
+def _plot(section: Section, column: str, title: str, models: Sequence[str]) -> str:
     """A dot and its interval for each row, under the name of its data set."""
     points = [
         (str(row["Data"]), " vs ".join(str(row[key]) for key in ("Method", "Baseline") if key in row), estimate)
         for row in section.rows
         if isinstance(estimate := row[column], Estimate)
     ]
+    sizes: dict[object, set[object]] = defaultdict(set)
+    for row in section.rows:
+        sizes[row["Data"]].add(row.get("Problems") or row["Shared"])
     ticks = range(0, 101, 20)
     if signed := points[0][2].signed:
         low, high = min(0, *(each.low for *_, each in points)), max(0, *(each.high for *_, each in points))
@@ -90,7 +95,9 @@ def _plot(section: Section, column: str, title: str) -> str:
         ticks = range(math.floor(low / step) * step, math.ceil(high / step) * step + 1, step)
     return _render(
         "intervals.svg",
-        title=title,
+        title=f"{title}, with 95% intervals",
+        models=models,
+        sizes=sizes,
         groups=[
             (data, [(label[:_LABEL_CHARACTERS], estimate) for _, label, estimate in group])
             for data, group in groupby(points, lambda point: point[0])

@@ -44,7 +44,7 @@ def sections(comparison: Comparison, with_paper: bool = False) -> list[Section]:
         Section(
             "differences",
             "Paired differences",
-            "Method minus baseline on the problems that both answered, in points, with a 95% interval. p is the exact "
+            "Method minus baseline on the problems that both ran, in points, with a 95% interval. p is the exact "
             "McNemar test; Holm p allows for the number of comparisons, and below 0.05 is evidence of a difference.",
             _differences([pair for pair in comparison.pairs if pair.entry.data != POOLED])
             + _differences([pair for pair in comparison.pairs if pair.entry.data == POOLED]),
