@@ -26,8 +26,8 @@ def evaluate(
     method: Annotated[
         str,
         typer.Option(
-            help="Separated by commas: io, cot, retrieval, mindmap, paper, full, fast, no-concepts, no-paths, no-graph, "
-            "placebo, self-consistency; also forms such as fast+placebo, paper+m2 and self-consistency-5."
+            help="Separated by commas: io, cot, retrieval, mindmap, paper, full, fast, no-concepts, no-paths, "
+            "no-graph, placebo, self-consistency; also forms such as fast+placebo, paper+m2 and self-consistency-5."
         ),
     ],
     split: Annotated[str | None, typer.Option(help="test, valid or train. Default: test.")] = None,
