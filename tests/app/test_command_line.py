@@ -71,6 +71,9 @@ def test_a_bad_key_exits_with_1_after_one_call(kemrp_command, served, server):
 
 def test_help_imports_nothing_heavy():
     command = [sys.executable, "-P", "-X", "importtime", "-m", "kemrp", "--help"]
-    imported = {line.split("|")[-1].strip() for line in subprocess.check_output(command, stderr=subprocess.STDOUT, text=True).split("\n")}
+    imported = {
+        line.split("|")[-1].strip()
+        for line in subprocess.check_output(command, stderr=subprocess.STDOUT, text=True).split("\n")
+    }
     assert "typer" in imported
     assert not imported & {"langgraph", "langchain_core", "numpy", "networkx", "sympy", "chromadb", "pydantic"}

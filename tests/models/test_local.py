@@ -30,7 +30,9 @@ def test_it_answers_from_several_threads():
 
 
 def test_it_is_held_to_a_pattern():
-    assert ask("Choose.", pattern=endpoints_pattern(["a (b) + 比"])).text == '{"head": "a (b) + 比", "tail": "a (b) + 比"}'
+    assert (
+        ask("Choose.", pattern=endpoints_pattern(["a (b) + 比"])).text == '{"head": "a (b) + 比", "tail": "a (b) + 比"}'
+    )
 
 
 def test_a_reply_that_reaches_the_cap_is_marked_as_cut_off():
