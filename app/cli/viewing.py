@@ -63,9 +63,12 @@ def web(
 
     import uvicorn
 
+    from kemrp.core.settings import Settings
+    from kemrp.models.providers import choose_model
     from kemrp.pages.web import site
     from kemrp.solver import Solver
 
+    choose_model(Settings.read(model=model, base_url=base_url))  # A missing key is told now, not at the first problem.
     solver = Solver(
         model,
         kg=kg,

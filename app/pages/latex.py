@@ -11,6 +11,7 @@ _DEFINITION = re.compile(r"\\(?:(?:re)?new[a-z]|[egx]?def|let(?![a-z])|Declare)"
 """Macros can expand without end."""
 _LAYOUT = {"accent", "columnalign", "displaystyle", "fence", "form", "linethickness", "mathvariant", "stretchy"}
 """The attributes that are kept. Others could make a link, set a style or cover the page."""
+_PARTS = {"mfrac": 2, "mroot": 2, "msub": 2, "msup": 2, "msubsup": 3}
 _CHARACTER = re.compile("&#x([0-9A-Fa-f]{1,5});")
 
 
@@ -30,6 +31,8 @@ def latex_html(formula: str, display: bool = False) -> Markup | None:
 
 def _written(element: Element) -> Markup:
     """The library's own writer leaves the text of `\\text{<b>}` unescaped."""
+    if len(element) != _PARTS.get(element.tag, len(element)):
+        raise ValueError(f"{element.tag} lacks a part, so a browser would show it wrongly")
     text = _CHARACTER.sub(lambda found: chr(int(found[1], 16)), element.text or "")
     if element.tag == "mspace":
         return Markup('<mspace width="0.25em"></mspace>')

@@ -21,7 +21,7 @@ def concept_picture(solution: Solution) -> Markup:
     if not names:
         return Markup()
     labels = {name: _label(name, solution, words) for name in names[:_MOST_DRAWN]}
-    own = labels.keys() - found.keys() - set(solution.concepts)
+    own = labels.keys() - found.keys() - {*solution.concepts, *solution.rules}
     roles = {"head": [solution.head], "tail": [solution.tail], "own": own}
     notes = [words("Only the model named a dashed box.")] if own else []
     notes += [words("{} more concepts are not drawn.", len(names) - len(labels))] if len(names) > len(labels) else []

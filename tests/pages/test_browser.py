@@ -120,7 +120,7 @@ def test_hints_open_one_at_a_time_with_the_solution_hidden(page, visit):
         assert revealed in page.locator("main").inner_text()
 
 
-@pytest.mark.parametrize(("problem", "heading"), [(PIPES, "Concept graph"), (CHINESE, "知识图谱")])
+@pytest.mark.parametrize(("problem", "heading"), [(PIPES, "Concept graph"), (CHINESE, "知识图谱")], ids=["en", "zh"])
 def test_both_languages_fit_a_phone(page, visit, solver_with, problem, heading):
     wide = {"analyze": f"{'9' * 200}\n$${'1+' * 150}1$$\n({'1 + ' * 80}1)/2", "answer": "7" * 60}
     trace = traced(solver_with(reason=SOLVED | wide), problem)
@@ -135,7 +135,7 @@ def test_both_languages_fit_a_phone(page, visit, solver_with, problem, heading):
 
 def test_markup_in_a_problem_a_graph_or_a_reply_stays_text(page, visit, tmp_path):
     (graph := tmp_path / "graph").mkdir()
-    (graph / "concepts.csv").write_text(f"name,rule,cues\nrate {MARKUP},{MARKUP},working together\n")
+    (graph / "concepts.csv").write_text(f"name,rule,cues\nfraction\nrate {MARKUP},{MARKUP},working together\n")
     (graph / "relations.csv").write_text(f"head,relation,tail\nfraction,prerequisite,rate {MARKUP}\n")
     reply = dict.fromkeys(SOLVED, MARKUP) | {"analyze": f"{MARKUP}\n$\\text{{{MARKUP}}}$"}
     solver = Solver(ScriptedModel(respond=script(reason=reply)), embedder=HashEmbedder(), kg=graph)
@@ -237,3 +237,8 @@ def test_the_command_serves_only_its_own_origin_and_stops_on_ctrl_c(start, serve
             assert "Read the problem" in next(lines)
             process.send_signal(signal.SIGINT)
             assert process.wait(60) == 130 and "Traceback" not in process.stderr.read()
+
+
+def test_the_command_tells_of_a_missing_key_at_once(cli):
+    code, out, err = cli("web", "--model", "deepseek")
+    assert (code, out) == (2, "") and "DEEPSEEK_API_KEY is not set" in err

@@ -40,7 +40,7 @@ async function send(address, body) {
     if (!response.ok) return void (byId("error").textContent = await response.text());
     byId("result").replaceChildren();
     byId("save-page").hidden = byId("save-trace").hidden = true;
-    addStep(form.dataset.loading);
+    if (address === "solve") addStep(form.dataset.loading);
     for await (const event of events(response)) event.step ? addStep(event.step) : show(event);
   } catch {
     byId("error").textContent = running.signal.aborted ? form.dataset.stopped : form.dataset.gone;
