@@ -24,6 +24,8 @@ def find_concepts(problem: str, toolkit: Toolkit, config: RunnableConfig | None 
 
 def _run(problem: str, toolkit: Toolkit, config: RunnableConfig | None, solving: bool) -> dict[str, Any]:
     config = (config or RunnableConfig()) | RunnableConfig(recursion_limit=MOST_STEPS)
+    # A host's "sync" would make LangGraph wait for checkpoints that we never write; the `durability` argument warns.
+    config["configurable"] = config.get("configurable", {}) | {"__pregel_durability": "exit"}
     return _workflow(solving).invoke({"problem": problem}, config, context=toolkit)
 
 

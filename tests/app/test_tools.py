@@ -114,9 +114,8 @@ def test_both_tools_work_in_an_agent_and_leave_its_store_alone(settings, in_a_lo
     agent = agent_with([solving(settings), kemrp.as_concepts_tool(**settings)], context_schema=dict)
     invoke = (lambda *given, **named: asyncio.run(agent.ainvoke(*given, **named))) if in_a_loop else agent.invoke
     config = {"configurable": {"thread_id": "1"}, "recursion_limit": 4}
-    _, _, solved, found, last = invoke({"messages": PIPES}, config, context={"mode": "dark"}, durability=durability)[
-        "messages"
-    ]
+    result = invoke({"messages": PIPES}, config, context={"mode": "dark"}, durability=durability)
+    _, _, solved, found, last = result["messages"]
     assert (solved.artifact.answer, found.artifact.concepts[0], last.text) == ("4", "work rate", "Four hours.")
     assert {saved.config["configurable"]["checkpoint_ns"] for saved in agent.checkpointer.list(None)} == {""}
     stored = agent.get_state(config).values["messages"][2].artifact

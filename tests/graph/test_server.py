@@ -158,7 +158,8 @@ def test_kemrp_serve_needs_no_checkout_obeys_its_options_and_sends_no_trace(tmp_
             assert httpx.get(f"{served.url}/info").json()["flags"]["langsmith"] is False
     assert (result["answer"], result["mode"], result["model"]) == ("4", "fast", "compatible:chosen")
     assert [request["body"]["max_tokens"] for request in server.requests] == [555]
-    assert other.requests == []
+    # Given a key, the server reports its count of runs, whether or not it traces.
+    assert all(request["path"].endswith("/metadata/submit") for request in other.requests)
 
 
 def test_kemrp_serve_refuses_at_once_what_could_not_work(kemrp_command):

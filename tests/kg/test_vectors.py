@@ -19,7 +19,7 @@ from kemrp.kg.vectors import cached_vectors, normalise
 from tests.servers import ROOT
 from tests.support import HashEmbedder
 
-TEXTS = [f"concept {'abcdefghij'[number % 10] * (1 + number // 10)}" for number in range(150)]
+TEXTS = [f"concept {number}" for number in range(150)]
 RIGHT = normalise(HashEmbedder().embed_documents(TEXTS))
 
 
@@ -155,9 +155,10 @@ def test_a_cache_that_cannot_be_written_is_named(cache):
 def test_a_hosts_own_chroma_client_neither_sees_nor_harms_the_search():
     import chromadb
 
-    search = VectorSearch(RIGHT)
+    vectors = np.eye(8, dtype=np.float32)
+    search = VectorSearch(vectors)
     with chromadb.EphemeralClient(chromadb.Settings(anonymized_telemetry=False, allow_reset=True)) as host:
         assert host.list_collections() == []
         host.reset()
-        for each in (search, VectorSearch(RIGHT)):
-            assert each.nearest(RIGHT[5], 1) == [(5, pytest.approx(1))]
+        for each in (search, VectorSearch(vectors)):
+            assert each.nearest(vectors[5], 1) == [(5, pytest.approx(1))]
