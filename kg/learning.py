@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
 from kemrp.core.errors import InputError
-from kemrp.core.language import Language
+from kemrp.core.language import Language, detect_language
 from kemrp.core.solution import Link, Status
 from kemrp.core.tables import write_table
 from kemrp.kg.cells import read_name, read_prose, write_list
@@ -19,14 +19,19 @@ _LONGEST_NAME = 100
 
 
 class Solved(BaseModel):
-    """What is read of a saved Solution, or of a run's result."""
+    """What is read of a saved Solution, a worksheet's line or a run's result."""
 
     problem: str
-    language: Language
-    status: Status | None
+    status: Status | Literal["failed"] | None
     links: list[Link] = []
     correct: bool | None = None
     """None where there is no gold answer."""
+    matches: bool | None = None
+    """The same, from a worksheet."""
+
+    @property
+    def language(self) -> Language:
+        return detect_language(self.problem)
 
 
 class Proposal(NamedTuple):
@@ -74,7 +79,7 @@ def sort_out(solutions: Iterable[Solved], language: Language | None) -> tuple[li
     for solution in solutions:
         if solution.status != "checked":
             left_out["not checked"] += 1
-        elif solution.correct is False:
+        elif False in (solution.correct, solution.matches):
             left_out["graded wrong"] += 1
         elif language not in (None, solution.language):
             left_out["in another language"] += 1

@@ -26,9 +26,7 @@ def build(
     problems: Annotated[str, typer.Argument(help="A file of problems, or a data set's name.")],
     out: Annotated[Path, typer.Option(help="The folder to write. A build that was stopped goes on from it.")],
     split: Annotated[str | None, typer.Option(help="A data set's split. Default: train, or else valid.")] = None,
-    data_dir: Annotated[
-        Path | None, typer.Option(envvar="KEMRP_DATA_DIR", help="Read data sets from here, and download none.")
-    ] = None,
+    data_dir: Annotated[Path | None, typer.Option(help="Read the data set here, and download nothing.")] = None,
     limit: Annotated[int | None, typer.Option(min=1, help="Use a sample of this many problems.")] = None,
     seed: Annotated[int, typer.Option(help="Picks the sample.")] = 0,
     partners: Annotated[int, typer.Option(min=1, max=20, help="How many terms each term is paired with.")] = 4,

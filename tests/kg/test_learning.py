@@ -71,6 +71,14 @@ def test_only_checked_solutions_count(learn):
     assert (result["left_out"], result["proposals"]) == ({"not checked": 2}, [])
 
 
+def test_a_worksheets_failed_and_wrong_problems_are_left_out(learn):
+    failed = {"id": "1", "problem": "one", "error": "timed out", "answer": None, "status": "failed"}
+    save(failed, solved("two", "speed", "fraction", matches=False), solved("three", "speed", "area", matches=None))
+    result = learn()
+    assert counts(result) == [("speed", "area", 1, 1, 0)]
+    assert result["left_out"] == {"graded wrong": 1, "not checked": 1}
+
+
 @pytest.mark.parametrize("folder", ["runs", "runs/full"])
 def test_a_runs_wrong_answers_are_left_out(learn, folder):
     Path("runs/full").mkdir(parents=True)
@@ -89,7 +97,7 @@ def test_a_runs_wrong_answers_are_left_out(learn, folder):
 
 
 def test_a_bundled_graph_learns_only_from_its_own_language(kg_command):
-    save(*(solved(text, "鸡兔同笼", "圆柱的体积", language="zh") for text in "甲乙"), solved("one", "speed", "area"))
+    save(*(solved(text, "鸡兔同笼", "圆柱的体积") for text in "甲乙"), solved("one", "speed", "area"))
     result = json.loads(kg_command("learn", "solutions.jsonl", "--out", "proposals.xlsx", "--json")[1])
     assert (result["kg"], result["left_out"]) == ("zh", {"in another language": 1})
     assert counts(result) == [("鸡兔同笼", "圆柱的体积", 2, 2, 0)]
