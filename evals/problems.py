@@ -213,6 +213,8 @@ def read_options(given: object) -> dict[str, str]:
         options = {str(letter).strip().lower(): _text(text) for letter, text in given.items() if _text(text)}
     else:
         text = "\n".join(map(_text, given)) if isinstance(given, list) else _text(given)
+        if len(text) > limits.PROBLEM_CHARACTERS:
+            raise InputError(f"The options are too long: the limit is {limits.PROBLEM_CHARACTERS:,} characters.")
         labelled = re.sub(r"(?<![^\s,;，；])[(（]?([A-Ha-h])(?:[．、）：]|[.:](?!m\b))", r" \1) ", text)
         options = parse_options(labelled)
         options = {letter: option.rstrip("，；") for letter, option in options.items()}

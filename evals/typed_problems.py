@@ -43,7 +43,7 @@ def _numbered(lines: list[Line]) -> list[Typed]:
         # `2.5 kg` is a decimal, unless problem 2 is due and the author leaves no space after a number.
         due = found and not spaced and int(found[kind]) == int(problems[-1].label) + 1 and _ASKS.search(above)
         if found and kind == (style or kind) and (found["digit"] is None or due):
-            if not problems and kind == "bracketed" and re.search(r"\d.*[.。，:：]$", above):
+            if not problems and kind == "bracketed" and re.search(r"\d", above) and above[-1] in ".。，:：":
                 return []  # These are the parts of the problem above them.
             style, spaced = kind, found[0][-1].isspace()
             problems.append(Typed(number, str(int(found[kind])), [line[found.end() :]]))
