@@ -45,7 +45,7 @@ def measure(method: str, problems: int, data_dir: str | None) -> None:
     whole = len(arrivals) / (arrivals[-1] + 1 - arrivals[0])
     print(
         f"{method}: {problems} problems, {len(arrivals)} calls; {steady:.1f} calls a second ({steady / JOBS:.0%}); "
-        f"first call to last reply {whole:.1f} ({whole / JOBS:.0%}); {processor:.0f} s of processor time, start included"
+        f"first call to last reply {whole:.1f} ({whole / JOBS:.0%}); {processor:.0f} processor seconds in all"
     )
 
 

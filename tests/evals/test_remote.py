@@ -82,7 +82,7 @@ def test_the_servers_failures_keep_their_kinds(served, tmp_path):
 def test_a_server_with_another_model_or_a_method_that_it_lacks_is_refused(served, tmp_path):
     server, chat = served
     chat.respond = script()
-    assert evaluate(server.url, tmp_path, "paper+m1").results[0].calls == 7
+    assert evaluate(server.url, tmp_path, "paper+m1").results[0].calls == 6
     path = tmp_path / "paper+m1" / "manifest.json"
     path.write_text(path.read_text().replace("compatible:scripted", "compatible:earlier"))
     with pytest.raises(InputError, match="model is compatible:earlier, not compatible:scripted"):

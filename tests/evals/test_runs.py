@@ -31,9 +31,9 @@ def number_in(messages):
 
 
 def doubling(messages):
-    answer = 2 * number_in(messages)
+    answer = 2 * (number := number_in(messages))
     if "JSON" in messages[0]["content"]:
-        return script(reason={"equations": [f"answer = {answer}"], "answer": answer})(messages)
+        return script(reason={"equations": [f"answer = {number} + {number}"], "answer": answer})(messages)
     return f"Let me add.\nThe answer is {answer}."
 
 
