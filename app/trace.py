@@ -36,9 +36,9 @@ class Span(BaseModel):
     name: str
     kind: Literal["graph", "node", "step", "model"]
     start: float = Field(ge=0, lt=1e9, description="Seconds after the solve began.")
-    seconds: float = Field(0, ge=0, lt=1e9)
+    seconds: float = Field(default=0, ge=0, lt=1e9)
     error: str | None = None
-    output: JsonValue = Field(None, description="What a node changed in the state, or what a step found.")
+    output: JsonValue = Field(default=None, description="What a node changed in the state, or what a step found.")
     call: Call | None = None
     children: list["Span"] = []
 
@@ -51,15 +51,15 @@ class Span(BaseModel):
 class Trace(BaseModel):
     """One problem and what became of it: a solution or an error."""
 
-    kemrp_trace: int = Field(FORMAT, description="The version of this record's layout.")
-    id: str | None = Field(None, description="The problem's number or name in a worksheet.")
+    kemrp_trace: int = Field(default=FORMAT, description="The version of this record's layout.")
+    id: str | None = Field(default=None, description="The problem's number or name in a worksheet.")
     problem: str
     started: datetime | None = None
     solution: Solution | None = None
     error: str | None = None
-    expected: str | None = Field(None, description="The answer that a worksheet gives.")
-    matches: bool | None = Field(None, description="Whether the solution has that answer.")
-    root: Span | None = Field(None, description="None when the workflow never began.")
+    expected: str | None = Field(default=None, description="The answer that a worksheet gives.")
+    matches: bool | None = Field(default=None, description="Whether the solution has that answer.")
+    root: Span | None = Field(default=None, description="None when the workflow never began.")
 
     @property
     def language(self) -> Language:

@@ -23,7 +23,9 @@ def write_answers(path: Path, traces: Sequence[Trace]) -> None:
         if any(re.fullmatch(r"\d\d?[/:]\d+", str(row.get("answer"))) for row in rows):
             logging.getLogger("kemrp").warning("Excel reads 3/4 in a CSV file as a date. An .xlsx file keeps it.")
         for row in rows:  # As text, a negative number would get the apostrophe that guards against formulas.
-            row |= {name: Decimal(text) for name, text in row.items() if re.fullmatch(r"-[0-9]+(\.[0-9]+)?", str(text))}
+            row |= {
+                name: Decimal(str(text)) for name, text in row.items() if re.fullmatch(r"-[0-9]+(\.[0-9]+)?", str(text))
+            }
     write_table(path, columns, ([row.get(name) for name in columns] for row in rows))
 
 
