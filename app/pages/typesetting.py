@@ -18,6 +18,7 @@ _FORMULA = re.compile(
 )
 _BOLD = re.compile(r"(?<![A-Za-z0-9_)*])\*\*(?=[^\s*])([^*\n]{1,200})(?<=\S)\*\*(?![A-Za-z0-9(])")
 _HEADING = re.compile(r"^#{1,6} ", re.MULTILINE)
+_LINE_END = re.compile(r" *(?:\n|$)")
 _LONGEST = 50_000
 
 
@@ -58,7 +59,9 @@ def _pieces(text: str, plain: Callable[[str], Markup]) -> Iterator[Markup]:
             place = found.start() + 1
             continue
         yield plain(text[done : found.start()])
-        yield latex_html(" ".join(found[kind].split()), kind in ("block", "bracketed")) or escape(found[0])
+        # Question banks write $$ inside sentences too.
+        display = kind in ("block", "bracketed") and bool(_LINE_END.match(text, found.end()))
+        yield latex_html(" ".join(found[kind].split()), display) or escape(found[0])
         done = place = found.end()
     yield plain(text[done:])
 

@@ -110,3 +110,8 @@ def test_no_text_becomes_markup():
 def test_a_reply_that_repeats_itself_is_still_shown(piece):
     text = piece * (20_000 // len(piece))
     assert outline(prose_html(text)).count(piece[0]) >= text.count(piece[0]) // 2
+
+
+def test_double_dollars_inside_a_sentence_stay_in_the_line():
+    html = problem_html("甲有$$12$$本书。\n$$x + 1 = 12$$")
+    assert re.findall('class="(.*?)"', html) == ["formula", "formula display"]
