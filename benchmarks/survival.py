@@ -51,13 +51,15 @@ def run_once(command: list[str], results: Path, kill_at: float) -> list[tuple[in
         elif resident := int(subprocess.getoutput(f"ps -o rss= -p {process.pid}") or 0):
             samples.append((lines, resident))
         time.sleep(0.5)
+    if process.returncode > 0:
+        sys.exit(f"The run ended with exit code {process.returncode}.")
     return samples
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data-dir")
-    parser.add_argument("--method", default="fast", choices=["fast", "no-graph", "cot"])
+    parser.add_argument("--method", default="no-graph", choices=["fast", "no-graph", "cot"])
     parser.add_argument("--limit", type=int, default=5000)
     arguments = parser.parse_args()
     ids = {problem.id for problem in load_dataset("ape210k", "test", arguments.data_dir)}
