@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from kemrp import ModelError
-from kemrp.trace import parse_traces, read_traces
+from kemrp.pages.rendering import trace_page
+from kemrp.trace import Span, Trace, parse_traces, read_traces
 from kemrp.trace_recorder import Recorder
 from tests.support import PIPES, SOLVED, Refusal, script
 
@@ -80,6 +81,12 @@ def test_a_saved_trace_opens_as_the_same_page(cli, served):
     cli("solve", PIPES, *served, "--trace", "run.json", "--html", "first.html")
     assert cli("show", "run.json", "--html", "again.html") == (0, "again.html\n", "")
     assert Path("again.html").read_bytes() == Path("first.html").read_bytes()
+
+
+def test_the_timeline_leaves_out_the_time_that_the_model_took_to_load():
+    node = Span(name="reason", kind="node", start=62, seconds=4)
+    trace = Trace(problem=PIPES, root=Span(name="kemrp", kind="graph", start=60, seconds=8, children=[node]))
+    assert "left:25.0%;width:50.0%" in trace_page(trace)
 
 
 def test_a_trace_of_format_1_still_opens(cli, monkeypatch, tmp_path):
