@@ -1,6 +1,7 @@
 """The two tools, for a client of the Model Context Protocol."""
 
 import asyncio
+import os
 from collections.abc import Callable
 from importlib.metadata import version
 from typing import Annotated
@@ -28,6 +29,12 @@ def mcp_server(solver: Solver, finder: Solver) -> MCPServer:
         return await _call(finder.concepts, problem, findings_summary)
 
     return server
+
+
+async def serve_and_exit(server: MCPServer) -> None:
+    """Serve over stdio. When the client has gone, a solve that is under way must not go on spending tokens."""
+    await server.run_stdio_async()
+    os._exit(0)
 
 
 async def _call(work: Callable[[str], Record], problem: str, summary: Callable[[Record], str]) -> CallToolResult:

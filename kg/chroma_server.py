@@ -51,7 +51,8 @@ class ChromaServer:
 
     def _connected(self) -> "ClientAPI":
         import chromadb
+        from chromadb.config import Settings
 
         if self._client is None:
-            self._client = chromadb.HttpClient(self._url, settings=chromadb.Settings(anonymized_telemetry=False))
+            self._client = chromadb.HttpClient(self._url, settings=Settings(anonymized_telemetry=False))
         return self._client

@@ -72,12 +72,12 @@ class SharedSearch:
 @cache
 def _own_engine() -> "ServerAPI":
     """Not `EphemeralClient`: a process has only one, which a host may want with other settings, or may reset."""
-    from chromadb.api import ServerAPI
+    from chromadb.api.rust import RustBindingsAPI
     from chromadb.config import Settings, System
 
     rust = "chromadb.api.rust.RustBindingsAPI"
     system = System(Settings(chroma_api_impl=rust, is_persistent=False, anonymized_telemetry=False))
-    engine = system.instance(ServerAPI)
+    engine = system.instance(RustBindingsAPI)
     system.start()
     return engine
 

@@ -60,7 +60,8 @@ def serve(
     arguments = ["dev", "--no-browser", "--no-reload", "--config", files("kemrp") / "graph" / "server.json"]
     arguments += ["--host", host, "--port", port, "--n-jobs-per-worker", jobs]
     with no_passing_lines():
-        cli.main(list(map(str, arguments)), prog_name="langgraph")
+        cli.main(list(map(str, arguments)), prog_name="langgraph", standalone_mode=False)
+    raise typer.Exit(130)  # Only Ctrl-C gets here. With this code, `main` does not wait for a model.
 
 
 @commands.command()
@@ -79,7 +80,9 @@ def mcp(
 
     Example, as the command in the client's settings: kemrp mcp --model deepseek
     """
-    from kemrp.mcp_server import mcp_server
+    import asyncio
+
+    from kemrp.mcp_server import mcp_server, serve_and_exit
     from kemrp.solver import Solver
 
     solver = Solver(
@@ -94,7 +97,8 @@ def mcp(
         second_opinion=second_opinion,
     )
     with no_passing_lines():
-        mcp_server(solver, finder=Solver(kg=kg, mode="fast", rounds=rounds, max_grade=max_grade)).run()
+        server = mcp_server(solver, finder=Solver(kg=kg, mode="fast", rounds=rounds, max_grade=max_grade))
+        asyncio.run(serve_and_exit(server))
 
 
 def _check_address(host: str, port: int) -> None:

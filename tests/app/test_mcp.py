@@ -1,9 +1,11 @@
 """`kemrp mcp`, through the official client."""
 
 import asyncio
+import json
 import os
 import subprocess
 import sys
+import threading
 
 from mcp import Client
 
@@ -45,3 +47,26 @@ def test_results_are_structured_and_an_error_is_in_words(small_graph):
     assert failed.is_error and "the limit is 8,000 characters" in failed.content[0].text
     assert Solution.model_validate(solved.structured_content).answer == "4"
     assert Findings.model_validate(found.structured_content).concepts[0] == "work rate"
+
+
+def test_the_server_ends_with_its_client_even_in_mid_solve(server, tmp_path):
+    asked, over = threading.Event(), threading.Event()
+    server.respond = lambda _: (asked.set(), over.wait(600))
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+    messages = [
+        {"id": 1, "method": "initialize", "params": hello},
+        {"method": "notifications/initialized"},
+        {"id": 2, "method": "tools/call", "params": {"name": "solve_math_problem", "arguments": {"problem": PIPES}}},
+    ]
+    command, environment = [sys.executable, "-m", "kemrp", "mcp"], os.environ | model_variables(server)
+    with subprocess.Popen(command, stdin=subprocess.PIPE, text=True, cwd=tmp_path, env=environment) as process:
+        try:
+            print(
+                *(json.dumps({"jsonrpc": "2.0"} | each) for each in messages), sep="\n", file=process.stdin, flush=True
+            )
+            assert asked.wait(240)
+            process.stdin.close()
+            assert process.wait(60) == 0
+        finally:
+            process.kill()
+            over.set()

@@ -2,6 +2,7 @@
 
 import json
 import runpy
+import signal
 import socket
 import sys
 import threading
@@ -148,16 +149,24 @@ def test_runs_at_once_keep_their_own_settings(client, chat):
     assert (paper["status"], paper["usage"]["calls"]) == ("unchecked", len(chat.requests) - 1)
 
 
-def test_kemrp_serve_needs_no_checkout_obeys_its_options_and_sends_no_trace(tmp_path, server):
+def test_kemrp_serve_obeys_its_options_sends_no_trace_and_stops_on_ctrl_c(tmp_path, server):
     with ChatServer() as other:
         (tmp_path / ".env").write_text("KEMRP_MODE=paper\nKEMRP_MAX_TOKENS=555\n")
         command = ["kemrp", "serve", "--mode", "fast", "--model", "compatible:chosen", "--base-url", server.url]
         variables = model_variables(other) | {"LANGSMITH_API_KEY": "key", "LANGSMITH_ENDPOINT": other.url}
         with Server(command, tmp_path, "/ok", variables) as served:
-            result = run(get_sync_client(url=served.url, api_key=None))
+            result = run(client := get_sync_client(url=served.url, api_key=None))
             assert httpx.get(f"{served.url}/info").json()["flags"]["langsmith"] is False
+
+            asked, over = threading.Event(), threading.Event()
+            server.respond = lambda _: (asked.set(), over.wait(600))
+            client.runs.create(None, "kemrp", input={"problem": PIPES})
+            assert asked.wait(120)
+            served.process.send_signal(signal.SIGINT)
+            assert served.process.wait(60) == 130
+            over.set()
     assert (result["answer"], result["mode"], result["model"]) == ("4", "fast", "compatible:chosen")
-    assert [request["body"]["max_tokens"] for request in server.requests] == [555]
+    assert [request["body"]["max_tokens"] for request in server.requests] == [555, 555]
     # Given a key, the server reports its count of runs, whether or not it traces.
     assert all(request["path"].endswith("/metadata/submit") for request in other.requests)
 
