@@ -64,7 +64,7 @@ class ServerEngine:
                 self._stream(method, result, state)
                 return
             except (httpx.TransportError, httpx.HTTPStatusError) as error:
-                if isinstance(error, httpx.HTTPStatusError) and not _is_passing(error.response.status_code):
+                if isinstance(error, httpx.HTTPStatusError) and not _is_passing(error):
                     raise self._refusal(error) from None
                 deadline = deadline or time.monotonic() + method.options.timeout
                 if time.monotonic() > deadline:
@@ -74,22 +74,22 @@ class ServerEngine:
             time.sleep(_PAUSE)
 
     def _stream(self, method: Method, result: Result, state: dict[str, Any]) -> None:
-        """Each node's update is read, since the graph's output lacks the raw replies and a failure has no output."""
+        """Each node's result is read: the output and `updates` lack the raw replies, and a failure has no output."""
         parts = self._client.runs.stream(
             None,
             GRAPH,
             input={"problem": result.problem},
             context=method.options.model_dump(),
-            stream_mode="updates",
+            stream_mode="tasks",
+            stream_resumable=True,
             on_disconnect="cancel",
         )
         failure = None
         for event, data, *_ in parts:
             if event == "error":
                 failure = _ERRORS.get(data.get("error"), ModelError)(f"The server says: {data.get('message')}")
-            elif event == "updates":
-                for update in data.values():
-                    state |= update or {}
+            elif event == "tasks":
+                state |= data.get("result") or {}
         replies = state.get("replies", [])
         result.model, result.replies = state.get("model"), [reply["text"] for reply in replies]
         result.cut_off = [position for position, reply in enumerate(replies) if reply["finish_reason"] == "length"]
@@ -110,8 +110,10 @@ class ServerEngine:
         return AccessError(f"The server at {self.url} answered {status}. {advice}")
 
 
-def _is_passing(status: int) -> bool:
-    return status in (408, 429) or status >= 500
+def _is_passing(error: httpx.HTTPStatusError) -> bool:
+    status = error.response.status_code
+    forgotten = status == 404 and error.request.method == "GET"  # The client rejoined a run that a restart lost.
+    return forgotten or status in (408, 429) or status >= 500
 
 
 def _checked(url: str) -> str:
