@@ -39,6 +39,8 @@ _RULES = [
     ]
 ]
 _SPACED_THOUSANDS = re.compile(r"(?<![\d.,/])[1-9]\d{0,2}(?:[ \xa0\u2009\u202f]\d{3})+(?![\d/])")
+# In `2/3 ÷ 1/6` and `2/3 / 1/6`, the tight slash is a fraction's bar.
+_DIVISOR_FRACTION = re.compile(r"(÷|\\div|/ ) *(\d+[/⁄]\d+)(?![\d/^]|\.\d)")
 # In a JSON string, a lone backslash before these commands arrives as a control character.
 _ESCAPED = re.compile(r"\t(?=imes|ext|frac)|\f(?=rac)|\x08(?=oxed|inom)|\r(?=ight|floor|ceil)")
 _ESCAPES = {"\t": r"\t", "\f": r"\f", "\x08": r"\b", "\r": r"\r"}
@@ -51,7 +53,7 @@ def plain(text: str) -> str:
     text = re.sub("[¼-¾⅐-⅞]", r" \g<0>", text)
     text = re.sub("，(?!0[0-9]{2})", ", ", text)
     text = _SPACED_THOUSANDS.sub(_without_spaces, text)
-    text = unicodedata.normalize("NFKC", text).translate(_SYMBOLS)
+    text = _DIVISOR_FRACTION.sub(r"\1(\2)", unicodedata.normalize("NFKC", text)).translate(_SYMBOLS)
     if "\\" in text or "{" in text:
         text = _without_latex(text)
     text = re.sub(r"\^\s*\(?\s*°\s*\)?|°[CF]?", " ", text)

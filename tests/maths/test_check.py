@@ -177,3 +177,8 @@ def test_faulty_equations_leave_the_answer_with_a_reason(lines, reason):
     check = check_answer(lines, "84")
     assert (check.status, check.answer, check.computed) == ("unchecked", "84", None)
     assert reason in check.reason
+
+
+@pytest.mark.parametrize("line", ["2/3 ÷ 1/6", "2/3÷1/6", r"2/3 \div 1/6", "2/3 / 1/6", "1 ÷ ¼", "1/¼", "24/3/2"])
+def test_dividing_by_a_fraction(line):
+    assert check_answer([f"answer = {line}"], "4").status == "checked"
