@@ -62,10 +62,11 @@ class Retriever:
             share = len(phrase.words) / len(words)
             if share == 1 or (share >= 0.5 and phrase.length >= 1):
                 matches.append(Match(phrase.concept, 0.8 + 0.19 * share, _describe(phrase)))
-        threshold = THRESHOLDS[detect_language(keyword)].keyword_cosine
-        for name, cosine in self.index.nearest(keyword, count).items():
-            if cosine >= threshold:
-                matches.append(Match(name, 0.85 * cosine, f"cosine {cosine:.2f} to “{keyword}”"))
+        if not matches:  # Cosine never outranks a wording, and between short Chinese terms it is high by chance.
+            threshold = THRESHOLDS[detect_language(keyword)].keyword_cosine
+            for name, cosine in self.index.nearest(keyword, count).items():
+                if cosine >= threshold:
+                    matches.append(Match(name, 0.85 * cosine, f"cosine {cosine:.2f} to “{keyword}”"))
         return ranked([*matches, *self.match_logically(keyword)])[:count]
 
     def match_logically(self, keyword: str) -> list[Match]:

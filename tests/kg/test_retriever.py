@@ -72,6 +72,10 @@ def test_a_keyword_matches_by_name_alias_or_cue(small, keyword, why):
     assert (best.name, best.why) == ("work rate", why)
 
 
+def test_a_keyword_found_by_its_wording_gets_no_chance_matches_by_cosine(real):
+    assert names(real["zh"].match_keyword("相向而行")) == ["相遇问题"]
+
+
 def test_a_chinese_keyword_matches_by_shared_words():
     graph = ConceptGraph([Concept("三角形面积"), Concept("平均速度")], [])
     matches = Retriever(graph, HashEmbedder()).match_keyword("梯形面积")
