@@ -60,11 +60,8 @@ class Attempt(Toolkit):
     def free_text(self, name: str, messages: Sequence[BaseMessage], **fields: Any) -> Completion:
         """A call with the same token cap as the workflow's. `fields` are those of a `Request`."""
         self.budget.spend()
-        options = self.options
-        usual = {"temperature": options.temperature, "max_tokens": options.max_tokens, "timeout": options.timeout}
-        return self.resources.chat.complete(
-            Request(messages=messages, name=f"{name} call", **usual | fields), self.usage
-        )
+        fields = self.options.model_dump(include={"temperature", "max_tokens", "timeout"}) | fields
+        return self.resources.chat.complete(Request(messages=messages, name=f"{name} call", **fields), self.usage)
 
     def keep(self, completion: Completion) -> None:
         if completion.cut_off:

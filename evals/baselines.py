@@ -47,7 +47,7 @@ def self_consistency(attempt: Attempt, samples: int, seed: int) -> None:
     for number in range(samples):
         varied = {"temperature": temperature, "seed": zlib.crc32(f"{seed} {attempt.result.id} {number}".encode()) >> 1}
         with suppress(ReplyError):  # An empty reply is a lost vote.
-            step_by_step(attempt, **(varied if number else {}))
+            step_by_step(attempt, [], **(varied if number else {}))
 
 
 def read_answer(result: Result) -> str:

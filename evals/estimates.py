@@ -55,7 +55,7 @@ def estimate(method: Method, sample: Sequence[Problem], ledger: Ledger, small: b
         calls += count
         read += count * (_tokens((folder / f"{name}.jinja").read_text(encoding="utf-8")) + question + notes)
         written += count * min(_CHOICE_TOKENS if short else _SOLUTION_TOKENS, method.options.max_tokens)
-    return Estimate(method.name, len(left), *(len(left) * each for each in (calls, read, written)), False)
+    return Estimate(method.name, len(left), len(left) * calls, len(left) * read, len(left) * written, measured=False)
 
 
 def _tokens(text: str) -> float:

@@ -2,11 +2,12 @@
 
 import re
 from dataclasses import dataclass
-from typing import get_args
+from typing import Any, get_args
 
 from kemrp.core.errors import InputError
 from kemrp.core.settings import Mode, Options
 from kemrp.prompts import workflow
+from kemrp.prompts.templates import Prompt
 
 BASELINES = ("io", "cot", "retrieval", "mindmap")
 MODES = get_args(Mode)
@@ -49,7 +50,8 @@ class Method:
         if not self.runs_workflow:
             return ["cot_small" if small else "cot"]
         mode = self.options.mode
-        prompts = [workflow.REASON_PAPER if mode == "paper" else workflow.REASON_SMALL if small else workflow.REASON]
+        usual = workflow.REASON_SMALL if small else workflow.REASON
+        prompts: list[Prompt[Any]] = [workflow.REASON_PAPER if mode == "paper" else usual]
         if self.uses_graph and mode != "fast":
             prompts += [workflow.EXTRACT, workflow.JUDGE if mode == "paper" else workflow.FILTER, workflow.ENDPOINTS]
         if self.options.second_opinion:
@@ -72,7 +74,7 @@ def parse_methods(names: str, options: Options) -> list[Method]:
 
 
 def _parse(name: str, given: Options) -> Method:
-    def options(**changes: object) -> Options:
+    def options(**changes: Any) -> Options:
         return Options.model_construct(**{field: getattr(given, field) for field in Options.model_fields} | changes)
 
     if name in BASELINES:

@@ -23,7 +23,7 @@ class Manifest(BaseModel):
     """All that decides a run's results."""
 
     format: int = FORMAT
-    version: str = Field("", description="The release of KEMRP that started the run.")
+    version: str = Field(default="", description="The release of KEMRP that started the run.")
     method: str
     dataset: str = Field(description="A data set's name, or a file's.")
     split: str | None = None
@@ -31,9 +31,9 @@ class Manifest(BaseModel):
     seed: int = 0
     problems: int = Field(description="The size of the sample; a finished run has as many results.")
     settings: dict[str, Any] = {}
-    data_hash: str = Field("", description="Of every problem with its gold answer, sampled or not.")
-    prompt_hash: str | None = Field(None, description="Of the prompts that this method uses.")
-    graph_hash: str | None = Field(None, description="None for a method that uses no graph.")
+    data_hash: str = Field(default="", description="Of every problem with its gold answer, sampled or not.")
+    prompt_hash: str | None = Field(default=None, description="Of the prompts that this method uses.")
+    graph_hash: str | None = Field(default=None, description="None for a method that uses no graph.")
 
 
 class Result(BaseModel):
@@ -41,7 +41,7 @@ class Result(BaseModel):
 
     id: str
     topic: str | None = None
-    problem: str = Field("", description="The question, as the method saw it.")
+    problem: str = Field(default="", description="The question, as the method saw it.")
     language: Language = "en"
     gold: str
     options: dict[str, str] | None = None
@@ -49,20 +49,20 @@ class Result(BaseModel):
     correct: bool
     failure: Failure | None = None
     error: str = ""
-    status: Status | None = Field(None, description="None for a method that has no check.")
-    stated_answer: str = Field("", description="The model's own answer, before the check.")
+    status: Status | None = Field(default=None, description="None for a method that has no check.")
+    stated_answer: str = Field(default="", description="The model's own answer, before the check.")
     repaired: bool = False
     second_opinion: SecondOpinion | None = None
-    replies: list[str] = Field([], description="The raw text of each reply that solves the problem, in order.")
-    cut_off: list[int] = Field([], description="The positions in `replies`, from 0, of those that were cut off.")
+    replies: list[str] = Field(default=[], description="The raw text of each reply that solves the problem, in order.")
+    cut_off: list[int] = Field(default=[], description="The positions in `replies`, from 0, of those cut off.")
     equations: list[str] = []
     concepts: list[str] = []
-    shown: list[str] = Field([], description="The concepts that the model was shown.")
-    paths: list[list[str]] = Field([], description="The paths that the search found.")
-    path: list[str] = Field([], description="The chain of concepts that the model says it used.")
+    shown: list[str] = Field(default=[], description="The concepts that the model was shown.")
+    paths: list[list[str]] = Field(default=[], description="The paths that the search found.")
+    path: list[str] = Field(default=[], description="The chain of concepts that the model says it used.")
     links: list[Link] = []
     notes: list[str] = []
-    model: str | None = Field(None, description="What a server said that it used; None for a run in this process.")
+    model: str | None = Field(default=None, description="What a server says that it used; otherwise None.")
     calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
@@ -96,13 +96,13 @@ def read_results(folder: Path) -> Iterator[Result]:
     """The results, one at a time. A last line that a crash tore is passed over."""
     if not (path := folder / RESULTS).exists():
         return
-    with path.open("rb") as file:
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
         for number, line in enumerate(file, 1):
             try:
                 if line.strip():
-                    yield Result.model_validate_json(line.removeprefix(b"\xef\xbb\xbf"))
+                    yield Result.model_validate_json(line)
             except ValidationError as error:
-                if not line.endswith(b"\n"):
+                if not line.endswith("\n"):
                     return
                 raise InputError(f"{path}, line {number} is damaged ({_fault(error)}): delete that line.") from None
 

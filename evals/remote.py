@@ -87,7 +87,7 @@ class ServerEngine:
         failure = None
         for event, data, *_ in parts:
             if event == "error":
-                failure = _ERRORS.get(data.get("error"), ModelError)(f"The server says: {data.get('message')}")
+                failure = _ERRORS.get(data.get("error", ""), ModelError)(f"The server says: {data.get('message')}")
             elif event == "tasks":
                 state |= data.get("result") or {}
         replies = state.get("replies", [])

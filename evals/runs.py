@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from kemrp.core.errors import AccessError, InputError, KemrpError, ModelError, ReplyError
 from kemrp.core.language import Language, detect_language
@@ -62,7 +63,7 @@ def run(
     watch: Callable[[Ledgers], Callable[[str, Result], None]] = lambda _: lambda *_: None,
 ) -> Ledgers:
     """Fill in what the folder lacks. `watch` is given the folders when work starts, and returns a listener."""
-    common = {"dataset": experiment.dataset, "split": experiment.split, "seed": experiment.seed}
+    common: dict[str, Any] = {"dataset": experiment.dataset, "split": experiment.split, "seed": experiment.seed}
     common |= {"version": version("kemrp"), "problems": len(experiment.sample)}
     common["data_hash"] = data_hash(experiment.problems)
     manifests = {

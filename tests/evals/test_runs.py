@@ -110,6 +110,13 @@ def test_a_last_line_torn_anywhere_costs_one_call(evaluate, server, tmp_path):
         assert (ids(tmp_path / "cot"), len(server.requests)) == (before, calls)
 
 
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_results_that_an_editor_saved_again_are_all_read(tmp_path, line_end):
+    path = shutil.copytree(STORED / "cot", tmp_path / "cot") / "results.jsonl"
+    path.write_text(path.read_text(), encoding="utf-8-sig", newline=line_end)
+    assert read_run(path.parent) == read_run(STORED / "cot")
+
+
 def test_damage_inside_the_file_is_named_and_left_alone(evaluate, tmp_path):
     evaluate()
     path = tmp_path / "cot" / "results.jsonl"
