@@ -1,6 +1,7 @@
 """`kemrp serve` and `kemrp mcp`."""
 
 import os
+import signal
 import socket
 from importlib.resources import files
 from importlib.util import find_spec
@@ -59,9 +60,10 @@ def serve(
 
     arguments = ["dev", "--no-browser", "--no-reload", "--config", files("kemrp") / "graph" / "server.json"]
     arguments += ["--host", host, "--port", port, "--n-jobs-per-worker", jobs]
+    # The server saves its threads on Ctrl-C and raises the signal again. Python's handler would wait for the model.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     with no_passing_lines():
-        cli.main(list(map(str, arguments)), prog_name="langgraph", standalone_mode=False)
-    raise typer.Exit(130)  # Only Ctrl-C gets here. With this code, `main` does not wait for a model.
+        cli.main(list(map(str, arguments)), prog_name="langgraph")
 
 
 @commands.command()

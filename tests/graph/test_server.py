@@ -163,7 +163,7 @@ def test_kemrp_serve_obeys_its_options_sends_no_trace_and_stops_on_ctrl_c(tmp_pa
             client.runs.create(None, "kemrp", input={"problem": PIPES})
             assert asked.wait(120)
             served.process.send_signal(signal.SIGINT)
-            assert served.process.wait(60) == 130
+            assert served.process.wait(60) == -signal.SIGINT
             over.set()
     assert (result["answer"], result["mode"], result["model"]) == ("4", "fast", "compatible:chosen")
     assert [request["body"]["max_tokens"] for request in server.requests] == [555, 555]
