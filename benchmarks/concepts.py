@@ -162,7 +162,7 @@ def measure_keywords(retriever: Retriever, sample: list[Problem]) -> dict[str, s
     words = EVERYDAY_WORDS[graph.language].split()
     nearest = {text: retriever.index.nearest(text, 1).popitem() for text in (*unknown, *words)}
     figures = {}
-    for least in (0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95):
+    for least in (0.6, 0.65, 0.7, 0.75, 0.8, 0.86, 0.9, 0.95):
         matched = {text: name for text, (name, cosine) in nearest.items() if cosine >= least}
         right = [matched[label] in labels[label] for label in unknown if label in matched]
         figures[f"cosine {least:.2f}"] = (
