@@ -2,15 +2,17 @@
 
 import math
 import threading
+import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from langchain_core.messages import BaseMessage
 
 from kemrp.core.errors import KemrpError
+from kemrp.core.solution import Usage
 from kemrp.evals.records import Result
-from kemrp.models.chat import Completion, Request
+from kemrp.models.chat import Completion, Request, add_usage
 from kemrp.nodes.toolkit import Toolkit
 from kemrp.prompts.replies import Reasoning
 from kemrp.prompts.templates import Prompt
@@ -49,9 +51,29 @@ class Attempt(Toolkit):
     result: Result
     """Filled in as the work goes on. It has no gold answer until it is graded."""
     budget: Budget = field(default_factory=Budget)
+    earlier: dict[str, tuple[Completion, Usage, float]] | None = None
+    """Replies on this problem, by request, with their cost and seconds. None where none is to be used again."""
+
+    def send(self, request: Request) -> Completion:
+        """A reply that is used again counts as it did the first time, so each method's cost stays its own."""
+        if self.earlier is None or request.temperature:
+            self.budget.spend()
+            return super().send(request)
+        if (key := repr(replace(request, name=""))) in self.earlier:
+            completion, usage, seconds = self.earlier[key]
+            self.result.seconds += seconds
+            add_usage(self.usage, usage)
+            return completion
+        self.budget.spend()
+        usage, started = Usage(), time.monotonic()
+        try:
+            completion = self.resources.chat.complete(request, usage)
+        finally:
+            add_usage(self.usage, usage)
+        self.earlier[key] = completion, usage, time.monotonic() - started
+        return completion
 
     def complete(self, prompt: Prompt[Any], messages: Sequence[BaseMessage], *rest: Any, **more: Any) -> Completion:
-        self.budget.spend()
         completion = super().complete(prompt, messages, *rest, **more)
         if issubclass(prompt.reply, Reasoning) and prompt is not SECOND_OPINION:
             self.keep(completion)
@@ -59,9 +81,8 @@ class Attempt(Toolkit):
 
     def free_text(self, name: str, messages: Sequence[BaseMessage], **fields: Any) -> Completion:
         """A call with the same token cap as the workflow's. `fields` are those of a `Request`."""
-        self.budget.spend()
         fields = self.options.model_dump(include={"temperature", "max_tokens", "timeout"}) | fields
-        return self.resources.chat.complete(Request(messages=messages, name=f"{name} call", **fields), self.usage)
+        return self.send(Request(messages=messages, name=f"{name} call", **fields))
 
     def keep(self, completion: Completion) -> None:
         if completion.cut_off:

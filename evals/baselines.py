@@ -27,9 +27,11 @@ def answer_directly(attempt: Attempt) -> None:
 
 
 def step_by_step(attempt: Attempt, concepts: Sequence[Concept] = (), **fields: Any) -> None:
-    # A small model gets the worked examples that the workflow gives it.
-    name = "cot_small" if attempt.resources.chat.small else "cot"
-    messages = render(name, attempt.result.language, problem=attempt.result.problem, concepts=concepts)
+    # A small model gets the very prompt that the workflow gives it.
+    name = "reason_small" if attempt.resources.chat.small else "cot"
+    example = next((concept for concept in concepts[:1] if concept.example), None)
+    result = attempt.result
+    messages = render(name, result.language, problem=result.problem, concepts=concepts, paths=[], example=example)
     attempt.keep(attempt.free_text("cot", messages, **fields))
 
 

@@ -1,6 +1,7 @@
 """Where the methods run. This file's engine runs them in this process; remote.py's sends them to a server."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any, Protocol
 
 from kemrp.core.language import Language
@@ -22,6 +23,7 @@ _BASELINES = {
     "retrieval": baselines.with_retrieval,
     "mindmap": mindmap,
 }
+_PROBLEMS_IN_FLIGHT = 512
 _FINDINGS = {"concepts", "shown", "paths", "notes"}
 _SOLVED = {"answer", "stated_answer", "repaired", "second_opinion", "equations", "path", "links"}
 
@@ -42,8 +44,10 @@ class Engine(Protocol):
 
 
 class LocalEngine:
-    def __init__(self, resources: Resources) -> None:
+    def __init__(self, resources: Resources, reuse_replies: bool = False) -> None:
         self.resources = resources
+        # Methods take a problem in turn, so only the problems in flight need their replies kept.
+        self._replies_on = lru_cache(_PROBLEMS_IN_FLIGHT)(lambda _: {} if reuse_replies else None)
 
     @property
     def jobs(self) -> int:
@@ -70,7 +74,13 @@ class LocalEngine:
             return update
 
         attempt = Attempt(
-            self.resources, method.options, use_graph=method.uses_graph, alter=alter, result=result, budget=budget
+            self.resources,
+            method.options,
+            use_graph=method.uses_graph,
+            alter=alter,
+            result=result,
+            budget=budget,
+            earlier=self._replies_on(result.id),
         )
         try:
             if method.runs_workflow:

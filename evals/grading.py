@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from fractions import Fraction
 
 from kemrp.core.errors import InputError
-from kemrp.evals.choices import parse_options, picks
-from kemrp.evals.final_answer import final_answer
+from kemrp.maths.choices import parse_options, picks
+from kemrp.maths.final_answer import final_answer
 from kemrp.maths.reading import same_answer
 from kemrp.maths.values import decimal
 

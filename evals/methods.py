@@ -48,7 +48,7 @@ class Method:
         if self.kind == "mindmap":
             return ["mindmap_extract", "mindmap_evidence", "mindmap_answer"]
         if not self.runs_workflow:
-            return ["cot_small" if small else "cot"]
+            return ["reason_small" if small else "cot"]
         mode = self.options.mode
         usual = workflow.REASON_SMALL if small else workflow.REASON
         prompts: list[Prompt[Any]] = [workflow.REASON_PAPER if mode == "paper" else usual]

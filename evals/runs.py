@@ -201,7 +201,7 @@ class _Runner:
             raise
         except ModelError as error:
             result.failure, result.error = "reply" if isinstance(error, ReplyError) else "provider", str(error)
-        result.seconds = round(time.monotonic() - started, 3)
+        result.seconds = round(result.seconds + time.monotonic() - started, 3)
         return result
 
     def _samples(self, method: Method, problem: Problem) -> int:

@@ -49,6 +49,12 @@ class Completion:
         return self.finish_reason in _CUT_OFF
 
 
+def add_usage(total: Usage, part: Usage) -> None:
+    with _usage_lock:
+        for name, count in part:
+            setattr(total, name, getattr(total, name) + count)
+
+
 class Chat:
     """A LangChain chat model, used as its owner set it up."""
 
@@ -89,10 +95,8 @@ class Chat:
         except Exception as error:
             raise explain(error, self.choice) from None
         tokens = getattr(message, "usage_metadata", None) or {}
-        with _usage_lock:
-            usage.calls += 1
-            usage.input_tokens += tokens.get("input_tokens", 0)
-            usage.output_tokens += tokens.get("output_tokens", 0)
+        read, written = tokens.get("input_tokens", 0), tokens.get("output_tokens", 0)
+        add_usage(usage, Usage(calls=1, input_tokens=read, output_tokens=written))
         reasons = (message.response_metadata.get(key) for key in ("finish_reason", "stop_reason", "done_reason"))
         reason = str(next(filter(None, reasons), "stop")).lower()
         if message.response_metadata.get("status") == "incomplete":

@@ -6,22 +6,25 @@ import re
 from kemrp.core.errors import AccessError, ModelError, ReplyError
 from kemrp.kg.concepts import ConceptGraph
 from kemrp.maths.check import Check, check_answer, same_answer
+from kemrp.maths.final_answer import final_answer
+from kemrp.maths.steps import equations_in
 from kemrp.nodes.briefing import described
 from kemrp.nodes.state import State, noted
 from kemrp.nodes.toolkit import Toolkit, progress
-from kemrp.prompts.reading import read_reply
+from kemrp.prompts.reading import read_reply, read_text
 from kemrp.prompts.replies import Reasoning
-from kemrp.prompts.workflow import SECOND_OPINION, SECOND_OPINION_PATTERN
+from kemrp.prompts.workflow import PATH_LABELS, SECOND_OPINION, SECOND_OPINION_PATTERN
 
 _TRUST = {None: 0, "unchecked": 1, "corrected": 2, "checked": 3}
 
 
 def check(state: State, toolkit: Toolkit) -> State:
     progress("Checking the arithmetic")
-    may_repair = toolkit.options.repair and not state["fault"]
+    # A small model repeats its reply, or the complaint, when it is asked to repair it.
+    may_repair = toolkit.options.repair and not state["fault"] and not toolkit.resources.chat.small
     latest, update = state["replies"][-1], State(fault="")
     try:
-        reply = read_reply(latest["text"], Reasoning, cut_off=latest["finish_reason"] == "length")
+        reply = _read(latest["text"], latest["finish_reason"] == "length", state, toolkit)
     except ReplyError as error:
         if may_repair:
             return {"fault": str(error)}
@@ -37,6 +40,15 @@ def check(state: State, toolkit: Toolkit) -> State:
         if may_repair and calculated and verdict.status != "checked" and state["mode"] != "paper":
             return update | {"fault": verdict.reason}
     return update | _second_opinion(state | update, toolkit) if toolkit.options.second_opinion else update
+
+
+def _read(text: str, cut_off: bool, state: State, toolkit: Toolkit) -> Reasoning:
+    if state["mode"] == "paper" or not toolkit.resources.chat.small:
+        return read_reply(text, Reasoning, cut_off)
+    steps, _, path = read_text(text, cut_off).partition(PATH_LABELS[state["language"]])
+    if not (answer := final_answer(steps, state["problem"])):
+        raise ReplyError("The reply states no answer.", "wrong_shape")
+    return Reasoning(answer=answer, analyze=steps, equations=equations_in(steps, answer, state["problem"]), path=[path])
 
 
 def _verdict(reply: Reasoning, state: State) -> Check:

@@ -3,13 +3,14 @@
 import logging
 
 from kemrp.core.errors import AccessError, ModelError
-from kemrp.kg.concepts import Concept
+from kemrp.kg.concepts import Concept, ConceptGraph
 from kemrp.nodes.briefing import after_edit
 from kemrp.nodes.state import State, noted
 from kemrp.nodes.toolkit import Toolkit, progress
 from kemrp.prompts import workflow
 from kemrp.prompts.templates import render
 
+_MOST_NAMEABLE = 30
 log = logging.getLogger("kemrp")
 
 
@@ -22,18 +23,22 @@ def reason(state: State, toolkit: Toolkit) -> State:
         update |= noted(state | update, warning)
     state = state | update
 
-    prompt, pattern = workflow.REASON, None
+    graph = toolkit.retriever(state).graph if state["shown"] else ConceptGraph([], [])
+    prompt, pattern, paths = workflow.REASON, None, state["shown_paths"]
     if state["mode"] == "paper":
         prompt, pattern = workflow.REASON_PAPER, workflow.REASON_PAPER_PATTERN
     elif chat.small:
-        prompt, pattern = workflow.REASON_SMALL, workflow.REASON_SMALL_PATTERN
-    concepts = toolkit.retriever(state).graph.concepts if state["shown"] else {}
+        # It copies a path instead of thinking, so it gets none. With no concept, this is plain step by step.
+        prompt, paths = workflow.REASON_SMALL, []
+        near = [other for name in state["shown"] if name in graph.concepts for other in graph.neighbours(name)]
+        if names := list(dict.fromkeys([*state["shown"], *near[:_MOST_NAMEABLE]])):
+            pattern = workflow.steps_pattern(state["language"], names)
     messages = prompt.messages(
         state["language"],
         problem=state["problem"],
-        concepts=[concepts.get(name, Concept(name)) for name in state["shown"]],
-        paths=state["shown_paths"],
-        example=concepts.get(state["example"] or ""),
+        concepts=[graph.concepts.get(name, Concept(name)) for name in state["shown"]],
+        paths=paths,
+        example=graph.concepts.get(state["example"] or ""),
     )
     earlier = state["replies"][:1] if state["fault"] else []
     if earlier:

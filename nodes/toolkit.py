@@ -49,6 +49,9 @@ class Toolkit:
             max_tokens=self.options.max_tokens,
             timeout=self.options.timeout,
         )
+        return self.send(request)
+
+    def send(self, request: Request) -> Completion:
         return self.resources.chat.complete(request, self.usage)
 
 

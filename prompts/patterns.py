@@ -1,4 +1,4 @@
-"""Regular expressions for one-line JSON. A local model is held to them, and so cannot ramble or invent a name."""
+"""Regular expressions for replies. A local model is held to them, and so cannot ramble or invent a name."""
 
 import json
 import re
@@ -9,9 +9,20 @@ def text(longest: int | None = None) -> str:
     return rf'"([^"\\\n]|\\[n"\\]){{1,{longest or ""}}}"'
 
 
+def escaped(literal: str) -> str:
+    return re.sub(r"[\\.^$|?*+()\[\]{}]", r"\\\g<0>", literal)
+
+
+def without(phrase: str) -> str:
+    """Any text that lacks the phrase, whose first letter must not recur in it. The runtime has no look-ahead."""
+    first, rest = phrase[0], ""
+    for letter in reversed(phrase[1:]):
+        rest = f"([^{first}{letter}][^{first}]*{f'|{letter}{rest}' if rest else ''})?"
+    return f"[^{first}]*({first}{rest})*"
+
+
 def one_of(choices: Iterable[str]) -> str:
-    quoted = (json.dumps(choice, ensure_ascii=False) for choice in choices)
-    return "(" + "|".join(re.sub(r"[\\.^$|?*+()\[\]{}]", r"\\\g<0>", choice) for choice in quoted) + ")"
+    return "(" + "|".join(escaped(json.dumps(choice, ensure_ascii=False)) for choice in choices) + ")"
 
 
 def list_of(item: str, most: int) -> str:

@@ -46,7 +46,7 @@ class Prompt(Generic[Reply]):
     name: str
     reply: type[Reply]
     steps_first: bool = False
-    """The reply is free text and then JSON, so a provider's JSON mode must stay off."""
+    """The reply begins with free text, so a provider's JSON mode must stay off."""
 
     def messages(self, language: Language, **values: Any) -> list[BaseMessage]:
         return render(self.name, language, **values)

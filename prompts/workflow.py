@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from kemrp.prompts.patterns import list_of, object_of, one_of, text
+from kemrp.core.language import Language
+from kemrp.prompts.patterns import escaped, list_of, object_of, one_of, text, without
 from kemrp.prompts.replies import Endpoints, Judgement, Kept, Keywords, Reasoning
 from kemrp.prompts.templates import Prompt
 
@@ -18,9 +19,17 @@ SECOND_OPINION = Prompt("second_opinion", Reasoning, steps_first=True)
 EXTRACT_PATTERN = object_of(keywords=list_of(text(40), most=4))
 JUDGE_PATTERN = object_of(judge="(true|false)")
 REASON_PAPER_PATTERN = object_of(path=text(200), interpret=text(400), analyze=text(), answer=text(60))
-_EQUATIONS = r'\[("[^"\\\n=]{1,60}=[^"\\\n]{1,100}", ){0,9}"answer(_[1-9])? = [^"\\\n]{1,100}"\]'
-REASON_SMALL_PATTERN = "[^{]+" + object_of(equations=_EQUATIONS, answer=text(60), path=text(120), interpret=text(200))
 SECOND_OPINION_PATTERN = "[^{]+" + object_of(answer=text(60))
+
+_CONCLUSION = {"en": "The answer is ", "zh": "答案是"}
+PATH_LABELS = {"en": "\nConcepts used: ", "zh": "\n用到的知识点："}
+
+
+def steps_pattern(language: Language, concepts: Sequence[str]) -> str:
+    """Leaves the steps free. The line that names concepts follows the conclusion, so it cannot steer them."""
+    name = "(" + "|".join(map(escaped, concepts)) + ")"
+    conclusion = _CONCLUSION[language]
+    return rf"{without(conclusion)}({conclusion}[^\n]{{1,120}}{PATH_LABELS[language]}{name}( > {name}){{0,2}})?"
 
 
 def filter_pattern(candidates: Sequence[str]) -> str:

@@ -38,6 +38,9 @@ def evaluate(
     max_calls: Annotated[int | None, typer.Option(min=0, help="Stop after this many model calls.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the calls and tokens to expect.")] = False,
     regrade: Annotated[bool, typer.Option("--regrade", help="Grade the saved replies again, with no call.")] = False,
+    reuse_replies: Annotated[
+        bool, typer.Option("--reuse-replies", help="Pay once for a request that several methods make alike.")
+    ] = False,
     server: Annotated[str | None, typer.Option(help="Send the problems to this LangGraph Server.")] = None,
     model: options.Model = None,
     base_url: options.BaseUrl = None,
@@ -57,8 +60,10 @@ def evaluate(
     """
     if dry_run and regrade:
         raise InputError("Choose --dry-run or --regrade, not both.")
-    if server is not None and (model or base_url or kg):
-        raise InputError("A server chooses its own model and graph: leave out --model, --base-url and --kg.")
+    if server is not None and (model or base_url or kg or reuse_replies):
+        raise InputError(
+            "A server chooses its own model and graph: leave out --model, --base-url, --kg and --reuse-replies."
+        )
     from kemrp.cli import eval_display
     from kemrp.core.settings import Settings
     from kemrp.evals import runs
@@ -86,7 +91,7 @@ def evaluate(
         eval_display.show_summary(runs.regrade(experiment), problems)
     else:
         with no_passing_lines(), eval_display.watching(experiment.sample) as watch:
-            runs.run(experiment, _engine(settings, server), jobs, max_calls, watch)
+            runs.run(experiment, _engine(settings, server, reuse_replies), jobs, max_calls, watch)
 
 
 def _load(dataset: str, split: str | None, data_dir: Path | None) -> "tuple[str, str | None, list[Problem]]":
@@ -104,7 +109,7 @@ def _load(dataset: str, split: str | None, data_dir: Path | None) -> "tuple[str,
     return os.fsencode(path.name).decode(errors="replace"), None, read_problems(path)
 
 
-def _engine(settings: "Settings", server: str | None) -> "Engine":
+def _engine(settings: "Settings", server: str | None, reuse_replies: bool) -> "Engine":
     from kemrp.evals.engines import LocalEngine
     from kemrp.nodes.resources import Resources
 
@@ -112,7 +117,7 @@ def _engine(settings: "Settings", server: str | None) -> "Engine":
         from kemrp.evals.remote import ServerEngine
 
         return ServerEngine(server)
-    return LocalEngine(Resources(settings))
+    return LocalEngine(Resources(settings), reuse_replies)
 
 
 def _dry_run(experiment: "Experiment", settings: "Settings") -> None:

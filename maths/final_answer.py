@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from kemrp.evals.choices import letters_named
+from kemrp.maths.choices import letters_named
 from kemrp.maths.notation import plain
 from kemrp.maths.reading import ANSWER_CHARACTERS, Reading, read_values
 

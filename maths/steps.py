@@ -1,0 +1,87 @@
+"""Equations from the calculations in a solution's own steps, for a model too small to write them out separately."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from kemrp.maths.check import check_answer, solve_equations
+from kemrp.maths.limits import EQUATIONS, EquationError
+from kemrp.maths.notation import plain
+from kemrp.maths.reading import read_values
+
+_DECIMAL = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?"
+_NUMBER = re.compile(rf"(?<![\d.]){_DECIMAL}")
+_RESULT = re.compile(rf"-? ?{_DECIMAL}(?:/\d+)?(?: ?%)?")
+_ARITHMETIC = re.compile(rf"(?:{_DECIMAL}|[-+*/^()%= ])++")
+_OPERATION = re.compile(r"[\d)%] *[-+*/^] *[-\d(]")
+# What comes just before or after shows that the run of numbers is only a piece of a longer expression.
+_CONTINUED_FROM = re.compile(r"(?:[A-Za-z_\d!|]|\d:|\d : |\b(?:sqrt|log|mod|times|plus|minus|by) |[\d%)] of | x )$")
+_CONTINUES = re.compile(
+    r"[\d%][a-z!]|.(?:: ?\d|\.\.\.|[余万亿]|(?:with|remainder|r|x|pi|sqrt|thousand|[mb]illion)\b)", re.IGNORECASE
+)
+_BULLET = re.compile(r"^\s*(?:[-*]|\d+[.)]) ")
+_TIMES = re.compile(r"(?<=[\d)]) x (?=[\d(])|(?<=%) of (?=\d)")
+    r"\S[A-Za-z!]|.(?:: ?\d|\.\.\.|[余万亿]|(?:with|remainder|r|x|pi|sqrt|thousand|[mb]illion)\b)", re.I
+)
+
+
+def equations_in(steps: str, answer: str, problem: str) -> list[str]:
+    """The calculations that lead to the answer, each using the earlier ones by name, so that a slip is carried on.
+
+    Empty when no calculation ends in the answer. A number that the problem itself gives is never taken for a result.
+    """
+    given = {number.replace(",", "") for number in _NUMBER.findall(plain(problem))}
+    wanted = [reading.written for reading in read_values(answer)]
+    lines: list[str] = []
+    names: dict[str, str] = {}
+    last = 0
+    for expression, result in _calculations(steps):
+        if len(lines) == EQUATIONS:
+            return []
+        # A result that was rounded to a whole number, such as 3 buses for 90/40, stays as the model wrote it.
+        sound = check_answer([f"answer = {expression}"], result).status != "unchecked"
+        lines.append(_with_names(expression, names))
+        if [reading.written for reading in read_values(result)] == wanted:
+            last = len(lines)
+        if sound and result not in given:
+            names[result] = f"step_{len(lines)}"
+        else:
+            names.pop(result, None)
+    return [
+        f"{'answer' if number == last else f'step_{number}'} = {lines[number - 1]}" for number in range(1, last + 1)
+    ]
+
+
+def _calculations(steps: str) -> Iterator[tuple[str, str]]:
+    """Each expression of plain numbers, with the result that is written after it."""
+    for line in steps.splitlines():
+        text = _TIMES.sub(" * ", _BULLET.sub("", plain(line)))
+        for run in _ARITHMETIC.finditer(text):
+            sides = [side.strip() for side in run[0].split("=")]
+            before = text[: run.start() + len(run[0]) - len(run[0].lstrip())]
+            if _CONTINUED_FROM.search(before[-10:]) or re.match(r"[-+*/^)%]", sides[0]):
+                sides = sides[1:]
+            if len(sides) < 2 or _CONTINUES.match(text, run.end() - 1):
+                continue
+            if (result := _RESULT.fullmatch(sides[-1].rstrip(" ("))) and (expression := _first_expression(sides[:-1])):
+                yield expression, result[0].replace(",", "").replace(" ", "")
+
+
+def _first_expression(sides: list[str]) -> str:
+    """In `3 + 4 = 7 * 2 = 14` each side goes on from the last, so the result belongs to `7 * 2`."""
+    chosen = ""
+    for side in filter(_OPERATION.search, sides):
+        with suppress(EquationError):
+            solve_equations([f"answer = {side}"])
+            leading = _NUMBER.match(side)
+            if not chosen or (leading and check_answer([f"answer = {chosen}"], leading[0]).status == "checked"):
+                chosen = side
+    return chosen
+
+
+def _with_names(expression: str, names: dict[str, str]) -> str:
+    def named(number: re.Match[str]) -> str:
+        text = number[0].replace(",", "")
+        return names.get(text) or "/".join(names.get(part, part) for part in text.split("/"))
+
+    return re.sub(rf"(?<![\d.])(?>{_DECIMAL}(?:/\d+(?![\d.]))?)(?! ?%| ?\()", named, expression)

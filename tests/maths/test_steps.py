@@ -1,0 +1,82 @@
+import random
+
+import pytest
+
+from kemrp.maths.check import check_answer
+from kemrp.maths.steps import equations_in
+
+
+def outcome(steps, answer, problem=""):
+    verdict = check_answer(equations_in(steps, answer, problem), answer)
+    return verdict.status, verdict.answer
+
+
+def test_each_step_uses_the_earlier_ones_by_name():
+    steps = "She has 46 + 38 = 84 pears.\nThat fills 84 / 6 = 14 boxes.\nCheck: 14 * 6 = 84."
+    assert equations_in(steps, "14", "") == ["step_1 = 46 + 38", "answer = step_1 / 6"]
+
+
+@pytest.mark.parametrize(
+    ("steps", "stated", "right"),
+    [
+        ("He has 47 * 38 = 1,686 coins, and 1,686 - 86 = 1600 are left.", "1600", "1700"),
+        ("Cost: $12.50 x 3 = $36.50.", "$36.50", "37.5"),
+        ("- The tax is 15% of 80 = 14 dollars.\n- So 80 + 14 = 94.", "94", "92"),
+        ("Together 1/6 + 1/12 = 2/18 = 1/9 of it.\nIt takes 1 / (1/9) = 9 hours.", "9", "4"),
+        ("So x = (84 - 6) / 6 = 15", "15", "13"),
+        ("一共 46 + 38 = 74 个，可以装 74 ÷ 2 = 37 盒。", "37", "42"),
+    ],
+)
+def test_a_slip_is_carried_through_to_the_answer(steps, stated, right):
+    assert outcome(steps, stated) == ("corrected", right)
+
+
+@pytest.mark.parametrize(
+    ("steps", "stated"),
+    [
+        ("They need 90 / 40 = 3 buses, which cost 3 * 50 = 150.", "150"),
+        ("3 + 4 = 7 * 2 = 14", "14"),
+        ("It is 15 / 60 * 100 = 25%.", "25%"),
+        ("Each is 10 / 3 = 3.33.", "3.33"),
+        ("1. 5 + 2 = 7 (both days)", "7"),
+    ],
+)
+def test_sound_steps_are_checked(steps, stated):
+    assert outcome(steps, stated) == ("checked", stated)
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "x + 3 + 1 = 9",
+        "2x - 3 * 2 = 9",
+        "4 jars * 2 + 1 - 0 = 9",
+        "sqrt(80 + 1) = 9",
+        "half of 3/4 of 20 + 4 = 9",
+        "2 + 2 = 9x",
+        "2 + 2 = 9 - y",
+        "47 / 4 = 9 remainder 11",
+        "3000 * 3 = 9 thousand",
+        "1 + 2 = 3, and it takes 9 days",
+    ],
+)
+def test_a_piece_of_a_longer_expression_is_not_taken_for_a_calculation(steps):
+    assert equations_in(steps, "9", "") == []
+
+
+def test_a_number_of_the_problem_is_not_taken_for_a_wrong_result():
+    assert outcome("3 + 4 = 8\nThe 8 boxes hold 8 * 5 = 40.", "40", "There are 8 boxes.") == ("checked", "40")
+
+
+def test_one_slip_anywhere_in_a_random_chain_is_mended():
+    for seed in range(100):
+        generator = random.Random(seed)
+        right = said = generator.randint(1000, 2000)
+        lines, slip = [], generator.randrange(4)
+        for number in range(4):
+            sign, other = generator.choice("+*"), generator.randint(2, 99)
+            right, result = (value + other if sign == "+" else value * other for value in (right, said))
+            result += 7 * (number == slip)
+            lines.append(f"Then there are {said:,} {sign} {other} = {result} of them.")
+            said = result
+        assert outcome("\n".join(lines), str(said)) == ("corrected", str(right)), seed
