@@ -21,8 +21,6 @@ _CONTINUES = re.compile(
 )
 _BULLET = re.compile(r"^\s*(?:[-*]|\d+[.)]) ")
 _TIMES = re.compile(r"(?<=[\d)]) x (?=[\d(])|(?<=%) of (?=\d)")
-    r"\S[A-Za-z!]|.(?:: ?\d|\.\.\.|[余万亿]|(?:with|remainder|r|x|pi|sqrt|thousand|[mb]illion)\b)", re.I
-)
 
 
 def equations_in(steps: str, answer: str, problem: str) -> list[str]:
