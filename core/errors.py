@@ -1,4 +1,4 @@
-"""The failures that KEMRP expects. Each message is one line that names the cause and, where there is one, the remedy."""
+"""The failures that KEMRP expects. Each message is one line that names the cause and any remedy."""
 
 from typing import Literal
 

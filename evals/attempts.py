@@ -18,6 +18,9 @@ from kemrp.prompts.replies import Reasoning
 from kemrp.prompts.templates import Prompt
 from kemrp.prompts.workflow import SECOND_OPINION
 
+Replies = dict[str, tuple[Completion, Usage, float]]
+"""The replies on one problem, by request, with their cost and seconds."""
+
 
 class Stopped(KemrpError):
     """The run may make no more calls."""
@@ -51,8 +54,8 @@ class Attempt(Toolkit):
     result: Result
     """Filled in as the work goes on. It has no gold answer until it is graded."""
     budget: Budget = field(default_factory=Budget)
-    earlier: dict[str, tuple[Completion, Usage, float]] | None = None
-    """Replies on this problem, by request, with their cost and seconds. None where none is to be used again."""
+    earlier: Replies | None = None
+    """None where no reply is to be used again."""
 
     def send(self, request: Request) -> Completion:
         """A reply that is used again counts as it did the first time, so each method's cost stays its own."""

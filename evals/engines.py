@@ -1,13 +1,13 @@
 """Where the methods run. This file's engine runs them in this process; remote.py's sends them to a server."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, Protocol
 
 from kemrp.core.language import Language
 from kemrp.core.solution import Solution
 from kemrp.evals import baselines, fingerprints
-from kemrp.evals.attempts import Attempt, Budget
+from kemrp.evals.attempts import Attempt, Budget, Replies
 from kemrp.evals.controls import altered
 from kemrp.evals.methods import Method
 from kemrp.evals.mindmap import mindmap
@@ -47,7 +47,9 @@ class LocalEngine:
     def __init__(self, resources: Resources, reuse_replies: bool = False) -> None:
         self.resources = resources
         # Methods take a problem in turn, so only the problems in flight need their replies kept.
-        self._replies_on = lru_cache(_PROBLEMS_IN_FLIGHT)(lambda _: {} if reuse_replies else None)
+        self._replies_on: Callable[[str], Replies | None] = lru_cache(_PROBLEMS_IN_FLIGHT)(
+            lambda _: {} if reuse_replies else None
+        )
 
     @property
     def jobs(self) -> int:

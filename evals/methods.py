@@ -56,7 +56,7 @@ class Method:
             prompts += [workflow.EXTRACT, workflow.JUDGE if mode == "paper" else workflow.FILTER, workflow.ENDPOINTS]
         if self.options.second_opinion:
             prompts.append(workflow.SECOND_OPINION)
-        return [prompt.name for prompt in prompts] + (["repair"] if self.options.repair else [])
+        return [prompt.name for prompt in prompts] + (["repair"] if self.options.repair and not small else [])
 
 
 def parse_methods(names: str, options: Options) -> list[Method]:

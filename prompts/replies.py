@@ -66,7 +66,7 @@ class Reasoning(BaseModel):
     equations: Annotated[list[str], BeforeValidator(_listed(r"[;；\n]"))] = []
     path: Annotated[list[str], BeforeValidator(_listed(_ARROW))] = []
     interpret: Text = ""
-    preamble: str = Field("", exclude=True, description="Free text before the JSON, where small models put the steps.")
+    preamble: str = Field(default="", exclude=True, description="Free text before the JSON, which may hold the steps.")
 
     @model_validator(mode="after")
     def _tidy(self) -> Self:

@@ -111,13 +111,14 @@ def _load(dataset: str, split: str | None, data_dir: Path | None) -> "tuple[str,
 
 def _engine(settings: "Settings", server: str | None, reuse_replies: bool) -> "Engine":
     from kemrp.evals.engines import LocalEngine
+    from kemrp.models.embedder_process import EmbedderProcess
     from kemrp.nodes.resources import Resources
 
     if server is not None:
         from kemrp.evals.remote import ServerEngine
 
         return ServerEngine(server)
-    return LocalEngine(Resources(settings), reuse_replies)
+    return LocalEngine(Resources(settings, embedder=EmbedderProcess(settings.embedder)), reuse_replies)
 
 
 def _dry_run(experiment: "Experiment", settings: "Settings") -> None:

@@ -102,11 +102,14 @@ def _fractions(pieces: list[_Piece], equation: bool) -> list[_Piece]:
             (start, top), (end, bottom) = _beside(pieces, place, -1), _beside(pieces, place, 1)
             before, after = _beside(pieces, start, -1)[1], _beside(pieces, end, 1)[1]
             tight = end - start == 2
+            # As the check reads it: in `2 / 2/5` and `2 ÷ 2/5`, the tight slash is a fraction's bar.
+            divides = before.typed == "÷" or (before.typed == "/" and pieces[start - 1].kind == "space")
+            divisor = divides and tight and top.typed.isdecimal() and bottom.typed.isdecimal()
             unclear = (
-                before.typed in _NOT_BEFORE_FRACTION
+                (before.typed in _NOT_BEFORE_FRACTION and not divisor)
                 or after.typed in ("/", "!", "^", "**", "²", "³")
                 or bottom.kind == "term"
-                or (before.typed == "÷" and (equation or not tight))
+                or (before.typed == "÷" and (equation or not tight) and not divisor)
                 or (before.is_operand and not before.wordy and not (tight and top.kind == bottom.kind == "mn"))
             )
             words = top.wordy or bottom.wordy or (not equation and bottom.typed in _UNITS)

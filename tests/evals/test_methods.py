@@ -36,11 +36,11 @@ def solve(tmp_path, small_graph):
     """Gives each method's result, and the messages of each call."""
     folders = (tmp_path / str(number) for number in itertools.count())
 
-    def solve(names, problem=PROBLEM, respond=any_prompt, small=False, **settings):
+    def solve(names, problem=PROBLEM, respond=any_prompt, small=False, reuse=False, **settings):
         settings, model, out = Settings.read(kg=small_graph, **settings), ScriptedModel(respond=respond), next(folders)
         resources = Resources(settings, None if settings.model else model, HashEmbedder())
         resources.chat.small, methods = small, parse_methods(names, settings)
-        run(Experiment(dataset="one", problems=[problem], methods=methods, out=out), LocalEngine(resources))
+        run(Experiment(dataset="one", problems=[problem], methods=methods, out=out), LocalEngine(resources, reuse))
         return {method.name: read_run(out / method.name).results[0] for method in methods}, model.calls
 
     return solve
@@ -82,6 +82,17 @@ def test_a_cut_off_reply_is_a_failure_whatever_it_holds(solve):
     for result in results.values():
         assert (result.failure, result.correct, result.replies[0]) == ("reply", False, "The answer is 4.")
     assert results["fast"].shown[0] == "work rate"
+
+
+def test_a_reused_reply_is_paid_once_and_counted_for_each_method(solve):
+    def costs(results):
+        return {name: (result.answer, result.calls, result.output_tokens) for name, result in results.items()}
+
+    names = "cot,no-graph,full,placebo,self-consistency-3"
+    (apart, all_calls), (shared, calls) = (solve(names, small=True, reuse=reuse) for reuse in (False, True))
+    assert costs(shared) == costs(apart)
+    # Only the two sampled votes repeat a request.
+    assert len(calls) == len(set(map(json.dumps, all_calls))) + 2 < len(all_calls)
 
 
 def test_each_ablation_takes_away_one_part(solve):

@@ -180,7 +180,7 @@ def test_other_settings_are_refused_before_any_call(evaluate, server, tmp_path, 
 
 
 def test_a_run_depends_only_on_the_graph_and_prompts_that_it_uses(evaluate, small_graph, tmp_path, monkeypatch):
-    evaluate("cot,no-graph,fast", limit=1)
+    evaluate("io,cot,no-graph,fast", limit=1)
     graph = shutil.copytree(small_graph, tmp_path / "graph")
     evaluate("fast", limit=1, kg=graph)
     with (graph / "relations.csv").open("a") as file:
@@ -194,7 +194,7 @@ def test_a_run_depends_only_on_the_graph_and_prompts_that_it_uses(evaluate, smal
         (prompts / unused).write_text("edited")
     evaluate("fast", limit=1)
     (prompts / "en" / "notes.jinja").write_text("edited")
-    evaluate("cot", limit=1)
+    evaluate("io", limit=1)
     with pytest.raises(InputError, match="its prompts changed"):
         evaluate("fast", limit=1)
 

@@ -122,7 +122,7 @@ def test_a_refused_problem_fails_alone_after_one_call(server, fault):
 
 
 def test_a_server_that_stays_busy_is_given_up_on(server):
-    with pytest.raises(ModelError, match="503.*Gave up after 8 tries"):
+    with pytest.raises(ModelError, match=r"503.*Gave up after 8 tries"):
         ask(replying(server, refusal(503)))
 
 
@@ -142,7 +142,7 @@ def test_the_deadline_ends_a_call_that_trickles_blank_lines():
 
     with socket.create_server(("127.0.0.1", 0)) as listener:
         threading.Thread(target=trickle, args=(listener,), daemon=True).start()
-        with pytest.raises(ModelError, match="no answer within 0.5 s"):
+        with pytest.raises(ModelError, match=r"no answer within 0\.5 s"):
             ask(f"http://127.0.0.1:{listener.getsockname()[1]}/v1", timeout=0.5)
         done.set()
 

@@ -45,7 +45,7 @@ def test_the_deadline_stops_it():
 
 
 def test_a_prompt_past_its_context_is_an_error_that_says_so():
-    with pytest.raises(ModelError, match="8192|8,192"):
+    with pytest.raises(ModelError, match=r"8,?192"):
         ask("7 " * 9000)
 
 

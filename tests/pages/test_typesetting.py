@@ -28,6 +28,7 @@ def outline(html, layouts=_LAYOUTS):
         ("So 3 * (x + 1)^2 / 4", "So 3 × [[(x+1)^2]|4]"),
         ("2x/3 and 1,200/(3 - 1) and 3 1/4", "[2x|3] and [1,200|3−1] and 3 [1|4]"),
         ("c = sqrt(a**2 + b**2), 10^-3", "c = √[[a^2]+[b^2]], [10^−3]"),
+        ("So (2 / 2/5)/8", "So [2/[2|5]|8]"),
         ("需要2/3÷1/6=4（天）", "需要[2|3]÷[1|6]=4（天）"),
         (r"Then $x^2$ is \(\frac{1}{2}\), or \frac{3}{6}.", "Then [x^2] is [1|2], or [3|6]."),
         (r"已知 $ x^2 $ 和 $20% \times 5$", "已知 [x^2] 和 20%×5"),
@@ -83,7 +84,7 @@ def test_a_typeset_equation_has_the_value_that_the_check_computed():
     compared = 0
     for _ in range(300):
         typed = f"answer = {expression(3)}"
-        seen = outline(equation_html(typed), {"mfrac": "(({})/({}))", "msup": "(({})^({}))"})
+        seen = outline(equation_html(typed), {"mfrac": "(({})/({}))", "msup": "(({})^({}))", "mspace": " "})
         if value := check_answer([typed], "123457").computed:
             assert check_answer([seen], "123457").computed == value, (typed, seen)
             compared += seen.count("((") > typed.count("((")

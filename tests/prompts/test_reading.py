@@ -28,9 +28,10 @@ def test_each_case_gets_its_stated_result(case):
         assert expect.get("analyze_contains", "") in reply.analyze
 
 
-@pytest.mark.parametrize(
-    "command", r"\frac \times \beta \neq \right \sqrt \text \boxed \theta \begin \underline \( \% \nu \bar".split()
-)
+LATEX = r"\frac \times \beta \neq \right \sqrt \text \boxed \theta \begin \underline \( \% \nu \bar"
+
+
+@pytest.mark.parametrize("command", LATEX.split())
 def test_latex_with_one_backslash_survives(command):
     assert read_reply(f'{{"analyze": "a {command} b", "answer": "1"}}', Reasoning).analyze == f"a {command} b"
 
