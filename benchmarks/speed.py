@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from statistics import mean, median
+from statistics import median
 
 import networkx as nx
 import numpy as np
@@ -22,11 +22,16 @@ from langchain_core.language_models.fake_chat_models import FakeListChatModel
 
 import kemrp
 from kemrp.core.settings import Settings
+from kemrp.core.solution import Usage
 from kemrp.evals.datasets import load_dataset
 from kemrp.kg import ConceptGraph, load_graph
 from kemrp.kg.retriever import Retriever
 from kemrp.kg.vectors import cached_vectors
+from kemrp.models.chat import Request
 from kemrp.models.embedder import HubEmbedder
+from kemrp.models.loading import load_chat
+from kemrp.nodes.score_paths import CANDIDATES
+from kemrp.prompts.workflow import REASON_SMALL
 
 EMBEDDER = HubEmbedder(Settings.read().embedder)
 REPLY = {"equations": ["rate = 1/6 + 1/12", "answer = 1 / rate"], "answer": "4", "path": "fraction > rate"}
@@ -64,22 +69,24 @@ def literal_score(retriever: Retriever, head: str, tail: str) -> float:
 
 
 def path_stage(problems: Sequence[str]) -> None:
-    retriever, rows = Retriever(load_graph("en").up_to_grade(6), EMBEDDER), []
-    for problem in problems:
-        if len(found := retriever.find(problem)) < 2:
-            continue
-        head, tail = found[0].name, found[1].name
-        start = time.perf_counter()
-        bounded = retriever.best_paths(problem, head, tail, Settings.read().path_candidates)[1]
-        middle = time.perf_counter()
-        literal = literal_score(retriever, head, tail)
-        rows.append((middle - start, time.perf_counter() - middle, bounded, literal))
-    ours, reference, bounded, literal = map(mean, zip(*rows, strict=True))
+    retriever = Retriever(load_graph("en").up_to_grade(6), EMBEDDER)
+    ends = [(problem, *(match.name for match in retriever.find(problem)[:2])) for problem in problems]
+    ends = [case for case in ends if len(case) == 3]
+    start = time.perf_counter()
+    literal = np.array([literal_score(retriever, head, tail) for _, head, tail in ends])
+    reference = (time.perf_counter() - start) / len(ends)
     print(
-        f"Paths on {len(retriever.graph.concepts)} concepts, {len(rows)} problems: {ours * 1000:.1f} ms; literal: "
-        f"{reference:.1f} s; {reference / ours:.0f} times faster. Mean score {bounded:.3f} against {literal:.3f}; "
-        f"widest gap {max(row[3] - row[2] for row in rows):.3f}"
+        f"Literal paths on {len(retriever.graph.concepts)} concepts, {len(ends)} problems: {reference:.1f} s; "
+        f"mean score {literal.mean():.3f}"
     )
+    for keep in sorted(set(CANDIDATES.values())):
+        start = time.perf_counter()
+        bounded = np.array([retriever.best_paths(*case, keep)[1] for case in ends])
+        ours = (time.perf_counter() - start) / len(ends)
+        print(
+            f"  {keep} candidates: {ours * 1000:.1f} ms; {reference / ours:.0f} times faster; "
+            f"mean score {bounded.mean():.3f}; widest gap {(literal - bounded).max():.3f}"
+        )
 
 
 class CopyEmbedder(Embeddings):
@@ -122,25 +129,29 @@ def scale(problems: Sequence[str], others: Sequence[Path]) -> None:
         print(f"  {name}, {len(other.concepts):,} concepts: {taken * 1000:.0f} ms; ratio {taken / usual:.1f}")
 
 
-def model_call(model: str, problems: Sequence[str], base_url: str | None = None) -> float:
-    """Prints the model's speed, and returns the seconds of one solving call."""
-    solver = kemrp.Solver(model, base_url=base_url, mode="fast", repair=False)
-    solver.solve(problems[0])
-    start = time.perf_counter()
-    usages = [solver.solve(problem).usage for problem in problems[1:]]
-    taken = time.perf_counter() - start
-    speed = sum(usage.output_tokens for usage in usages) / taken
+def model_call(settings: Settings, problems: Sequence[str]) -> float:
+    """Prints the speed of the small model's solving call, and returns its seconds. The first call fills the caches."""
+    chat = load_chat(settings)
+
+    def call(problem: str, usage: Usage) -> None:
+        messages = REASON_SMALL.messages("en", problem=problem, concepts=[], paths=[], example=None)
+        chat.complete(Request(messages=messages, temperature=0, max_tokens=300, timeout=600), usage)
+
+    call(problems[0], Usage())
+    usage = Usage()
+    taken = sum(seconds(partial(call, problem, usage)) for problem in problems[1:])
     print(
-        f"{model}: {taken / len(usages):.1f} s a problem; {speed:.1f} reply tokens a second, the prompt's time included"
+        f"{chat.choice}: {taken / usage.calls:.1f} s a problem; "
+        f"{usage.output_tokens / taken:.1f} reply tokens a second, the prompt's time included"
     )
-    return taken / len(usages)
+    return taken / usage.calls
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data-dir", type=Path)
     parser.add_argument("--graph", type=Path, action="append", default=[], help="Another Chinese graph to time.")
-    parser.add_argument("--llama-server", metavar="URL", help="llama.cpp's server, with the local model's weights.")
+    parser.add_argument("--llama-server", metavar="URL", help="The address that llama_server.py prints.")
     arguments = parser.parse_args()
     english, chinese = (
         [problem.question for problem in random.Random(0).sample(load_dataset(name, split, arguments.data_dir), 31)]
@@ -150,11 +161,11 @@ def main() -> None:
     path_stage(english[:5])
     scale(chinese, arguments.graph)
     outside = {mode: outside_the_model(load_graph("en"), english, mode) for mode in ("full", "fast")}
-    call = model_call("local", english[:5])
+    call = model_call(Settings.read(model="local"), english[:5])
     for mode, taken in outside.items():
         print(f"Outside the model, {mode}, English: {taken * 1000:.0f} ms; {taken / call:.1%} of one local call")
     if arguments.llama_server:
-        model_call("llama.cpp", english[:5], arguments.llama_server)
+        model_call(Settings.read(model="compatible:llama.cpp", base_url=arguments.llama_server), english[:5])
 
 
 if __name__ == "__main__":

@@ -20,7 +20,9 @@ class Options(BaseModel):
     mode: Mode = Field("full", description="paper: as published. full: few calls, checked. fast: one call, checked.")
     rounds: int = Field(3, ge=0, le=10, description="Rounds of expanding and filtering the concepts (the paper's m).")
     max_grade: int | None = Field(None, ge=0, description="Leave out concepts above this school grade.")
-    path_candidates: int = Field(32, ge=1, le=500, description="Paths kept on each side before pairs are scored.")
+    path_candidates: int | None = Field(
+        None, ge=1, le=500, description="Paths kept on each side before pairs are scored: 32 in paper mode, else 4."
+    )
     repair: bool = Field(True, description="Ask once more when the equations are faulty or disagree with the answer.")
     second_opinion: bool = Field(False, description="Solve again independently, in one more call, and compare.")
     temperature: float = Field(0.0, ge=0, lt=2, description="The model's sampling temperature.")

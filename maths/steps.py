@@ -19,6 +19,7 @@ _CONTINUED_FROM = re.compile(r"(?:[A-Za-z_\d!|]|\d:|\d : |\b(?:sqrt|log|mod|time
 _CONTINUES = re.compile(
     r"[\d%][a-z!]|.(?:: ?\d|\.\.\.|[余万亿]|(?:with|remainder|r|x|pi|sqrt|thousand|[mb]illion)\b)", re.IGNORECASE
 )
+_DIVIDES_BY_FRACTION = re.compile(r"(?<=/ )\d+ / \d+(?!\.?\d)")
 _BULLET = re.compile(r"^\s*(?:[-*]|\d+[.)]) ")
 _TIMES = re.compile(r"(?<=[\d)]) x (?=[\d(])|(?<=%) of (?=\d)")
 
@@ -37,7 +38,7 @@ def equations_in(steps: str, answer: str, problem: str) -> list[str]:
         if len(lines) == EQUATIONS:
             return []
         # A result that was rounded to a whole number, such as 3 buses for 90/40, stays as the model wrote it.
-        sound = check_answer([f"answer = {expression}"], result).status != "unchecked"
+        sound = _status(expression, result) != "unchecked"
         lines.append(_with_names(expression, names))
         if [reading.written for reading in read_values(result)] == wanted:
             last = len(lines)
@@ -62,7 +63,18 @@ def _calculations(steps: str) -> Iterator[tuple[str, str]]:
             if len(sides) < 2 or _CONTINUES.match(text, run.end() - 1):
                 continue
             if (result := _RESULT.fullmatch(sides[-1].rstrip(" ("))) and (expression := _first_expression(sides[:-1])):
-                yield expression, result[0].replace(",", "").replace(" ", "")
+                yield from _as_meant(expression, result[0].replace(",", "").replace(" ", ""))
+
+
+def _as_meant(expression: str, result: str) -> list[tuple[str, str]]:
+    """`1 / 1 / 4` may divide by a quarter. Only the result can tell, so with a wrong one the step is passed over."""
+    if (other := _DIVIDES_BY_FRACTION.sub(r"(\g<0>)", expression)) == expression:
+        return [(expression, result)]
+    return [(reading, result) for reading in (expression, other) if _status(reading, result) == "checked"][:1]
+
+
+def _status(expression: str, result: str) -> str:
+    return check_answer([f"answer = {expression}"], result).status
 
 
 def _first_expression(sides: list[str]) -> str:
@@ -72,7 +84,7 @@ def _first_expression(sides: list[str]) -> str:
         with suppress(EquationError):
             solve_equations([f"answer = {side}"])
             leading = _NUMBER.match(side)
-            if not chosen or (leading and check_answer([f"answer = {chosen}"], leading[0]).status == "checked"):
+            if not chosen or (leading and _status(chosen, leading[0]) == "checked"):
                 chosen = side
     return chosen
 

@@ -75,7 +75,9 @@ def _judge_each(state: State, toolkit: Toolkit, before: list[Match]) -> Outcome:
 def _judge_together(state: State, toolkit: Toolkit, before: list[Match]) -> Outcome:
     retriever = toolkit.retriever(state)
     judged = {name for record in state["rounds"] for name in (*record["kept"], *record["dropped"])}
-    most = _SMALL_MODEL_CANDIDATES if toolkit.resources.chat.small else _CANDIDATES
+    most = _CANDIDATES
+    if toolkit.resources.chat.small:  # Its verdict is less sure than the problem's own wording.
+        most, judged = _SMALL_MODEL_CANDIDATES, judged | set(state["confident"])
     waiting = [found for found in before if found.name not in judged][:most]
     neighbours = [found for found in retriever.neighbours(state["problem"], before) if found.name not in judged]
     added = neighbours[: most - len(waiting)]

@@ -4,9 +4,12 @@ from kemrp.nodes.briefing import brief, described
 from kemrp.nodes.state import State, noted
 from kemrp.nodes.toolkit import Toolkit, progress, span
 
+# The score favours two long paths that are nearly the same, so the more candidates, the further they stray.
+CANDIDATES = {"paper": 32, "full": 4, "fast": 4}
+
 
 def score_paths(state: State, toolkit: Toolkit) -> State:
-    retriever, keep = toolkit.retriever(state), toolkit.options.path_candidates
+    retriever, keep = toolkit.retriever(state), toolkit.options.path_candidates or CANDIDATES[state["mode"]]
     head, tail = (retriever.graph.resolve(name or "") for name in (state["head"], state["tail"]))
     update = State(paths=[], settled=state["concepts"])
     if head and tail:

@@ -33,6 +33,12 @@ def test_its_steps_are_checked_and_the_concepts_that_it_names_are_its_path(solve
     assert solution.analyze == STEPS
 
 
+def test_its_filter_cannot_drop_what_the_problems_wording_shows(small_graph, monkeypatch):
+    monkeypatch.setattr(Chat, "small", True)
+    model = ScriptedModel(respond=script(filter={"keep": []}, reason=NAMED))
+    assert kemrp.Solver(model, kg=small_graph, embedder=HashEmbedder()).solve(PIPES).shown == ["work rate"]
+
+
 def test_a_slip_is_carried_through_and_corrected_with_no_second_call(solve):
     reply = "There are 17 * 23 = 381 seats.\nSo 381 - 40 = 341 are free.\nThe answer is 341."
     solution, calls = solve(reply, "A hall has 17 rows of 23 seats, and 40 are taken. How many are free?")

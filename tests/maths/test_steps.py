@@ -39,6 +39,8 @@ def test_a_slip_is_carried_through_to_the_answer(steps, stated, right):
         ("It is 15 / 60 * 100 = 25%.", "25%"),
         ("Each is 10 / 3 = 3.33.", "3.33"),
         ("1. 5 + 2 = 7 (both days)", "7"),
+        ("They take 1 / 1 / 4 = 4 hours.", "4"),
+        ("Each gets 24 / 3 / 2 = 4.", "4"),
     ],
 )
 def test_sound_steps_are_checked(steps, stated):
@@ -54,6 +56,7 @@ def test_sound_steps_are_checked(steps, stated):
         "sqrt(80 + 1) = 9",
         "half of 3/4 of 20 + 4 = 9",
         "2 + 2 = 9x",
+        "1 / 4 / 1 / 6 = 9",
         "2 + 2 = 9 - y",
         "47 / 4 = 9 remainder 11",
         "3000 * 3 = 9 thousand",
