@@ -30,6 +30,7 @@ from kemrp.kg.vectors import cached_vectors
 from kemrp.models.chat import Request
 from kemrp.models.embedder import HubEmbedder
 from kemrp.models.loading import load_chat
+from kemrp.nodes.briefing import notes_for
 from kemrp.nodes.score_paths import CANDIDATES
 from kemrp.prompts.workflow import REASON_SMALL
 
@@ -134,7 +135,7 @@ def model_call(settings: Settings, problems: Sequence[str]) -> float:
     chat = load_chat(settings)
 
     def call(problem: str, usage: Usage) -> None:
-        messages = REASON_SMALL.messages("en", problem=problem, concepts=[], paths=[], example=None)
+        messages = REASON_SMALL.messages("en", problem=problem, **notes_for([], [], None, small=True))
         chat.complete(Request(messages=messages, temperature=0, max_tokens=300, timeout=600), usage)
 
     call(problems[0], Usage())

@@ -12,6 +12,7 @@ from kemrp.evals.attempts import Attempt
 from kemrp.evals.grading import final_answer, grade
 from kemrp.evals.records import Result
 from kemrp.kg.concepts import Concept
+from kemrp.nodes.briefing import notes_for
 from kemrp.prompts.reading import read_text
 from kemrp.prompts.templates import render
 
@@ -28,10 +29,9 @@ def answer_directly(attempt: Attempt) -> None:
 
 def step_by_step(attempt: Attempt, concepts: Sequence[Concept] = (), **fields: Any) -> None:
     # A small model gets the very prompt that the workflow gives it.
-    name = "reason_small" if attempt.resources.chat.small else "cot"
-    example = next((concept for concept in concepts[:1] if concept.example), None)
-    result = attempt.result
-    messages = render(name, result.language, problem=result.problem, concepts=concepts, paths=[], example=example)
+    small, result = attempt.resources.chat.small, attempt.result
+    notes = notes_for(concepts, [], next((concept for concept in concepts[:1] if concept.example), None), small)
+    messages = render("reason_small" if small else "cot", result.language, problem=result.problem, **notes)
     attempt.keep(attempt.free_text("cot", messages, **fields))
 
 

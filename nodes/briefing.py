@@ -1,12 +1,18 @@
 """What the model is shown of the graph. A small model uses all that it is shown, so doubt means showing less."""
 
+import re
 from collections.abc import Sequence
 
-from kemrp.kg.concepts import ConceptGraph
+from kemrp.kg.concepts import Concept, ConceptGraph
 from kemrp.kg.retriever import Retriever
 from kemrp.nodes.state import State, noted
 
+Notes = dict[str, object]
 _MOST_SHOWN = 3
+_WORKED = re.compile(
+    r"(?P<problem>.+(?:[.?]\s|[。？]))(?P<steps>(?:(?!\.\s)[^。？?])+(?:\.\s|。))(?:Answer:|答案[：:])(?P<answer>.+?)[.。]?",
+    re.DOTALL,
+)
 
 
 def brief(state: State, retriever: Retriever) -> State:
@@ -23,6 +29,18 @@ def showing(state: State, retriever: Retriever, names: Sequence[str], paths: lis
     worked = [name for name in names if name in concepts and concepts[name].example and state["mode"] != "paper"]
     example = max(worked, key=lambda name: retriever.index.example_similarity(state["problem"], name), default=None)
     return {"shown": list(names), "shown_paths": paths, "example": example}
+
+
+def notes_for(concepts: Sequence[Concept], paths: list[list[str]], example: Concept | None, small: bool) -> Notes:
+    """A template's values. A small model copies a path, and follows an example only as an earlier turn of its own."""
+    if not small:
+        return {"concepts": concepts, "paths": paths, "example": example}
+    if not (example and (parts := _WORKED.fullmatch(example.example))):
+        return {"concepts": concepts, "paths": [], "example": example, "worked": None}
+    problem, steps, answer = map(str.strip, parts.groups())
+    # After an example of one line, it would solve in one line too.
+    worked = {"problem": problem, "lines": [example.rule, *example.equations, steps], "answer": answer}
+    return {"concepts": [each for each in concepts if each != example], "paths": [], "example": None, "worked": worked}
 
 
 def after_edit(state: State, retriever: Retriever) -> State:

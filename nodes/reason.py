@@ -4,7 +4,7 @@ import logging
 
 from kemrp.core.errors import AccessError, ModelError
 from kemrp.kg.concepts import Concept, ConceptGraph
-from kemrp.nodes.briefing import after_edit
+from kemrp.nodes.briefing import after_edit, notes_for
 from kemrp.nodes.state import State, noted
 from kemrp.nodes.toolkit import Toolkit, progress
 from kemrp.prompts import workflow
@@ -24,22 +24,18 @@ def reason(state: State, toolkit: Toolkit) -> State:
     state = state | update
 
     graph = toolkit.retriever(state).graph if state["shown"] else ConceptGraph([], [])
-    prompt, pattern, paths = workflow.REASON, None, state["shown_paths"]
+    prompt, pattern = workflow.REASON, None
     if state["mode"] == "paper":
         prompt, pattern = workflow.REASON_PAPER, workflow.REASON_PAPER_PATTERN
     elif chat.small:
-        # It copies a path instead of thinking, so it gets none. With no concept, this is plain step by step.
-        prompt, paths = workflow.REASON_SMALL, []
+        prompt = workflow.REASON_SMALL  # With no concept, this is plain step by step.
         near = [other for name in state["shown"] if name in graph.concepts for other in graph.neighbours(name)]
         if names := list(dict.fromkeys([*state["shown"], *near[:_MOST_NAMEABLE]])):
             pattern = workflow.steps_pattern(state["language"], names)
-    messages = prompt.messages(
-        state["language"],
-        problem=state["problem"],
-        concepts=[graph.concepts.get(name, Concept(name)) for name in state["shown"]],
-        paths=paths,
-        example=graph.concepts.get(state["example"] or ""),
-    )
+    concepts = [graph.concepts.get(name, Concept(name)) for name in state["shown"]]
+    example = graph.concepts.get(state["example"] or "")
+    notes = notes_for(concepts, state["shown_paths"], example, prompt is workflow.REASON_SMALL)
+    messages = prompt.messages(state["language"], problem=state["problem"], **notes)
     earlier = state["replies"][:1] if state["fault"] else []
     if earlier:
         cut_off = earlier[0]["finish_reason"] == "length"

@@ -29,7 +29,8 @@ _ENVIRONMENT = Environment(
 
 def render(name: str, language: Language, **values: Any) -> list[BaseMessage]:
     """The messages of `prompts/<language>/<name>.jinja`, in which a line such as `--- user` starts each one."""
-    return convert_to_messages((role, body.render(values).strip()) for role, body in _load(name, language))
+    rendered = ((role, body.render(values).strip()) for role, body in _load(name, language))
+    return convert_to_messages((role, text) for role, text in rendered if text)
 
 
 @cache

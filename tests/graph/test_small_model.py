@@ -7,9 +7,12 @@ import pytest
 
 import kemrp
 from kemrp.core.errors import ReplyError
+from kemrp.kg import load_graph
+from kemrp.kg.concepts import Concept
 from kemrp.models.chat import Chat
+from kemrp.nodes.briefing import notes_for
 from kemrp.prompts.patterns import without
-from kemrp.prompts.workflow import steps_pattern
+from kemrp.prompts.workflow import REASON_SMALL, steps_pattern
 from tests.support import PIPES, HashEmbedder, ScriptedModel, script
 
 STEPS = "They fill 1/6 + 1/12 = 1/4 an hour, so they take 1 / (1/4) = 4 hours.\nThe answer is 4."
@@ -31,6 +34,28 @@ def test_its_steps_are_checked_and_the_concepts_that_it_names_are_its_path(solve
     solution, _ = solve(NAMED)
     assert (solution.answer, solution.status, solution.path) == ("4", "checked", ["fraction", "work rate"])
     assert solution.analyze == STEPS
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_every_bundled_example_becomes_a_turn_of_the_dialogue(language):
+    def messages(concept):
+        notes = notes_for([concept] if concept else [], [["a", "b"]], concept, small=True)
+        return [message.content for message in REASON_SMALL.messages(language, problem="1 + 1?", **notes)]
+
+    plain = messages(None)
+    for concept in load_graph(language).concepts.values():
+        if concept.example:
+            *shots, asked, answered, last = messages(concept)
+            assert [*shots, last] == plain and answered.startswith(concept.rule)
+            problem, (steps, conclusion) = asked.split("\n")[1], answered.split("\n")[-2:]
+            assert concept.example.startswith(problem) and steps in concept.example.removeprefix(problem)
+            assert concept.example.endswith(re.fullmatch(r"(?:The answer is |答案是)(.+).", conclusion)[1])
+
+
+def test_an_example_in_another_form_stays_in_the_notes():
+    concept = Concept("speed", rule="Divide.", example="120 km in 2 hours is 60 km/h")
+    last = REASON_SMALL.messages("en", problem="1 + 1?", **notes_for([concept], [], concept, small=True))[-1].content
+    assert "speed: Divide." in last and concept.example in last
 
 
 def test_its_filter_cannot_drop_what_the_problems_wording_shows(small_graph, monkeypatch):
