@@ -1,40 +1,22 @@
 """Cross-checks the grader with Math-Verify on real replies, and lists where they disagree.
 
-python benchmarks/grader_agreement.py RESULTS.jsonl...
+python benchmarks/grader_agreement.py METHOD_FOLDER...
 
-A row has `id`, `answer`, `gold`, `reply`, `correct` and, for multiple choice, `options`. Math-Verify judges it twice:
-on our `answer`, which tests how values are compared, and on the `reply`, which also tests how the answer is found.
+Math-Verify judges each result twice: on our answer, which tests how values are compared, and on the last reply, which
+also tests how the answer is found. Use methods that answer in free text, such as `cot`.
 """
 
 import argparse
-import json
 import re
 from collections import Counter
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from math_verify import parse, verify
 
 from kemrp.core.errors import InputError
-from kemrp.core.files import read_text
-from kemrp.evals.grading import clean_gold, grade, parse_options
-
-FIELDS = ("id", "answer", "gold", "reply", "correct")
-Row = dict[str, Any]
-
-
-def rows_in(path: Path) -> Iterator[Row]:
-    for number, line in enumerate(read_text(path).split("\n"), start=1):
-        if not line.strip():
-            continue
-        try:
-            row = json.loads(line)
-        except ValueError:
-            raise InputError(f"{path}, line {number}: not JSON.") from None
-        if missing := [field for field in FIELDS if not isinstance(row, dict) or field not in row]:
-            raise InputError(f"{path}, line {number}: no {', '.join(missing)}.")
-        yield row
+from kemrp.evals.grading import grade
+from kemrp.evals.records import Result, read_run
 
 
 def as_latex(text: str) -> list[Any]:
@@ -44,38 +26,37 @@ def as_latex(text: str) -> list[Any]:
     return parse(f"${text}$" if is_bare else text)
 
 
-def verdicts(row: Row) -> dict[str, bool]:
-    answer, gold, options = str(row["answer"]), clean_gold(row["gold"]), row.get("options") or {}
-    options = parse_options(options) if isinstance(options, str) else options
+def verdicts(row: Result) -> dict[str, bool]:
+    answer, gold, options = row.answer, row.gold, row.options or {}
     # Math-Verify knows nothing of options, so it may match the letter or that option's value.
     golds = [as_latex(text) for text in (gold, options.get(gold)) if text]
-    given = {"answer": as_latex(answer), "reply": parse(str(row["reply"] or ""))}
+    given = {"answer": as_latex(answer), "reply": parse(row.replies[-1])}
     theirs = {name: any(verify(each, parsed) for each in golds) for name, parsed in given.items()}
-    return {"ours": grade(answer, gold, options), "recorded": bool(row["correct"]), **theirs}
+    return {"ours": grade(answer, gold, options), "recorded": row.correct, **theirs}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("files", type=Path, nargs="+", help="results as JSON lines")
+    parser.add_argument("folders", type=Path, nargs="+", help="each holds one method's results")
     try:
-        report(parser.parse_args().files)
+        report(parser.parse_args().folders)
     except InputError as error:
         parser.exit(2, f"{error}\n")
 
 
-def report(files: list[Path]) -> None:
+def report(folders: list[Path]) -> None:
     counts: Counter[str] = Counter()
-    for path in files:
-        for row in rows_in(path):
-            if row["answer"] in (None, ""):
+    for path in folders:
+        for row in read_run(path).results:
+            if not row.answer:
                 counts["unanswered"] += 1
                 continue
             found = verdicts(row)
             counts.update(name for name, verdict in found.items() if verdict == found["ours"])
             if len(set(found.values())) > 1:
                 said = ", ".join(f"{name} {'right' if verdict else 'wrong'}" for name, verdict in found.items())
-                print(f"{path}, {row['id']}: {said}")
-                print(f"  gold {row['gold']!r}, answer {row['answer']!r}, reply ends {str(row['reply'])[-200:]!r}")
+                print(f"{path}, {row.id}: {said}")
+                print(f"  gold {row.gold!r}, answer {row.answer!r}, reply ends {row.replies[-1][-200:]!r}")
     print(f"{counts['ours']} rows compared, {counts['unanswered']} without an answer left out. Our grader agrees with")
     print(f"  Math-Verify on the answer: {counts['answer']}")
     print(f"  Math-Verify on the whole reply: {counts['reply']}")
