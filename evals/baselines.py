@@ -15,16 +15,16 @@ from kemrp.kg.concepts import Concept
 from kemrp.nodes.briefing import notes_for
 from kemrp.prompts.reading import read_text
 from kemrp.prompts.templates import render
+from kemrp.prompts.workflow import CONCLUSIONS
 
 RETRIEVED = 3
 SAMPLING_TEMPERATURE = 0.7
-_ANSWER_ONLY = {"en": r"The answer is [^\n]{1,60}", "zh": r"答案是[^\n]{1,60}"}
 
 
 def answer_directly(attempt: Attempt) -> None:
     language = attempt.result.language
     messages = render("io", language, problem=attempt.result.problem)
-    attempt.keep(attempt.free_text("io", messages, pattern=_ANSWER_ONLY[language]))
+    attempt.keep(attempt.free_text("io", messages, pattern=CONCLUSIONS[language] + r"[^\n]{1,60}"))
 
 
 def step_by_step(attempt: Attempt, concepts: Sequence[Concept] = (), **fields: Any) -> None:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from kemrp.core.errors import InputError
@@ -20,11 +21,11 @@ class Pair:
     baseline: Entry
     shared: list[Flip]
 
-    @property
+    @cached_property
     def gained(self) -> list[Flip]:
         return [(ours, theirs) for ours, theirs in self.shared if ours.correct and not theirs.correct]
 
-    @property
+    @cached_property
     def lost(self) -> list[Flip]:
         return [(ours, theirs) for ours, theirs in self.shared if theirs.correct and not ours.correct]
 

@@ -21,14 +21,14 @@ JUDGE_PATTERN = object_of(judge="(true|false)")
 REASON_PAPER_PATTERN = object_of(path=text(200), interpret=text(400), analyze=text(), answer=text(60))
 SECOND_OPINION_PATTERN = "[^{]+" + object_of(answer=text(60))
 
-_CONCLUSION = {"en": "The answer is ", "zh": "答案是"}
+CONCLUSIONS = {"en": "The answer is ", "zh": "答案是"}
 PATH_LABELS = {"en": "\nConcepts used: ", "zh": "\n用到的知识点："}
 
 
 def steps_pattern(language: Language, concepts: Sequence[str]) -> str:
     """Leaves the steps free. The line that names concepts follows the conclusion, so it cannot steer them."""
     name = "(" + "|".join(map(escaped, concepts)) + ")"
-    conclusion = _CONCLUSION[language]
+    conclusion = CONCLUSIONS[language]
     return rf"{without(conclusion)}({conclusion}[^\n]{{1,120}}{PATH_LABELS[language]}{name}( > {name}){{0,2}})?"
 
 
