@@ -29,7 +29,7 @@ from kemrp.core.settings import cache_folder
 from kemrp.models.quantise import copy_folder
 
 BATCH, CONTEXT, WORDS, SLOTS, END = 64, 2048, 49152, 48_000, 2
-MOST_ACTIVE, SHORTLIST = 36, 48
+MOST_ACTIVE, SHORTLIST, RUN = 40, 48, 32
 
 
 @dataclass
@@ -40,6 +40,8 @@ class Sequence:
     matcher: Any
     done: Future[None] = field(default_factory=Future)
     slots: list[int] = field(default_factory=list)
+    spare: list[int] = field(default_factory=list)
+    """Slots are taken in runs, since memory is read much faster in order."""
 
 
 def aligned(size: int) -> np.ndarray:
@@ -71,8 +73,8 @@ class Engine:
     def run(self) -> None:
         active: list[Sequence] = []
         while True:
-            if len(self.free) < BATCH:
-                used = {slot for sequence in active for slot in sequence.slots}
+            if len(self.free) < BATCH * RUN:
+                used = {slot for sequence in active for slot in sequence.slots + sequence.spare}
                 self.known = {key: slot for key, slot in self.known.items() if slot in used}
                 self.free = sorted(set(range(SLOTS)) - used, reverse=True)
             while not active or (len(active) < MOST_ACTIVE and not self.waiting.empty()):
@@ -88,7 +90,8 @@ class Engine:
                 if key not in self.known or position == len(sequence.tokens) - 1:
                     work.append((sequence, position + 1))
                 if key not in self.known:
-                    self.known[key] = self.free.pop()
+                    sequence.spare = sequence.spare or [self.free.pop() for _ in range(RUN)][::-1]
+                    self.known[key] = sequence.spare.pop()
                 sequence.slots.append(self.known[key])
         work.sort(key=lambda item: item[1] < len(item[0].tokens))
         ready = [sequence for sequence, length in work if length == len(sequence.tokens)]
