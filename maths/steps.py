@@ -8,6 +8,7 @@ from kemrp.maths.check import check_answer, solve_equations
 from kemrp.maths.limits import EQUATIONS, EquationError
 from kemrp.maths.notation import plain
 from kemrp.maths.reading import read_values
+from kemrp.maths.units import without_units
 
 _DECIMAL = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?"
 _NUMBER = re.compile(rf"(?<![\d.]){_DECIMAL}")
@@ -21,6 +22,8 @@ _CONTINUES = re.compile(
 )
 _DIVIDES_BY_FRACTION = re.compile(r"(?<=/ )\d+ / \d+(?!\.?\d)")
 _BULLET = re.compile(r"^\s*(?:[-*]|\d+[.)]) ")
+_NAME = re.compile(r"[^\W\d][\w ']*")
+_OPERATOR = re.compile(r"[-+*/^]")
 _TIMES = re.compile(r"(?<=[\d)]) x (?=[\d(])|(?<=%) of (?=\d)")
 
 
@@ -53,8 +56,8 @@ def equations_in(steps: str, answer: str, problem: str) -> list[str]:
 
 def _calculations(steps: str) -> Iterator[tuple[str, str]]:
     """Each expression of plain numbers, with the result that is written after it."""
-    for line in steps.splitlines():
-        text = _TIMES.sub(" * ", _BULLET.sub("", plain(line)))
+    for line in _joined(steps):
+        text = without_units(_TIMES.sub(" * ", line))
         for run in _ARITHMETIC.finditer(text):
             sides = [side.strip() for side in run[0].split("=")]
             before = text[: run.start() + len(run[0]) - len(run[0].lstrip())]
@@ -64,6 +67,21 @@ def _calculations(steps: str) -> Iterator[tuple[str, str]]:
                 continue
             if (result := _RESULT.fullmatch(sides[-1].rstrip(" ("))) and (expression := _first_expression(sides[:-1])):
                 yield from _as_meant(expression, result[0].replace(",", "").replace(" ", ""))
+
+
+def _joined(steps: str) -> list[str]:
+    """The lines, with `cost = 3 * 4` and then `cost = 12`, or `= 12`, as one."""
+    lines: list[list[str]] = []
+    subject = None
+    for line in filter(None, (_BULLET.sub("", plain(line)) for line in steps.splitlines())):
+        name, equals, rest = line.partition("=")
+        if lines and equals and name in (subject, ""):
+            lines[-1].append(rest)
+        else:
+            lines.append([line])
+        unfinished = equals and "=" not in rest and _OPERATOR.search(rest)
+        subject = name if unfinished and _NAME.fullmatch(name) else None
+    return [" =".join(parts) for parts in lines]
 
 
 def _as_meant(expression: str, result: str) -> list[tuple[str, str]]:
