@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from kemrp.kg.concepts import ConceptGraph
+from kemrp.kg.examples import problem_of
 from kemrp.kg.index import ConceptIndex
 from kemrp.kg.terms import TermIndex, terms
 from kemrp.kg.thresholds import WEIGHTS
@@ -47,12 +48,12 @@ class Evidence:
             wordings[phrase.concept] += _terms_of(phrase)
         self._wordings = TermIndex(wordings[name] for name in graph.concepts)
         self._texts = TermIndex(
-            [*wordings[name], *terms(tokens(concept.rule)), *terms(tokens(concept.example))]
+            [*wordings[name], *terms(tokens(concept.rule)), *terms(tokens(problem_of(concept.example)))]
             for name, concept in graph.concepts.items()
         )
         self._degrees = np.log1p([len(graph.neighbours(name)) for name in graph.concepts], dtype=np.float32)
-        # Every round asks about the same problem.
-        self.weigh: Callable[[str], Signs] = lru_cache(16)(self._weigh)
+        # Every round asks about the same problem, and an evaluation has many in flight.
+        self.weigh: Callable[[str], Signs] = lru_cache(128)(self._weigh)
 
     def strength(self, phrase: Phrase) -> float:
         """From 0 to 1. Rare terms, and many, are less likely to be there by chance."""

@@ -9,6 +9,7 @@ from langchain_core.embeddings import Embeddings
 
 from kemrp.kg.chroma_server import ChromaServer
 from kemrp.kg.concepts import ConceptGraph
+from kemrp.kg.examples import problem_of
 from kemrp.kg.search import SharedSearch, VectorSearch
 from kemrp.kg.vectors import Vectors, cached_vectors, normalise
 
@@ -22,7 +23,7 @@ class ConceptIndex:
         self._owners = self.names + [name for name, _ in aliases]
         spellings = self.names + [alias for _, alias in aliases]
         descriptions = [f"{concept.name}: {concept.rule}" if concept.rule else concept.name for concept in concepts]
-        examples = [concept.example or text for concept, text in zip(concepts, descriptions, strict=True)]
+        examples = [problem_of(concept.example) or text for concept, text in zip(concepts, descriptions, strict=True)]
         vectors = cached_vectors(spellings + descriptions + examples, embedder, server)
         self._spellings, rules, self._examples = np.split(vectors, [len(spellings), -len(concepts)])
         self._meanings = (self._spellings[: len(concepts)] + rules + self._examples) / 3

@@ -7,8 +7,10 @@ import networkx as nx
 import pytest
 
 from kemrp.kg.concepts import fold
+from kemrp.kg.examples import read_example
 from kemrp.kg.files import load_graph
 from kemrp.maths.check import check_answer
+from kemrp.maths.steps import equations_in
 
 LEAST_CONCEPTS = {"en": 450, "zh": 1000}
 LEAST_RELATIONS = {"en": 1000, "zh": 1750}
@@ -92,3 +94,12 @@ def test_every_example_has_equations_that_give_its_answer(concepts):
         elif (check := check_answer(concept.equations, stated[1])).status != "checked":
             faults[concept.name] = check.reason
     assert faults == {}
+
+
+def test_no_examples_steps_hold_a_slip(concepts):
+    def status(worked):
+        return check_answer(equations_in("\n".join(worked.steps), worked.answer, worked.problem), worked.answer).status
+
+    statuses = {concept.name: status(read_example(concept.example)) for concept in concepts if concept.example}
+    assert [name for name, status in statuses.items() if status == "corrected"] == []
+    assert Counter(statuses.values())["checked"] >= LEAST_EXAMPLES
