@@ -16,7 +16,7 @@ from kemrp.models.chat import Completion, Request, add_usage
 from kemrp.nodes.toolkit import Toolkit
 from kemrp.prompts.replies import Reasoning
 from kemrp.prompts.templates import Prompt
-from kemrp.prompts.workflow import SECOND_OPINION
+from kemrp.prompts.workflow import SECOND_OPINION, SECOND_OPINION_SMALL
 
 Replies = dict[str, tuple[Completion, Usage, float]]
 """The replies on one problem, by request, with their cost and seconds."""
@@ -78,7 +78,7 @@ class Attempt(Toolkit):
 
     def complete(self, prompt: Prompt[Any], messages: Sequence[BaseMessage], *rest: Any, **more: Any) -> Completion:
         completion = super().complete(prompt, messages, *rest, **more)
-        if issubclass(prompt.reply, Reasoning) and prompt is not SECOND_OPINION:
+        if issubclass(prompt.reply, Reasoning) and prompt not in (SECOND_OPINION, SECOND_OPINION_SMALL):
             self.keep(completion)
         return completion
 

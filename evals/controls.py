@@ -13,7 +13,7 @@ _WALKS = 200
 
 def altered(kind: str, state: State, retriever: Retriever, seed: int) -> State:
     if kind == "no-concepts":
-        return {"shown": [], "example": None}
+        return {"shown": [], "example": None, "spare": None}
     if kind == "no-paths":
         return {"shown_paths": []}
     return placebo(state, retriever, seed) if kind == "placebo" else {}
@@ -36,6 +36,9 @@ def placebo(state: State, retriever: Retriever, seed: int) -> State:
     starts = [name for name in (*decoys, *others) if name not in found]
     paths = [_walk(graph, starts, len(path), found, chance) for path in state["shown_paths"] if starts]
     update = showing(state, retriever, decoys, paths)
+    if state["spare"]:
+        worked = (name for name in others if graph.concepts[name].example and name != state["spare"])
+        update["spare"] = next(worked, None)
     return update if state["example"] else update | {"example": None}
 
 

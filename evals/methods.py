@@ -55,7 +55,7 @@ class Method:
         if self.uses_graph and mode != "fast":
             prompts += [workflow.EXTRACT, workflow.JUDGE if mode == "paper" else workflow.FILTER, workflow.ENDPOINTS]
         if self.options.second_opinion:
-            prompts.append(workflow.SECOND_OPINION)
+            prompts.append(workflow.SECOND_OPINION_SMALL if small else workflow.SECOND_OPINION)
         return [prompt.name for prompt in prompts] + (["repair"] if self.options.repair and not small else [])
 
 

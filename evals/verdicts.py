@@ -9,6 +9,7 @@ from kemrp.core.errors import InputError, ReplyError
 from kemrp.evals.grading import grade
 from kemrp.evals.records import MANIFEST, Manifest, Result, read_manifest, read_results
 from kemrp.maths.check import check_answer
+from kemrp.nodes.small_model import read_steps
 from kemrp.prompts.reading import read_reply
 from kemrp.prompts.replies import Reasoning
 
@@ -60,7 +61,7 @@ def read_entries(folders: Iterable[str | Path]) -> list[Entry]:
             data,
             name,
             manifest,
-            {(data, result.id): _verdict(data, result) for result in read_results(folder)},
+            {(data, result.id): _verdict(data, result, manifest) for result in read_results(folder)},
             "/".join(folder.parts[-2:]),
         )
         for folder, manifest, data, name in zip(found, manifests, sets, _run_names(manifests, sets), strict=True)
@@ -119,7 +120,7 @@ def _numbered(names: Sequence[str], groups: Sequence[str] = ()) -> list[str]:
     return numbered
 
 
-def _verdict(data: str, result: Result) -> Verdict:
+def _verdict(data: str, result: Result, manifest: Manifest) -> Verdict:
     def right(answer: str) -> bool:
         return grade(answer, result.gold, result.options)
 
@@ -134,7 +135,7 @@ def _verdict(data: str, result: Result) -> Verdict:
         failure=result.failure,
         status=result.status,
         right_as_stated=right(result.stated_answer) if result.status == "corrected" else None,
-        right_before_repair=right(_unrepaired(result)) if result.repaired and result.replies else None,
+        right_before_repair=right(_unrepaired(result, manifest)) if result.repaired and result.replies else None,
         second_agrees=result.second_opinion.agrees if result.second_opinion else None,
         calls=result.calls,
         input_tokens=result.input_tokens,
@@ -143,10 +144,13 @@ def _verdict(data: str, result: Result) -> Verdict:
     )
 
 
-def _unrepaired(result: Result) -> str:
+def _unrepaired(result: Result, manifest: Manifest) -> str:
     """The answer that a run with repairs switched off would have given."""
     try:
-        reply = read_reply(result.replies[0], Reasoning, cut_off=0 in result.cut_off)
+        if manifest.model.startswith("local:") and manifest.settings.get("mode") != "paper":
+            reply = read_steps(result.replies[0], 0 in result.cut_off, result.problem, result.language)
+        else:
+            reply = read_reply(result.replies[0], Reasoning, 0 in result.cut_off)
     except ReplyError:
         return ""
     return check_answer(reply.equations, reply.answer).answer

@@ -29,7 +29,8 @@ class Context(Options):
     model_config = ConfigDict(json_schema_extra=_show_own_defaults)
 
     def __init__(self, /, **given: Any) -> None:
-        super().__init__(**Options.read(**given).model_dump())  # A client gets one line, not pydantic's report.
+        # A client gets one line, not pydantic's report.
+        super().__init__(**Options.read(**given).model_dump(exclude_unset=True))
 
 
 class _Workflow(CompiledStateGraph[Any, Any, Any, Any]):

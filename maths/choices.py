@@ -19,6 +19,8 @@ _NAMED = [
         r"(?:(?<=[,:;] )|(?<=\bis ))([a-e]) ?(?:\)|\.?$)",
     ]
 ]
+_FEWEST_OPTIONS, _LONGEST_OPTION = 3, 80
+_ASKS = re.compile(r"[?？]|^(?:find|how|what|calculate|work out)\b|^求", re.IGNORECASE)
 _ANOTHER = re.compile(rf"[)\s]*(?:,|、|/|or\b|and\b|或|和)[\s(]*(?:option )?{_NOT_ARTICLE}{_LETTER}", re.IGNORECASE)
 
 
@@ -41,6 +43,17 @@ def parse_options(text: str) -> dict[str, str]:
     return {
         letter: text[label.end() : end].strip() for letter, label, end in zip("abcdefgh", labels, ends, strict=False)
     }
+
+
+def options_in(problem: str) -> dict[str, str]:
+    """The options that end a problem. Parts such as `(a) Find the area.` are none: they are few, long or questions."""
+    options = parse_options(problem)
+    are_parts = any(len(text) > _LONGEST_OPTION or _ASKS.search(text) for text in options.values())
+    return {} if len(options) < _FEWEST_OPTIONS or are_parts else options
+
+
+def picked(answer: str, options: Mapping[str, str]) -> set[str]:
+    return {letter for letter in options if picks(answer, letter, options)}
 
 
 def letters_named(answer: str) -> set[str]:

@@ -3,28 +3,28 @@
 import itertools
 import re
 
-from kemrp.core.errors import AccessError, ModelError, ReplyError
+from kemrp.core.errors import ReplyError
 from kemrp.kg.concepts import ConceptGraph
-from kemrp.maths.check import Check, check_answer, same_answer
-from kemrp.maths.final_answer import final_answer
-from kemrp.maths.steps import equations_in
+from kemrp.maths.check import Check, check_answer
 from kemrp.nodes.briefing import described
+from kemrp.nodes.second_opinion import second_opinion
+from kemrp.nodes.small_model import SOUND, plain_steps, read_steps, second_try, standing
 from kemrp.nodes.state import State, noted
 from kemrp.nodes.toolkit import Toolkit, progress
-from kemrp.prompts.reading import read_reply, read_text
+from kemrp.prompts.reading import read_reply
 from kemrp.prompts.replies import Reasoning
-from kemrp.prompts.workflow import PATH_LABELS, SECOND_OPINION, SECOND_OPINION_PATTERN
 
 _TRUST = {None: 0, "unchecked": 1, "corrected": 2, "checked": 3}
 
 
 def check(state: State, toolkit: Toolkit) -> State:
     progress("Checking the arithmetic")
-    # A small model repeats its reply, or the complaint, when it is asked to repair it.
-    may_repair = toolkit.options.repair and not state["fault"] and not toolkit.resources.chat.small
-    latest, update = state["replies"][-1], State(fault="")
+    may_repair = toolkit.options.repair and not state["fault"]
+    if toolkit.resources.chat.small:  # It is asked afresh, which needs a prompt that differs.
+        may_repair = may_repair and plain_steps(state, toolkit) and bool(state["shown"] or state["spare"])
+    update = State(fault="")
     try:
-        reply = _read(latest["text"], latest["finish_reason"] == "length", state, toolkit)
+        reply = _read(state, toolkit)
     except ReplyError as error:
         if may_repair:
             return {"fault": str(error)}
@@ -33,22 +33,34 @@ def check(state: State, toolkit: Toolkit) -> State:
         update |= noted(state, f"The repair failed: {error}")
     else:
         verdict = _verdict(reply, state)
-        # A repair that is less sure than the first reply is not taken.
-        if _TRUST[verdict.status] >= _TRUST[state["status"]]:
+        if state["answer"] is None or _improves(reply, verdict, state, toolkit):
             update |= _solution(reply, verdict, state, toolkit)
-        calculated = reply.equations or re.search(r"\d", reply.answer)
-        if may_repair and calculated and verdict.status != "checked" and state["mode"] != "paper":
-            return update | {"fault": verdict.reason}
-    return update | _second_opinion(state | update, toolkit) if toolkit.options.second_opinion else update
+        if may_repair and (fault := _fault(reply, verdict, state, toolkit)):
+            return update | {"fault": fault}
+    return update | second_opinion(state | update, toolkit) if toolkit.options.second_opinion else update
 
 
-def _read(text: str, cut_off: bool, state: State, toolkit: Toolkit) -> Reasoning:
-    if state["mode"] == "paper" or not toolkit.resources.chat.small:
-        return read_reply(text, Reasoning, cut_off)
-    steps, _, path = read_text(text, cut_off).partition(PATH_LABELS[state["language"]])
-    if not (answer := final_answer(steps, state["problem"])):
-        raise ReplyError("The reply states no answer.", "wrong_shape")
-    return Reasoning(answer=answer, analyze=steps, equations=equations_in(steps, answer, state["problem"]), path=[path])
+def _read(state: State, toolkit: Toolkit) -> Reasoning:
+    text, cut_off = state["replies"][-1]["text"], state["replies"][-1]["finish_reason"] == "length"
+    if plain_steps(state, toolkit):
+        return read_steps(text, cut_off, state["problem"], state["language"])
+    return read_reply(text, Reasoning, cut_off)
+
+
+def _fault(reply: Reasoning, verdict: Check, state: State, toolkit: Toolkit) -> str:
+    if plain_steps(state, toolkit):
+        sound = standing(reply.equations, reply.answer, state["problem"]) == SOUND
+        return "" if sound else "The calculations do not lead to one of the options."
+    calculated = reply.equations or re.search(r"\d", reply.answer)
+    return verdict.reason if calculated and verdict.status != "checked" and state["mode"] != "paper" else ""
+
+
+def _improves(repair: Reasoning, verdict: Check, state: State, toolkit: Toolkit) -> bool:
+    """A repair that is less sure than the first reply is not taken."""
+    if plain_steps(state, toolkit):
+        first = standing(state["equations"], state["stated_answer"], state["problem"])
+        return standing(repair.equations, repair.answer, state["problem"]) > first
+    return _TRUST[verdict.status] >= _TRUST[state["status"]]
 
 
 def _verdict(reply: Reasoning, state: State) -> Check:
@@ -75,16 +87,6 @@ def _solution(reply: Reasoning, verdict: Check, state: State, toolkit: Toolkit) 
         ],
         repaired=len(state["replies"]) > 1,
     )
+    if solution["repaired"] and plain_steps(state, toolkit):
+        solution["shown"] = second_try(state)
     return solution | described(state | solution, graph)
-
-
-def _second_opinion(state: State, toolkit: Toolkit) -> State:
-    progress("Asking for a second opinion")
-    try:
-        reply = toolkit.ask(SECOND_OPINION, state["language"], SECOND_OPINION_PATTERN, problem=state["problem"])
-    except AccessError:
-        raise
-    except ModelError as error:
-        return noted(state, f"No second opinion: {error}")
-    agrees = same_answer(reply.answer, state["answer"] or "")
-    return {"second_opinion": {"answer": reply.answer, "agrees": agrees, "analyze": reply.analyze}}

@@ -13,7 +13,7 @@ _LONGEST_KEYWORD = 100
 
 def extract(state: State, toolkit: Toolkit) -> State:
     problem = clean_problem(state.get("problem", ""))
-    state = fresh(problem, detect_language(problem), toolkit.options.mode)
+    state = fresh(problem, detect_language(problem), toolkit.mode)
     if state["mode"] == "fast" or not toolkit.use_graph:
         return state
     progress("Extracting keywords")

@@ -5,6 +5,7 @@ import logging
 from kemrp.core.errors import AccessError, ModelError
 from kemrp.kg.concepts import Concept, ConceptGraph
 from kemrp.nodes.briefing import after_edit, notes_for
+from kemrp.nodes.small_model import plain_steps, second_try
 from kemrp.nodes.state import State, noted
 from kemrp.nodes.toolkit import Toolkit, progress
 from kemrp.prompts import workflow
@@ -23,21 +24,24 @@ def reason(state: State, toolkit: Toolkit) -> State:
         update |= noted(state | update, warning)
     state = state | update
 
-    graph = toolkit.retriever(state).graph if state["shown"] else ConceptGraph([], [])
+    earlier = state["replies"][:1] if state["fault"] else []
+    shown, example, afresh = state["shown"], state["example"], bool(earlier) and plain_steps(state, toolkit)
+    if afresh:
+        shown = second_try(state)
+        example = shown[0] if shown else None
+    graph = toolkit.retriever(state).graph if shown else ConceptGraph([], [])
     prompt, pattern = workflow.REASON, None
     if state["mode"] == "paper":
         prompt, pattern = workflow.REASON_PAPER, workflow.REASON_PAPER_PATTERN
     elif chat.small:
         prompt = workflow.REASON_SMALL  # With no concept, this is plain step by step.
-        near = [other for name in state["shown"] if name in graph.concepts for other in graph.neighbours(name)]
-        if names := list(dict.fromkeys([*state["shown"], *near[:_MOST_NAMEABLE]])):
+        near = [other for name in shown if name in graph.concepts for other in graph.neighbours(name)]
+        if names := list(dict.fromkeys([*shown, *near[:_MOST_NAMEABLE]])):
             pattern = workflow.steps_pattern(state["language"], names)
-    concepts = [graph.concepts.get(name, Concept(name)) for name in state["shown"]]
-    example = graph.concepts.get(state["example"] or "")
-    notes = notes_for(concepts, state["shown_paths"], example, prompt is workflow.REASON_SMALL)
+    concepts = [graph.concepts.get(name, Concept(name)) for name in shown]
+    notes = notes_for(concepts, state["shown_paths"], graph.concepts.get(example or ""), plain_steps(state, toolkit))
     messages = prompt.messages(state["language"], problem=state["problem"], **notes)
-    earlier = state["replies"][:1] if state["fault"] else []
-    if earlier:
+    if earlier and not afresh:
         cut_off = earlier[0]["finish_reason"] == "length"
         reply = "…" if cut_off else earlier[0]["text"]  # A reply that ran on would only be continued.
         messages += render("repair", state["language"], reply=reply, fault=state["fault"], cut_off=cut_off)

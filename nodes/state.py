@@ -52,6 +52,8 @@ class State(Output, total=False):
     shown_paths: list[list[str]]
     example: str | None
     """The concept whose worked example is shown."""
+    spare: str | None
+    """The concept whose worked example a small model gets in a second try, if its first had none."""
     replies: list[dict[str, str]]
     """The `text` and `finish_reason` of the model's solution, and of its repair."""
     fault: str
@@ -63,7 +65,7 @@ def fresh(problem: str, language: Language, mode: Mode) -> State:
     return State(
         problem=problem, language=language, mode=mode, model=None, notes=[], usage=Usage().model_dump(),
         keywords=[], rounds=[], concepts=[], scores={}, why={}, confident=[], settled=[], rules={}, edges=[],
-        head=None, tail=None, paths=[], shown=[], shown_paths=[], example=None,
+        head=None, tail=None, paths=[], shown=[], shown_paths=[], example=None, spare=None,
         replies=[], fault="", repaired=False, second_opinion=None,
         answer=None, status=None, stated_answer="", status_reason="",
         analyze="", interpret="", equations=[], path=[], links=[],

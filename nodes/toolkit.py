@@ -9,7 +9,7 @@ from langchain_core.messages import BaseMessage
 from langchain_core.runnables import RunnableLambda
 
 from kemrp.core.language import Language
-from kemrp.core.settings import Options
+from kemrp.core.settings import Mode, Options
 from kemrp.core.solution import Usage
 from kemrp.kg.retriever import Retriever
 from kemrp.models.chat import Completion, Request
@@ -31,6 +31,11 @@ class Toolkit:
     """False for the control that keeps only the prompt and the check."""
     alter: Callable[[State, Retriever], State] | None = None
     """For ablations and the placebo: gives other `shown`, `shown_paths` and `example` than the search found."""
+
+    @property
+    def mode(self) -> Mode:
+        """With a small model, the further calls of `full` change no answer, so it is not the default."""
+        return self.options.mode if "mode" in self.options.model_fields_set or not self.resources.chat.small else "fast"
 
     def retriever(self, state: State) -> Retriever:
         return self.resources.retriever(state["language"], self.options.max_grade)

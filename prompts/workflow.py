@@ -15,11 +15,13 @@ REASON_PAPER = Prompt("reason_paper", Reasoning)
 REASON = Prompt("reason", Reasoning)
 REASON_SMALL = Prompt("reason_small", Reasoning, steps_first=True)
 SECOND_OPINION = Prompt("second_opinion", Reasoning, steps_first=True)
+SECOND_OPINION_SMALL = Prompt("second_opinion_small", Reasoning, steps_first=True)
 
 EXTRACT_PATTERN = object_of(keywords=list_of(text(40), most=4))
 JUDGE_PATTERN = object_of(judge="(true|false)")
 REASON_PAPER_PATTERN = object_of(path=text(200), interpret=text(400), analyze=text(), answer=text(60))
-SECOND_OPINION_PATTERN = "[^{]+" + object_of(answer=text(60))
+_FORMULA = r"[-a-z_0-9+*/(), .%]{1,120}"
+SECOND_OPINION_SMALL_PATTERN = rf"([a-z_][a-z_0-9]{{0,40}} = {_FORMULA}\n){{1,16}}answer = {_FORMULA}"
 
 CONCLUSIONS = {"en": "The answer is ", "zh": "答案是"}
 PATH_LABELS = {"en": "\nConcepts used: ", "zh": "\n用到的知识点："}

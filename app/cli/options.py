@@ -24,7 +24,10 @@ MaxTokens = Annotated[
     int | None, typer.Option("--max-tokens", help="The longest reply. Default: 2048.", rich_help_panel=_MODEL)
 ]
 Mode = Annotated[
-    str | None, typer.Option("--mode", help="paper, full or fast. Default: full.", rich_help_panel=_METHOD)
+    str | None,
+    typer.Option(
+        "--mode", help="paper, full or fast. Default: full, or fast for a local model.", rich_help_panel=_METHOD
+    ),
 ]
 Graph = Annotated[str | None, typer.Option("--kg", help="en, zh, or the path of a graph.", rich_help_panel=_METHOD)]
 Rounds = Annotated[

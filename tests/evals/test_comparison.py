@@ -163,6 +163,15 @@ def test_what_the_check_repairs_and_second_opinions_bought(tmp_path):
     assert table(compared, "topics", "topic", "problems", "right") == [("(none)", 7, 4), ("rates", 3, 2)]
 
 
+def test_a_local_models_first_try_is_read_as_steps(tmp_path):
+    results = [
+        {"repaired": True, "replies": [f"2 {sign} 2 = 5.\nThe answer is 5.", "the second"], "correct": sign == "-"}
+        for sign in "+--"
+    ]
+    compared = compare([save_run(tmp_path, "fast", results, model="local:any")])
+    assert table(compared, "repairs", "repaired", "mended", "broken") == [(3, 2, 1)]
+
+
 def test_bad_folders_and_baselines_are_named(tmp_path):
     with pytest.raises(InputError, match="absent is not a folder"):
         compare([tmp_path / "absent"])

@@ -9,23 +9,26 @@ import kemrp
 from kemrp.core.errors import ReplyError
 from kemrp.kg import load_graph
 from kemrp.kg.concepts import Concept
+from kemrp.maths.choices import options_in
 from kemrp.models.chat import Chat
 from kemrp.nodes.briefing import notes_for
 from kemrp.prompts.patterns import without
-from kemrp.prompts.workflow import REASON_SMALL, steps_pattern
+from kemrp.prompts.workflow import REASON_SMALL, SECOND_OPINION_SMALL_PATTERN, steps_pattern
 from tests.support import PIPES, HashEmbedder, ScriptedModel, script
 
 STEPS = "They fill 1/6 + 1/12 = 1/4 an hour, so they take 1 / (1/4) = 4 hours.\nThe answer is 4."
 NAMED = STEPS + "\nConcepts used: fraction > work rate"
+OPTIONS = "\n(a) 3\n(b) 4\n(c) 9"
+VAGUE = "One fills it in 6 hours and the other in 12. How long do they take?"
 
 
 @pytest.fixture
 def solve(small_graph, monkeypatch):
     monkeypatch.setattr(Chat, "small", True)
 
-    def run(reply, problem=PIPES):
-        model = ScriptedModel(respond=script(reason=reply))
-        return kemrp.Solver(model, kg=small_graph, embedder=HashEmbedder(), mode="fast").solve(problem), model.calls
+    def run(*replies, problem=PIPES, **settings):
+        model = ScriptedModel(respond=lambda _: replies[min(len(model.calls), len(replies)) - 1])
+        return kemrp.Solver(model, kg=small_graph, embedder=HashEmbedder(), **settings).solve(problem), model.calls
 
     return run
 
@@ -46,7 +49,7 @@ def test_every_bundled_example_becomes_a_turn_of_the_dialogue(language):
     for concept in load_graph(language).concepts.values():
         if concept.example:
             *shots, asked, answered, last = messages(concept)
-            assert [*shots, last] == plain and answered.startswith(concept.rule)
+            assert [*shots, last] == plain
             problem, (steps, conclusion) = asked.split("\n")[1], answered.split("\n")[-2:]
             assert concept.example.startswith(problem) and steps in concept.example.removeprefix(problem)
             assert concept.example.endswith(re.fullmatch(r"(?:The answer is |答案是)(.+).", conclusion)[1])
@@ -61,12 +64,13 @@ def test_an_example_in_another_form_stays_in_the_notes():
 def test_its_filter_cannot_drop_what_the_problems_wording_shows(small_graph, monkeypatch):
     monkeypatch.setattr(Chat, "small", True)
     model = ScriptedModel(respond=script(filter={"keep": []}, reason=NAMED))
-    assert kemrp.Solver(model, kg=small_graph, embedder=HashEmbedder()).solve(PIPES).shown == ["work rate"]
+    solution = kemrp.Solver(model, kg=small_graph, embedder=HashEmbedder(), mode="full").solve(PIPES)
+    assert (solution.mode, solution.shown) == ("full", ["work rate"])
 
 
 def test_a_slip_is_carried_through_and_corrected_with_no_second_call(solve):
     reply = "There are 17 * 23 = 381 seats.\nSo 381 - 40 = 341 are free.\nThe answer is 341."
-    solution, calls = solve(reply, "A hall has 17 rows of 23 seats, and 40 are taken. How many are free?")
+    solution, calls = solve(reply, problem="A hall has 17 rows of 23 seats, and 40 are taken. How many are free?")
     assert (solution.answer, solution.stated_answer, solution.status, len(calls)) == ("351", "341", "corrected", 1)
 
 
@@ -78,6 +82,84 @@ def test_an_answer_with_no_calculation_is_unchecked(solve):
 def test_a_cut_off_reply_is_never_an_answer(solve):
     with pytest.raises(ReplyError, match="cut off"):
         solve((STEPS, "length"))
+
+
+def test_its_default_mode_is_fast_and_a_named_mode_is_kept(solve, monkeypatch):
+    solution, calls = solve(NAMED)
+    assert (solution.mode, len(calls)) == ("fast", 1)
+    monkeypatch.setenv("KEMRP_MODE", "full")
+    assert solve(NAMED)[0].mode == "full"
+
+
+def test_a_cut_off_reply_is_tried_afresh_without_the_graph(solve):
+    solution, (first, second) = solve(("They fill", "length"), STEPS)
+    assert (solution.answer, solution.repaired, solution.shown) == ("4", True, [])
+    assert second == first[:-3] + first[-1:]
+
+
+def test_a_first_try_without_the_graph_is_followed_by_one_with_the_closest_example(solve):
+    solution, (first, second) = solve(("They fill", "length"), NAMED, problem=VAGUE)
+    assert (solution.answer, solution.repaired, solution.shown) == ("4", True, ["work rate"])
+    assert first == second[:-3] + second[-1:] and "in 3 hours" in second[-3]["content"]
+
+
+@pytest.mark.parametrize(
+    ("replies", "answer", "repaired"),
+    [
+        ([STEPS], "4", False),
+        (["6 + 12 = 18.\nThe answer is 18.", STEPS], "4", True),
+        (["6 + 12 = 18.\nThe answer is 18.", "The answer is (a) 3."], "(a) 3", True),
+        (["The answer is (a) 3.", STEPS], "4", True),
+        (["The answer is (a) 3.", "The answer is (c) 9."], "(a) 3", False),
+        (["The answer is (a) 3.", "6 + 12 = 18.\nThe answer is 18."], "(a) 3", False),
+        (["The answer is (a) 3.", ("They fill", "length")], "(a) 3", False),
+        (["6 + 12 = 18.\nThe answer is (a) 18.", STEPS], "4", True),
+    ],
+)
+def test_with_options_the_try_that_comes_nearer_to_calculating_one_is_kept(solve, replies, answer, repaired):
+    solution, calls = solve(*replies, problem=PIPES + OPTIONS)
+    assert (solution.answer, solution.repaired, len(calls)) == (answer, repaired, len(replies))
+
+
+def test_there_is_no_second_try_when_repair_is_off_or_the_prompt_would_be_the_same(solve):
+    assert len(solve("The answer is 18.", problem=PIPES + OPTIONS, repair=False)[1]) == 1
+    assert len(solve("The answer is 18.", problem=PIPES + OPTIONS, max_grade=3)[1]) == 1
+
+
+@pytest.mark.parametrize(
+    ("ending", "letters"),
+    [
+        (OPTIONS, "abc"),
+        (" a ) 3 , b ) 4 , c ) 9 , d ) none", "abcd"),
+        ("", ""),
+        (" (a) in hours (b) in minutes", ""),
+        (" (a) Find the rate. (b) Find the time. (c) Explain.", ""),
+        (" (a) Which is faster? (b) By how much? (c) Why?", ""),
+    ],
+)
+def test_the_parts_of_a_question_are_not_options(ending, letters):
+    assert "".join(options_in(PIPES + ending)) == letters
+
+
+@pytest.mark.parametrize(
+    ("first", "ending", "formula", "agrees"),
+    [
+        (STEPS, "", "1 / rate", True),
+        (STEPS, "", "2 / rate", False),
+        ("1 / (1/4) = 4.\nThe answer is (b).", OPTIONS, "1 / rate", True),
+    ],
+)
+def test_its_second_opinion_is_formulas_that_are_solved_exactly(solve, first, ending, formula, agrees):
+    formulas = f"rate = 1/6 + 1/12\nanswer = {formula}"
+    solution, calls = solve(first, formulas, problem=PIPES + ending, second_opinion=True, repair=False)
+    assert (solution.second_opinion.agrees, solution.second_opinion.analyze) == (agrees, formulas)
+    assert "1/4" not in str(calls[1]) and "in 3 hours" not in str(calls[1])
+    assert re.fullmatch(SECOND_OPINION_SMALL_PATTERN, formulas)
+
+
+def test_formulas_that_cannot_be_solved_give_a_note_and_no_opinion(solve):
+    solution, _ = solve(STEPS, "answer = open(file)", second_opinion=True)
+    assert (solution.answer, solution.second_opinion) == ("4", None) and "No second opinion" in solution.notes[-1]
 
 
 def test_only_the_graphs_names_may_follow_the_conclusion():

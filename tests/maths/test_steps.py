@@ -96,3 +96,14 @@ def test_one_slip_anywhere_in_a_random_chain_is_mended():
             lines.append(f"Then there are {said:,} {sign} {other} = {result} of them.")
             said = result
         assert outcome("\n".join(lines), str(said)) == ("corrected", str(right)), seed
+
+
+def test_words_and_line_breaks_never_change_a_verdict():
+    for seed in range(100):
+        generator = random.Random(seed)
+        first, second, third = (generator.randint(2, 999) for _ in range(3))
+        said = first * second + third + generator.choice([0, 10])
+        one, other = generator.choices(["", " boxes", " red pens", " km", " (the first lot)", " seats per row"], k=2)
+        equals = generator.choice([" =", "\n=", "\nTotal =", "\n\nTotal ="]) if not other else " ="
+        worded = f"Total = {first}{one} * {second} + {third}{other}{equals} {said}"
+        assert outcome(worded, str(said)) == outcome(f"{first} * {second} + {third} = {said}", str(said)), seed
