@@ -16,7 +16,7 @@ _MARKER = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _CONCLUDES = re.compile(r"\b(?:therefore|thus|hence|so(?! that| far))\b|所以|因此|综上", re.IGNORECASE)
-_SENTENCE_END = re.compile(r"(?<![Rr]s)(?<!Mr)(?<!Mrs)(?<!\b[A-Ea-e])[.!?]\s+(?=[A-Z(])|。")
+_SENTENCE_END = re.compile(r"(?<!\b[Rr]s)(?<!Mr)(?<!Mrs)(?<!\b[A-Ea-e])[.!?]\s+(?=[A-Z(])|。")
 _VERIFIES = re.compile(
     r"^[\W\d]*(?:to |let's |let me |we can )?(?:double-)?(?:check|verif|note\b|检验|验算|验证|注[:：])", re.I
 )
@@ -49,6 +49,11 @@ def final_answer(reply: str, problem: str = "") -> str:
     if len(values) == 1 and not letters_named(conclusion):
         return values[0].text
     return _narrowed(conclusion, reply, problem)
+
+
+def first_sentence(text: str) -> str:
+    end = re.search(rf"{_SENTENCE_END.pattern}|(?<=\d)\.\s", text)
+    return text[: end.start() + 1] if end else text
 
 
 def _boxes(reply: str) -> list[tuple[int, int, str]]:

@@ -4,13 +4,13 @@ from kemrp.core.errors import ReplyError
 from kemrp.core.language import Language
 from kemrp.maths.check import check_answer
 from kemrp.maths.choices import options_in, picked
-from kemrp.maths.final_answer import final_answer
+from kemrp.maths.final_answer import final_answer, first_sentence
 from kemrp.maths.steps import equations_in
 from kemrp.nodes.state import State
 from kemrp.nodes.toolkit import Toolkit
 from kemrp.prompts.reading import read_text
 from kemrp.prompts.replies import Reasoning
-from kemrp.prompts.workflow import PATH_LABELS
+from kemrp.prompts.workflow import CONCLUSIONS, PATH_LABELS
 
 NO_OPTION, GUESSED, SOUND = range(3)
 
@@ -25,7 +25,10 @@ def second_try(state: State) -> list[str]:
 
 
 def read_steps(text: str, cut_off: bool, problem: str, language: Language) -> Reasoning:
-    steps, _, path = read_text(text, cut_off).partition(PATH_LABELS[language])
+    steps, label, path = read_text(text, cut_off).partition(PATH_LABELS[language])
+    if label:  # It could not stop at its answer, and may have filled the line with repeats and guesses.
+        working, conclusion, rest = steps.partition(CONCLUSIONS[language])
+        steps = working + conclusion + first_sentence(rest)
     if not (answer := final_answer(steps, problem)):
         raise ReplyError("The reply states no answer.", "wrong_shape")
     return Reasoning(answer=answer, analyze=steps, equations=equations_in(steps, answer, problem), path=[path])

@@ -189,6 +189,11 @@ def test_final_answer_keeps_a_letter(reply):
     assert grade(final_answer(reply), "c", OPTIONS)
 
 
+@pytest.mark.parametrize("answer", ["18 hours", "18 dollars", "18 meters", "Rs. (18)"])
+def test_final_answer_ends_with_its_sentence(answer):
+    assert final_answer(f"The answer is {answer}. Ask again if you need more.") == answer
+
+
 def test_final_answer_leaves_out_numbers_of_the_problem():
     assert final_answer("Ann needs 4 hours to paint 3 walls.", "How long does Ann need for 3 walls?") == "4"
 

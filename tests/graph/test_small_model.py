@@ -39,6 +39,21 @@ def test_its_steps_are_checked_and_the_concepts_that_it_names_are_its_path(solve
     assert solution.analyze == STEPS
 
 
+@pytest.mark.parametrize(
+    ("answer", "padding"),
+    [
+        ("4.", " 4 is the answer. 4 is the answer. 4 is"),
+        ("4 hours.", " The correct option is (c). The answer is"),
+        ("(b). 4.", " It is 4. The correct answer is (c) 9"),
+        ("Rs. 4.0.", " So it is 9."),
+    ],
+)
+def test_what_it_pads_its_conclusion_with_is_dropped(solve, answer, padding):
+    solution, _ = solve(NAMED.replace("is 4.", f"is {answer}{padding}"))
+    assert solution.analyze == STEPS.replace("is 4.", f"is {answer}")
+    assert (solution.answer, solution.status) == (answer.removesuffix("."), "checked")
+
+
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_every_bundled_example_becomes_a_turn_of_the_dialogue(language):
     def messages(concept):
