@@ -47,7 +47,8 @@ class ConceptIndex:
 
     def relevance(self, problem: str) -> Vectors:
         """The problem's mean cosine to each concept's name, rule and example, in the order of `names`."""
-        return np.asarray(self._meanings @ self.embed(problem))
+        # On a large graph `@` starts BLAS threads, which go on spinning and halve the embedder's speed.
+        return np.asarray(np.einsum("ij,j->i", self._meanings, self.embed(problem)))
 
     def example_similarity(self, problem: str, name: str) -> float:
         return float(self._examples[self.rows[name]] @ self.embed(problem))

@@ -1,6 +1,7 @@
 """Logical similarity of Chinese terms (the paper's Algorithm 1)."""
 
 import logging
+import math
 import threading
 import warnings
 from collections import Counter, defaultdict
@@ -36,8 +37,9 @@ class LogicalMatcher:
         segments = segment(keyword)
         equal_pairs = Counter(name for word in segments for name in self._names_by_segment.get(word, ()))
 
-        def threshold(length: int) -> Fraction:
-            return length * (EQUAL_LENGTH_SHARE if length == len(segments) else UNEQUAL_LENGTH_SHARE)
+        @cache  # A common word is in thousands of names, and fractions are slow.
+        def threshold(length: int) -> int:
+            return math.ceil(length * (EQUAL_LENGTH_SHARE if length == len(segments) else UNEQUAL_LENGTH_SHARE))
 
         return [name for name, count in equal_pairs.items() if count >= threshold(self._lengths[name])]
 
