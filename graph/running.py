@@ -1,5 +1,6 @@
 """Running the workflow in this process."""
 
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -19,6 +20,8 @@ def solve_problem(problem: str, toolkit: Toolkit, config: RunnableConfig | None 
 
 
 def find_concepts(problem: str, toolkit: Toolkit, config: RunnableConfig | None = None) -> Findings:
+    # The further calls of `full` do refine the concepts, so here a small model keeps that default.
+    toolkit = replace(toolkit, options=toolkit.options.model_copy(update={"mode": toolkit.options.mode}))
     return Findings.model_validate(_run(clean_problem(problem), toolkit, config, solving=False))
 
 

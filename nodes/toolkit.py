@@ -35,7 +35,8 @@ class Toolkit:
     @property
     def mode(self) -> Mode:
         """With a small model, the further calls of `full` change no answer, so it is not the default."""
-        return self.options.mode if "mode" in self.options.model_fields_set or not self.resources.chat.small else "fast"
+        chosen = self.options.model_fields_set & {"mode", "rounds"}
+        return self.options.mode if chosen or not self.resources.chat.small else "fast"
 
     def retriever(self, state: State) -> Retriever:
         return self.resources.retriever(state["language"], self.options.max_grade)

@@ -26,7 +26,7 @@ MaxTokens = Annotated[
 Mode = Annotated[
     str | None,
     typer.Option(
-        "--mode", help="paper, full or fast. Default: full, or fast for a local model.", rich_help_panel=_METHOD
+        "--mode", help="paper, full or fast. Default: full; a local model solves in fast.", rich_help_panel=_METHOD
     ),
 ]
 Graph = Annotated[str | None, typer.Option("--kg", help="en, zh, or the path of a graph.", rich_help_panel=_METHOD)]

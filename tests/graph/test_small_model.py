@@ -83,6 +83,15 @@ def test_its_filter_cannot_drop_what_the_problems_wording_shows(small_graph, mon
     assert (solution.mode, solution.shown) == ("full", ["work rate"])
 
 
+def test_finding_concepts_or_asking_for_rounds_keeps_it_in_full_mode(small_graph, monkeypatch):
+    monkeypatch.setattr(Chat, "small", True)
+    model = ScriptedModel(respond=script(reason=NAMED))
+    plain, rounds = (
+        kemrp.Solver(model, kg=small_graph, embedder=HashEmbedder(), **given) for given in ({}, {"rounds": 2})
+    )
+    assert [plain.concepts(PIPES).mode, plain.solve(PIPES).mode, rounds.solve(PIPES).mode] == ["full", "fast", "full"]
+
+
 def test_a_slip_is_carried_through_and_corrected_with_no_second_call(solve):
     reply = "There are 17 * 23 = 381 seats.\nSo 381 - 40 = 341 are free.\nThe answer is 341."
     solution, calls = solve(reply, problem="A hall has 17 rows of 23 seats, and 40 are taken. How many are free?")
