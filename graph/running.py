@@ -20,7 +20,7 @@ def solve_problem(problem: str, toolkit: Toolkit, config: RunnableConfig | None 
 
 
 def find_concepts(problem: str, toolkit: Toolkit, config: RunnableConfig | None = None) -> Findings:
-    # The further calls of `full` do refine the concepts, so here a small model keeps that default.
+    # Setting the mode marks it as chosen, so a small model keeps `full`, whose further calls refine the concepts.
     toolkit = replace(toolkit, options=toolkit.options.model_copy(update={"mode": toolkit.options.mode}))
     return Findings.model_validate(_run(clean_problem(problem), toolkit, config, solving=False))
 
