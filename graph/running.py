@@ -16,20 +16,18 @@ from kemrp.nodes.toolkit import Toolkit
 def solve_problem(problem: str, toolkit: Toolkit, config: RunnableConfig | None = None) -> Solution:
     problem = clean_problem(problem)
     _ = toolkit.resources.chat  # A missing key is told at once, not after the graph is embedded.
-    return Solution.model_validate(_run(problem, toolkit, config, solving=True))
+    return Solution.model_validate(_run(problem, toolkit, config))
 
 
 def find_concepts(problem: str, toolkit: Toolkit, config: RunnableConfig | None = None) -> Findings:
-    # Setting the mode marks it as chosen, so a small model keeps `full`, whose further calls refine the concepts.
-    toolkit = replace(toolkit, options=toolkit.options.model_copy(update={"mode": toolkit.options.mode}))
-    return Findings.model_validate(_run(clean_problem(problem), toolkit, config, solving=False))
+    return Findings.model_validate(_run(clean_problem(problem), replace(toolkit, solving=False), config))
 
 
-def _run(problem: str, toolkit: Toolkit, config: RunnableConfig | None, solving: bool) -> dict[str, Any]:
+def _run(problem: str, toolkit: Toolkit, config: RunnableConfig | None) -> dict[str, Any]:
     config = (config or RunnableConfig()) | RunnableConfig(recursion_limit=MOST_STEPS)
     # A host's "sync" would make LangGraph wait for checkpoints that we never write; the `durability` argument warns.
     config["configurable"] = config.get("configurable", {}) | {"__pregel_durability": "exit"}
-    return _workflow(solving).invoke({"problem": problem}, config, context=toolkit)
+    return _workflow(toolkit.solving).invoke({"problem": problem}, config, context=toolkit)
 
 
 @cache

@@ -31,12 +31,14 @@ class Toolkit:
     """False for the control that keeps only the prompt and the check."""
     alter: Callable[[State, Retriever], State] | None = None
     """For ablations and the placebo: gives other `shown`, `shown_paths` and `example` than the search found."""
+    solving: bool = True
+    """False for a run that ends with the concepts and paths."""
 
     @property
     def mode(self) -> Mode:
-        """With a small model, the further calls of `full` change no answer, so it is not the default."""
+        """With a small model, the further calls of `full` refine the concepts but change no answer."""
         chosen = self.options.model_fields_set & {"mode", "rounds"}
-        return self.options.mode if chosen or not self.resources.chat.small else "fast"
+        return self.options.mode if chosen or not self.solving or not self.resources.chat.small else "fast"
 
     def retriever(self, state: State) -> Retriever:
         return self.resources.retriever(state["language"], self.options.max_grade)
