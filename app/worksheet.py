@@ -48,6 +48,12 @@ class Worksheet:
         return [self.done.get(row.id) or _unsolved(row) for row in self.rows]
 
 
+def default_jobs(solver: Solver) -> int:
+    """The local model is quicker on several problems at once. A provider's limits are unknown, so it gets one."""
+    chat = solver._resources.chat
+    return chat.parallel_calls if chat.choice.provider == "local" else 1
+
+
 def _solve(row: Problem | BadRow, solver: Solver) -> tuple[Trace, KemrpError | None]:
     if isinstance(row, BadRow):
         return _unsolved(row), None

@@ -1,15 +1,18 @@
 """Every setting. An argument beats its `KEMRP_*` variable, which beats the default."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from platformdirs import user_cache_path
-from pydantic import BaseModel, ConfigDict, Field, Json, ValidationError, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, Json, TypeAdapter, ValidationError, field_validator, model_validator
 
 from kemrp.core.errors import InputError
 
 Mode = Literal["paper", "full", "fast"]
+# Thinking is long, and at temperature 0 it tends to loop.
+_DEFAULTS_FOR_THINKING = {"max_tokens": 8192, "timeout": 1800.0, "temperature": 0.6}
 
 
 class Options(BaseModel):
@@ -25,6 +28,7 @@ class Options(BaseModel):
     )
     repair: bool = Field(True, description="Ask once more when the equations are faulty or disagree with the answer.")
     second_opinion: bool = Field(False, description="Solve again independently, in one more call, and compare.")
+    think: bool = Field(False, description="Let the model think before it solves: slower, and better on hard problems.")
     temperature: float = Field(0.0, ge=0, lt=2, description="The model's sampling temperature.")
     max_tokens: int = Field(2048, ge=1, le=65_536, description="The most tokens that one reply may have.")
     timeout: float = Field(300.0, gt=0, le=86_400, description="Seconds for one model call, retries included.")
@@ -33,9 +37,13 @@ class Options(BaseModel):
     @classmethod
     def _fill_from_environment(cls, given: dict[str, Any]) -> dict[str, Any]:
         variables = {name: os.environ.get(f"KEMRP_{name.upper()}", "").strip() for name in cls.model_fields}
-        return {name: value for name, value in variables.items() if value} | {
+        chosen = {name: value for name, value in variables.items() if value} | {
             name: value for name, value in given.items() if value is not None
         }
+        with suppress(ValidationError):  # The field itself reports a bad value.
+            if TypeAdapter(bool).validate_python(chosen.get("think", False)):
+                return _DEFAULTS_FOR_THINKING | chosen
+        return chosen
 
     @field_validator("mode", mode="before")
     @classmethod

@@ -84,7 +84,7 @@ class Attempt(Toolkit):
 
     def free_text(self, name: str, messages: Sequence[BaseMessage], **fields: Any) -> Completion:
         """A call with the same token cap as the workflow's. `fields` are those of a `Request`."""
-        fields = self.options.model_dump(include={"temperature", "max_tokens", "timeout"}) | fields
+        fields = self.options.model_dump(include={"temperature", "max_tokens", "timeout", "think"}) | fields
         return self.send(Request(messages=messages, name=f"{name} call", **fields))
 
     def keep(self, completion: Completion) -> None:

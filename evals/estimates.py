@@ -29,7 +29,7 @@ class Estimate(NamedTuple):
 
 def planned_calls(method: Method, small: bool = False) -> dict[str, int]:
     """The calls for one problem by prompt, with every round run and no repair."""
-    calls = {name: 1 for name in method.templates(small) if name != "repair"}
+    calls = {name: 1 for name in method.templates(small) if name not in ("repair", "pick_option")}
     rounds = method.options.rounds
     if method.kind == "self-consistency":
         followed = Method(method.name, "kemrp", method.options)

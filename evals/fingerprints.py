@@ -17,11 +17,12 @@ from kemrp.prompts import templates, workflow
 
 def method_settings(method: Method) -> dict[str, Any]:
     """Only the options that it reads, so that one folder can hold runs that differ in the others."""
+    thinking = {"think": True} if method.options.think else {}  # Runs from before this option did not think.
     if method.runs_workflow:
         unused = {"timeout"} if method.uses_graph else {"timeout", "rounds", "max_grade", "path_candidates"}
-        return method.options.model_dump(exclude=unused)
+        return method.options.model_dump(exclude={"think", *unused}) | thinking
     used = {"temperature", "max_tokens", *(["max_grade"] if method.uses_graph else [])}
-    return method.options.model_dump(include=used) | ({"calls_of": method.follows} if method.follows else {})
+    return method.options.model_dump(include=used) | thinking | ({"calls_of": method.follows} if method.follows else {})
 
 
 def data_hash(problems: Sequence[Problem]) -> str:

@@ -126,7 +126,7 @@ def _change(stored: Manifest, wanted: Manifest) -> str:
     for name in ("method", "split", "seed", *(["model"] if wanted.model else [])):
         if (old := getattr(stored, name)) != (new := getattr(wanted, name)):
             return f"its {name} is {old}, not {new}"
-    for name in (*stored.settings, "extra_body"):
+    for name in (*stored.settings, "extra_body", "think"):
         if (old := stored.settings.get(name)) != (new := wanted.settings.get(name)):
             return f"its {name} is {old}, not {new}"
     changed = (what for name, what in _HASHED.items() if getattr(stored, name) != getattr(wanted, name))

@@ -56,7 +56,8 @@ class Method:
             prompts += [workflow.EXTRACT, workflow.JUDGE if mode == "paper" else workflow.FILTER, workflow.ENDPOINTS]
         if self.options.second_opinion:
             prompts.append(workflow.SECOND_OPINION_SMALL if small else workflow.SECOND_OPINION)
-        return [prompt.name for prompt in prompts] + (["repair"] if self.options.repair and not small else [])
+        repair = "pick_option" if small else "repair"
+        return [prompt.name for prompt in prompts] + ([repair] if self.options.repair else [])
 
 
 def parse_methods(names: str, options: Options) -> list[Method]:

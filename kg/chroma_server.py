@@ -1,5 +1,6 @@
 """A Chroma server that workers share. All that it holds can be made again, so it may restart, even empty."""
 
+import importlib.util
 import logging
 import time
 from collections.abc import Callable
@@ -28,6 +29,8 @@ class ChromaServer:
             usable = False
         if not usable or "@" in parts.netloc or parts.query:
             raise InputError("KEMRP_CHROMA_URL must look like http://localhost:8000, with no password or key in it.")
+        if importlib.util.find_spec("chromadb") is None:
+            raise AccessError("Chroma has no build for this platform and Python: unset KEMRP_CHROMA_URL.")
         self._url = parts.geturl().rstrip("/")
         self._client: ClientAPI | None = None
 

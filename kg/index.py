@@ -1,6 +1,5 @@
 """A graph's vectors, and how near a text comes to each concept."""
 
-import threading
 from collections.abc import Callable
 from functools import lru_cache
 
@@ -14,21 +13,25 @@ from kemrp.kg.search import SharedSearch, VectorSearch
 from kemrp.kg.vectors import Vectors, cached_vectors, normalise
 
 
+def texts_of(graph: ConceptGraph) -> list[str]:
+    """What is embedded: all names, then all aliases, all rules and all examples."""
+    concepts = graph.concepts.values()
+    aliases = [alias for concept in concepts for alias in concept.aliases]
+    rules = [f"{concept.name}: {concept.rule}" if concept.rule else concept.name for concept in concepts]
+    examples = [problem_of(concept.example) or rule for concept, rule in zip(concepts, rules, strict=True)]
+    return [*graph.concepts, *aliases, *rules, *examples]
+
+
 class ConceptIndex:
     def __init__(self, graph: ConceptGraph, embedder: Embeddings, server: ChromaServer | None = None) -> None:
         concepts = list(graph.concepts.values())
         self.names = list(graph.concepts)
         self.rows = {name: row for row, name in enumerate(self.names)}
-        aliases = [(concept.name, alias) for concept in concepts for alias in concept.aliases]
-        self._owners = self.names + [name for name, _ in aliases]
-        spellings = self.names + [alias for _, alias in aliases]
-        descriptions = [f"{concept.name}: {concept.rule}" if concept.rule else concept.name for concept in concepts]
-        examples = [problem_of(concept.example) or text for concept, text in zip(concepts, descriptions, strict=True)]
-        vectors = cached_vectors(spellings + descriptions + examples, embedder, server)
-        self._spellings, rules, self._examples = np.split(vectors, [len(spellings), -len(concepts)])
+        self._owners = self.names + [concept.name for concept in concepts for _ in concept.aliases]
+        vectors = cached_vectors(texts_of(graph), embedder, server)
+        self._spellings, rules, self._examples = np.split(vectors, [len(self._owners), -len(concepts)])
         self._meanings = (self._spellings[: len(concepts)] + rules + self._examples) / 3
-        self._search: VectorSearch | SharedSearch | None = SharedSearch(self._spellings, server) if server else None
-        self._lock = threading.Lock()
+        self._search = SharedSearch(self._spellings, server) if server else VectorSearch(self._spellings)
         # Several nodes ask about the same problem.
         self.embed: Callable[[str], Vectors] = lru_cache(512)(lambda text: normalise(embedder.embed_query(text)))
 
@@ -38,8 +41,6 @@ class ConceptIndex:
 
     def nearest(self, text: str, count: int) -> dict[str, float]:
         """The concepts whose name or alias is nearest, with the cosine, best first."""
-        with self._lock:
-            self._search = self._search or VectorSearch(self._spellings)
         best: dict[str, float] = {}
         for row, cosine in self._search.nearest(self.embed(text), 3 * count):
             best.setdefault(self._owners[row], cosine)

@@ -1,11 +1,10 @@
-"""Cosine search in Chroma, in this process or on a shared server."""
+"""Cosine search, in this process or on a shared Chroma server."""
 
 import hashlib
-import threading
-import uuid
-import weakref
-from functools import cache, partial
+from functools import partial
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from kemrp.core.errors import AccessError
 from kemrp.kg.chroma_server import ChromaServer
@@ -13,31 +12,25 @@ from kemrp.kg.vectors import Vectors
 
 if TYPE_CHECKING:
     from chromadb import Collection
-    from chromadb.api import ClientAPI, ServerAPI
+    from chromadb.api import ClientAPI
     from chromadb.api.collection_configuration import CreateCollectionConfiguration
 
 _BATCH = 2_000
 _COSINE: "CreateCollectionConfiguration" = {"hnsw": {"space": "cosine", "ef_search": 500}}
-_engine_lock = threading.Lock()
 
 
 class VectorSearch:
-    """An in-memory collection, filled from the vector cache: Chroma's own files are not safe across processes."""
+    """Exact search among unit vectors."""
 
     def __init__(self, vectors: Vectors) -> None:
-        from chromadb import Collection
-
-        with _engine_lock:
-            engine = _own_engine()
-        record = engine.create_collection(f"kemrp-{uuid.uuid4().hex}", configuration=_COSINE)
-        self._collection, self._size = Collection(engine, record, embedding_function=None), len(vectors)
-        weakref.finalize(self, engine.delete_collection, record.name).atexit = False
-        for start in range(0, len(vectors), _BATCH):
-            _add(self._collection, vectors, start)
+        self._vectors = vectors
 
     def nearest(self, vector: Vectors, count: int) -> list[tuple[int, float]]:
         """Row numbers with their cosines, best first."""
-        return _query(self._collection, vector, min(count, self._size))
+        cosines = np.einsum("ij,j->i", self._vectors, vector)
+        least = np.partition(cosines, -count)[-count] if count < len(cosines) else -np.inf
+        rows = np.flatnonzero(cosines >= least)
+        return [(int(row), float(cosines[row])) for row in rows[np.argsort(-cosines[rows], kind="stable")[:count]]]
 
 
 class SharedSearch:
@@ -67,19 +60,6 @@ class SharedSearch:
 
     def _open(self, client: "ClientAPI") -> "Collection":
         return client.get_or_create_collection(self._name, configuration=_COSINE, embedding_function=None)
-
-
-@cache
-def _own_engine() -> "ServerAPI":
-    """Not `EphemeralClient`: a process has only one, which a host may want with other settings, or may reset."""
-    from chromadb.api.rust import RustBindingsAPI
-    from chromadb.config import Settings, System
-
-    rust = "chromadb.api.rust.RustBindingsAPI"
-    system = System(Settings(chroma_api_impl=rust, is_persistent=False, anonymized_telemetry=False))
-    engine = system.instance(RustBindingsAPI)
-    system.start()
-    return engine
 
 
 def _add(collection: "Collection", vectors: Vectors, start: int) -> None:

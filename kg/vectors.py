@@ -14,8 +14,10 @@ from langchain_core.embeddings import Embeddings
 from numpy.typing import ArrayLike, NDArray
 
 from kemrp.core.errors import KemrpError
+from kemrp.core.progress import waiting
 from kemrp.core.settings import cache_folder
 from kemrp.kg.chroma_server import ChromaServer
+from kemrp.kg.shipped_vectors import shipped_vectors
 from kemrp.models.embedder import embedder_identity
 
 if TYPE_CHECKING:
@@ -33,17 +35,18 @@ def normalise(vectors: ArrayLike) -> Vectors:
 
 
 def cached_vectors(texts: Sequence[str], embedder: Embeddings, server: ChromaServer | None = None) -> Vectors:
-    """One unit vector a text. Only texts that the cache and the server lack are embedded."""
-    cache, wanted = _Cache(_digest(embedder_identity(embedder))[:16]), set(texts)
-    found = cache.read(wanted)
+    """One unit vector a text. Only texts that the package, the cache and the server lack are embedded."""
+    identity, wanted = embedder_identity(embedder), set(texts)
+    cache, found = _Cache(_digest(identity)[:16]), shipped_vectors(wanted, identity)
     if len(found) < len(wanted):
-        log.info("Embedding the graph, once", extra={"passing": True})
+        found |= cache.read(wanted - found.keys())
+    if len(found) < len(wanted):
         # Of processes that start on one graph, one embeds and the others read. Other graphs need not wait.
-        with cache.lock(_digest(repr(sorted(wanted)))[:2]):
+        with waiting("Embedding the graph, once") as wait, cache.lock(_digest(repr(sorted(wanted)))[:2]):
             found |= cache.read(wanted - found.keys())
             missing = sorted(wanted - found.keys(), key=lambda text: (len(text), text))  # Like lengths pad less.
             for start in range(0, len(missing), _BATCH):
-                log.info("Embedding the graph, once: %d of %d texts", start, len(missing), extra={"passing": True})
+                wait.done = f"{start:,} of {len(missing):,} texts"
                 batch = missing[start : start + _BATCH]
                 rows = _embed_shared(batch, embedder, server, cache.name) if server else _embed(batch, embedder)
                 cache.write(rows)

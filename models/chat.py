@@ -13,7 +13,7 @@ from langchain_core.messages import BaseMessage
 from langchain_core.runnables import RunnableConfig
 
 from kemrp.core.deadline import within
-from kemrp.core.errors import ModelError, ReplyError
+from kemrp.core.errors import InputError, ModelError, ReplyError
 from kemrp.core.solution import Usage
 from kemrp.models.failures import FEW_ATTEMPTS, PassingFault, explain
 from kemrp.models.providers import ModelChoice
@@ -21,7 +21,9 @@ from kemrp.models.providers import ModelChoice
 FIRST_WAIT = 0.5
 """Seconds before the second try; each later wait is twice the last."""
 
-_CUT_OFF = ("length", "max_tokens", "max_output_tokens")
+RUNAWAY = "runaway"
+"""The finish reason of a reply that we stopped because it went in circles."""
+_CUT_OFF = (RUNAWAY, "length", "max_tokens", "max_output_tokens")
 _usage_lock = threading.Lock()
 
 
@@ -37,6 +39,7 @@ class Request:
     max_tokens: int
     timeout: float
     seed: int | None = None
+    think: bool = False
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,8 @@ class Chat:
     small = False
     """Whether it needs the short prompts, written for models that run on a laptop."""
     english_only = False
+    can_think = False
+    """Whether we can switch its thinking on."""
 
     def __init__(self, model: BaseChatModel, choice: ModelChoice | None = None) -> None:
         name = getattr(model, "model_name", None) or getattr(model, "model", None)
@@ -70,6 +75,8 @@ class Chat:
 
     def complete(self, request: Request, usage: Usage) -> Completion:
         """A reply that is not blank. `usage` counts every reply received on the way."""
+        if request.think and not self.can_think:
+            raise InputError(f"KEMRP cannot make {self.choice} think: leave out --think.")
         deadline, blanks = time.monotonic() + request.timeout, 0
         for attempt in itertools.count(1):
             try:

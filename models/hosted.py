@@ -35,11 +35,13 @@ class HostedChat(Chat):
         endpoint._choice = choice
         super().__init__(endpoint, choice)
         self.extra_body = extra_body or {}
+        self.can_think = not choice.never_thinks
 
     def _arguments(self, request: Request, seconds: float) -> dict[str, Any]:
         # Inside `extra_body` fields keep their names, and a cut-off reply returns instead of raising.
-        body = self.choice.request_fields(request.temperature, request.max_tokens) | {"seed": request.seed}
-        if request.json_only:
+        body = self.choice.request_fields(request.temperature, request.max_tokens, request.think)
+        body["seed"] = request.seed
+        if request.json_only and not request.think:  # Some servers refuse the two together.
             body["response_format"] = {"type": "json_object"}
         body = {name: value for name, value in (body | self.extra_body).items() if value is not None}
         return {"extra_body": body, "timeout": seconds + 1}

@@ -1,38 +1,42 @@
-"""A chat model that runs in this process, with no key."""
+"""A chat model that runs on this computer, with no key."""
 
-import importlib.util
-import logging
-import os
 import threading
-import time
-from functools import cache
+from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from langchain_core.callbacks import CallbackManagerForLLMRun
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import AIMessage, BaseMessage, convert_to_openai_messages
-from langchain_core.outputs import ChatGeneration, ChatResult
+from langchain_core.language_models.chat_models import generate_from_stream
+from langchain_core.messages import AIMessageChunk, BaseMessage, convert_to_openai_messages
+from langchain_core.outputs import ChatGenerationChunk, ChatResult
 from langchain_core.runnables import RunnableConfig
 
-from kemrp.core.errors import AccessError, InputError, ModelError
-from kemrp.models import hub
-from kemrp.models.chat import Chat, Request
+from kemrp.core.errors import ModelError
+from kemrp.core.progress import waiting
+from kemrp.models.capacity import require_memory
+from kemrp.models.chat import RUNAWAY, Chat, Request
 from kemrp.models.providers import ModelChoice
-from kemrp.models.quantise import copy_folder, quantise
+from kemrp.models.runaway import has_run_away
+from kemrp.models.runtimes.llama import Llama
+from kemrp.models.runtimes.mistral import Mistral
+from kemrp.models.runtimes.protocol import Job, Runtime
+from kemrp.models.weights import find_weights
 
-DEFAULT_MODELS = ("Qwen/Qwen3-1.7B", "HuggingFaceTB/SmolLM2-1.7B-Instruct")
-_runner_lock = threading.RLock()
-log = logging.getLogger("kemrp")
+_loaded: dict[Path, Runtime] = {}
+_load_lock = threading.Lock()
 
 
-class _Runtime(BaseChatModel):
+class _Model(BaseChatModel):
+    """A runtime as a LangChain model, whose callbacks get each token as it is written."""
+
     model_name: str
-    runner: Any
+    runtime: Any
 
     @property
     def _llm_type(self) -> str:
-        return "mistralrs"
+        return "local"
 
     def _generate(
         self,
@@ -41,85 +45,64 @@ class _Runtime(BaseChatModel):
         run_manager: CallbackManagerForLLMRun | None = None,
         **fields: Any,
     ) -> ChatResult:
-        from mistralrs import ChatCompletionRequest
+        job = Job(messages=convert_to_openai_messages(messages), **fields)
+        try:
+            return generate_from_stream(self._chunks(job, run_manager))
+        except TimeoutError:
+            late = f"local:{self.model_name} timed out: no answer within {job.timeout:g} s (--timeout)."
+            raise ModelError(late) from None
 
-        timeout = fields.pop("timeout")
-        deadline, parts = time.monotonic() + timeout, []
-        # Streaming is what lets the deadline and Ctrl-C stop the model.
-        request = ChatCompletionRequest(
-            model="default", messages=convert_to_openai_messages(messages), stream=True, enable_thinking=False, **fields
-        )
-        for chunk in self.runner.send_chat_completion_request(request):
-            parts.append(chunk.choices[0].delta.content or "")
-            if time.monotonic() > deadline:
-                raise ModelError(f"local:{self.model_name} timed out: no answer within {timeout:g} s (--timeout).")
-        read, written = chunk.usage.prompt_tokens, chunk.usage.completion_tokens
-        message = AIMessage(
-            "".join(parts),
-            response_metadata={"finish_reason": chunk.choices[0].finish_reason, "model_name": self.model_name},
+    def _chunks(self, job: Job, run_manager: CallbackManagerForLLMRun | None) -> Iterator[ChatGenerationChunk]:
+        text, reason = "", None
+        with waiting("Writing", one_problem=True) as wait, closing(self.runtime.write(job)) as pieces:
+            for piece in pieces:
+                text, wait.done = text + piece.text, f"{piece.output_tokens} tokens"
+                chunk = ChatGenerationChunk(message=AIMessageChunk(piece.text))
+                if run_manager:
+                    run_manager.on_llm_new_token(piece.text, chunk=chunk)
+                yield chunk
+                if reason := piece.finish_reason or (RUNAWAY if has_run_away(text, job.think) else None):
+                    break
+        if reason is None:
+            raise ModelError(f"local:{self.model_name} broke off its reply.")
+        read, written = piece.input_tokens, piece.output_tokens
+        ending = AIMessageChunk(
+            "",
+            response_metadata={"finish_reason": reason, "model_name": self.model_name},
             usage_metadata={"input_tokens": read, "output_tokens": written, "total_tokens": read + written},
         )
-        return ChatResult(generations=[ChatGeneration(message=message)])
+        yield ChatGenerationChunk(message=ending)
 
 
 class LocalChat(Chat):
-    parallel_calls = 1
     small = True
 
     def __init__(self, name: str = "") -> None:
-        if importlib.util.find_spec("mistralrs") is None:
-            raise AccessError(
-                "The local model's runtime, mistralrs, has no build for this platform. Use --model deepseek, qwen or "
-                "openai with a key, or Ollama: --model compatible:NAME --base-url http://localhost:11434/v1."
-            )
-        with _runner_lock:
-            name, folder = _prepare(name)
-            runtime = _Runtime(model_name=name, runner=_load(folder), cache=False)
-        super().__init__(runtime, ModelChoice(provider="local", name=name))
+        with _load_lock:
+            name, path = find_weights(name)
+            runtime = _load(name, path)
+        super().__init__(
+            _Model(model_name=name, runtime=runtime, cache=False), ModelChoice(provider="local", name=name)
+        )
+        self.parallel_calls, self.can_think = runtime.replies_at_once, runtime.can_think
         self.english_only = "smollm2" in name.lower()
 
     def _send(self, request: Request, config: RunnableConfig, seconds: float) -> BaseMessage:
-        with _runner_lock:  # A runner serves one thread at a time. Waiting in line is not part of the call's time.
-            return self.model.invoke(request.messages, config, **self._arguments(request, seconds))
-
-    def _arguments(self, request: Request, seconds: float) -> dict[str, Any]:
-        fields = {"temperature": request.temperature, "max_tokens": request.max_tokens, "timeout": request.timeout}
-        return fields | ({"grammar": request.pattern, "grammar_type": "regex"} if request.pattern else {})
-
-
-def _prepare(name: str) -> tuple[str, Path]:
-    """The model's name and its quantised copy. A default that is already here wins, so later starts need no network."""
-    if name.startswith((".", "/", "~")) or (name and Path(name).is_dir()):
-        source = Path(name).expanduser()
-        if not (source / "config.json").is_file() or not any(source.glob("*.safetensors")):
-            raise InputError(f"{name} is not a model's folder: it needs config.json and safetensors weights.")
-        quantise(source, target := copy_folder(str(source)))
-        return name, target
-    candidates = (name,) if name else DEFAULT_MODELS
-    for candidate in candidates:
-        if (target := copy_folder(candidate)).exists():
-            return candidate, target
-    for candidate in candidates:
-        try:
-            source = hub.download(candidate)
-            break
-        except AccessError:
-            if candidate == candidates[-1]:
-                raise
-            log.info("The hub did not serve %s; trying the next model.", candidate)
-    quantise(source, target := copy_folder(candidate))
-    return candidate, target
+        """The runtime keeps the time, since waiting in line is not part of it."""
+        return self.model.invoke(
+            request.messages,
+            config,
+            temperature=request.temperature,
+            max_tokens=request.max_tokens,
+            timeout=request.timeout,
+            pattern=None if request.think else request.pattern,  # A pattern leaves no room for thinking.
+            seed=request.seed,
+            think=request.think,
+        )
 
 
-@cache
-def _load(folder: Path) -> Any:
-    os.environ.setdefault("RUST_LOG", "off")  # The runtime has no other switch for its console log.
-    from mistralrs import ModelDType, Runner, Which
-
-    # On a CPU, float32 activations are half as fast again as 16-bit ones, in the same memory.
-    which = Which.Plain(model_id=str(folder), from_uqff=sorted(map(str, folder.glob("*.uqff"))), dtype=ModelDType.F32)
-    try:
-        return Runner(which=which, prefix_cache_n=4, token_source="none")
-    except (ValueError, RuntimeError) as error:
-        cause = str(error).strip().partition("\n")[0]
-        raise AccessError(f"Could not load {folder} ({cause}). Delete that folder, and it is made again.") from None
+def _load(name: str, path: Path) -> Runtime:
+    if (path := path.absolute()) not in _loaded:
+        require_memory(name, path.stat().st_size if path.is_file() else 0)
+        _loaded[path] = Llama(path) if path.is_file() else Mistral(path)
+    return _loaded[path]

@@ -16,6 +16,7 @@ class Provider:
     domain: str = ""
     default_model: str = ""
     thinking_off: dict[str, Any] = field(default_factory=dict)
+    thinking_on: dict[str, Any]
     cap_field: str = "max_completion_tokens"
 
 
@@ -26,6 +27,7 @@ PROVIDERS = {
         domain="deepseek.com",
         default_model="deepseek-flash",
         thinking_off={"thinking": {"type": "disabled"}},
+        thinking_on={"thinking": {"type": "enabled"}},
         cap_field="max_tokens",
     ),
     "qwen": Provider(
@@ -34,6 +36,7 @@ PROVIDERS = {
         domain="aliyuncs.com",
         default_model="qwen3.8-flash",
         thinking_off={"enable_thinking": False},
+        thinking_on={"enable_thinking": True},
     ),
     "openai": Provider(
         key_variable="OPENAI_API_KEY",
@@ -41,8 +44,13 @@ PROVIDERS = {
         domain="openai.com",
         default_model="gpt-6-luna",
         thinking_off={"reasoning_effort": "none"},
+        thinking_on={"reasoning_effort": "medium", "temperature": None},
     ),
-    "compatible": Provider(key_variable="KEMRP_API_KEY", cap_field="max_tokens"),
+    "compatible": Provider(
+        key_variable="KEMRP_API_KEY",
+        thinking_on={"chat_template_kwargs": {"enable_thinking": True}},
+        cap_field="max_tokens",
+    ),
 }
 PAPER_MODELS = {"gpt-4o": "openai", "gpt-3.5-turbo": "openai", "deepseek-chat": "deepseek", "qwen-turbo": "qwen"}
 _CHOICES = f"deepseek, qwen or openai (each with an optional :NAME), compatible:NAME, local, {', '.join(PAPER_MODELS)}"
@@ -58,15 +66,19 @@ class ModelChoice:
     def __str__(self) -> str:
         return f"{self.provider}:{self.name}" if self.name else self.provider
 
-    def request_fields(self, temperature: float, max_tokens: int) -> dict[str, Any]:
+    @property
+    def never_thinks(self) -> bool:
+        return self.provider == "openai" and self.name.startswith(("gpt-3", "gpt-4"))
+
+    def request_fields(self, temperature: float, max_tokens: int, think: bool = False) -> dict[str, Any]:
         provider = PROVIDERS[self.provider]
         cap_field = "max_tokens" if self.name.startswith(("qwen-", "qwen2")) else provider.cap_field
         fields = {cap_field: max_tokens, "temperature": temperature}
-        if self.provider == "openai" and self.name.startswith(("gpt-3", "gpt-4")):
-            return fields  # These do not think, and refuse the field that turns thinking off.
+        if self.never_thinks:
+            return fields  # These refuse the field that turns thinking off.
         if self.provider == "openai" and ("astra" in self.name or self.name.startswith(("gpt-6.1-sol", "gpt-6.2-sol"))):
             return {cap_field: max_tokens}  # These always think, and so take no temperature.
-        return fields | provider.thinking_off
+        return fields | (provider.thinking_on if think else provider.thinking_off)
 
 
 def choose_model(settings: Settings) -> ModelChoice:

@@ -6,12 +6,13 @@ import re
 from kemrp.core.errors import ReplyError
 from kemrp.kg.concepts import ConceptGraph
 from kemrp.maths.check import Check, check_answer
+from kemrp.models.chat import RUNAWAY
 from kemrp.nodes.briefing import described
 from kemrp.nodes.second_opinion import second_opinion
-from kemrp.nodes.small_model import SOUND, plain_steps, read_steps, second_try, standing
+from kemrp.nodes.small_model import asks_for_option, misses_options, plain_steps, read_pick, read_steps, second_try
 from kemrp.nodes.state import State, noted
 from kemrp.nodes.toolkit import Toolkit, progress
-from kemrp.prompts.reading import read_reply
+from kemrp.prompts.reading import read_reply, without_thinking
 from kemrp.prompts.replies import Reasoning
 
 _TRUST = {None: 0, "unchecked": 1, "corrected": 2, "checked": 3}
@@ -20,28 +21,33 @@ _TRUST = {None: 0, "unchecked": 1, "corrected": 2, "checked": 3}
 def check(state: State, toolkit: Toolkit) -> State:
     progress("Checking the arithmetic")
     may_repair = toolkit.options.repair and not state["fault"]
-    if toolkit.resources.chat.small:  # It is asked afresh, which needs a prompt that differs.
+    if toolkit.resources.chat.small and not asks_for_option(state, toolkit):  # A fresh try needs a prompt that differs.
         may_repair = may_repair and plain_steps(state, toolkit) and bool(state["shown"] or state["spare"])
-    update = State(fault="")
+    update, fault = State(fault=""), ""
     try:
-        reply = _read(state, toolkit)
+        if len(state["replies"]) > 1 and asks_for_option(state, toolkit):
+            update |= _guess(state)
+        else:
+            reply = _read(state, toolkit)
+            verdict = _verdict(reply, state)
+            if _TRUST[verdict.status] >= _TRUST[state["status"]]:  # A repair that is less sure is not taken.
+                update |= _solution(reply, verdict, state, toolkit)
+            fault = _fault(reply, verdict, state, toolkit)
     except ReplyError as error:
         if may_repair:
             return {"fault": str(error)}
         if state["answer"] is None:
             raise ReplyError(f"{toolkit.resources.chat.choice} gave no usable answer. {error}", error.kind) from None
         update |= noted(state, f"The repair failed: {error}")
-    else:
-        verdict = _verdict(reply, state)
-        if state["answer"] is None or _improves(reply, verdict, state, toolkit):
-            update |= _solution(reply, verdict, state, toolkit)
-        if may_repair and (fault := _fault(reply, verdict, state, toolkit)):
-            return update | {"fault": fault}
+    if may_repair and fault:
+        return update | {"fault": fault}
     return update | second_opinion(state | update, toolkit) if toolkit.options.second_opinion else update
 
 
 def _read(state: State, toolkit: Toolkit) -> Reasoning:
     text, cut_off = state["replies"][-1]["text"], state["replies"][-1]["finish_reason"] == "length"
+    if state["replies"][-1]["finish_reason"] == RUNAWAY:
+        raise ReplyError("The reply went in circles, and was stopped.", "cut_off")
     if plain_steps(state, toolkit):
         return read_steps(text, cut_off, state["problem"], state["language"])
     return read_reply(text, Reasoning, cut_off)
@@ -49,18 +55,25 @@ def _read(state: State, toolkit: Toolkit) -> Reasoning:
 
 def _fault(reply: Reasoning, verdict: Check, state: State, toolkit: Toolkit) -> str:
     if plain_steps(state, toolkit):
-        sound = standing(reply.equations, reply.answer, state["problem"]) == SOUND
-        return "" if sound else "The calculations do not lead to one of the options."
+        return "The answer is none of the options." if misses_options(verdict.answer, state["problem"]) else ""
     calculated = reply.equations or re.search(r"\d", reply.answer)
     return verdict.reason if calculated and verdict.status != "checked" and state["mode"] != "paper" else ""
 
 
-def _improves(repair: Reasoning, verdict: Check, state: State, toolkit: Toolkit) -> bool:
-    """A repair that is less sure than the first reply is not taken."""
-    if plain_steps(state, toolkit):
-        first = standing(state["equations"], state["stated_answer"], state["problem"])
-        return standing(repair.equations, repair.answer, state["problem"]) > first
-    return _TRUST[verdict.status] >= _TRUST[state["status"]]
+def _guess(state: State) -> State:
+    """The option that the model picked after steps that led to none. It is never passed off as calculated."""
+    first, pick = state["replies"]
+    option = read_pick(pick["text"], pick["finish_reason"] != "stop", state["problem"])
+    ending = f"give {state['answer']}, which is no option" if state["answer"] else "reach no answer"
+    return State(
+        answer=option,
+        stated_answer=option,
+        status="unchecked",
+        status_reason=f"This is a guess. The steps {ending}, so the model was asked to pick one.",
+        analyze=state["analyze"] or without_thinking(first["text"]),
+        equations=[],
+        repaired=True,
+    )
 
 
 def _verdict(reply: Reasoning, state: State) -> Check:

@@ -4,11 +4,14 @@ import logging
 
 from kemrp.core.errors import AccessError, ModelError
 from kemrp.kg.concepts import Concept, ConceptGraph
+from kemrp.maths.choices import options_in
+from kemrp.models.chat import RUNAWAY
 from kemrp.nodes.briefing import after_edit, notes_for
-from kemrp.nodes.small_model import plain_steps, second_try
+from kemrp.nodes.small_model import asks_for_option, plain_steps, second_try
 from kemrp.nodes.state import State, noted
 from kemrp.nodes.toolkit import Toolkit, progress
 from kemrp.prompts import workflow
+from kemrp.prompts.reading import without_thinking
 from kemrp.prompts.templates import render
 
 _MOST_NAMEABLE = 30
@@ -25,8 +28,9 @@ def reason(state: State, toolkit: Toolkit) -> State:
     state = state | update
 
     earlier = state["replies"][:1] if state["fault"] else []
-    shown, example, afresh = state["shown"], state["example"], bool(earlier) and plain_steps(state, toolkit)
-    if afresh:
+    shown, example = state["shown"], state["example"]
+    picking = bool(earlier) and asks_for_option(state, toolkit)
+    if afresh := bool(earlier) and plain_steps(state, toolkit) and not picking:
         shown = second_try(state)
         example = shown[0] if shown else None
     graph = toolkit.retriever(state).graph if shown else ConceptGraph([], [])
@@ -41,8 +45,12 @@ def reason(state: State, toolkit: Toolkit) -> State:
     concepts = [graph.concepts.get(name, Concept(name)) for name in shown]
     notes = notes_for(concepts, state["shown_paths"], graph.concepts.get(example or ""), plain_steps(state, toolkit))
     messages = prompt.messages(state["language"], problem=state["problem"], **notes)
-    if earlier and not afresh:
-        cut_off = earlier[0]["finish_reason"] == "length"
+    if picking:
+        prompt = workflow.PICK_OPTION
+        pattern = workflow.option_pattern(state["language"], options_in(state["problem"]))
+        messages += prompt.messages(state["language"], reply=without_thinking(earlier[0]["text"]))
+    elif earlier and not afresh:
+        cut_off = earlier[0]["finish_reason"] != "stop"
         reply = "…" if cut_off else earlier[0]["text"]  # A reply that ran on would only be continued.
         messages += render("repair", state["language"], reply=reply, fault=state["fault"], cut_off=cut_off)
     progress("Repairing the solution" if earlier else "Solving")
@@ -52,5 +60,6 @@ def reason(state: State, toolkit: Toolkit) -> State:
         if isinstance(error, AccessError) or not (earlier and state["answer"]):
             raise
         return update | noted(state, f"The repair failed: {error}")
-    latest = {"text": completion.text, "finish_reason": "length" if completion.cut_off else "stop"}
+    ending = RUNAWAY if completion.finish_reason == RUNAWAY else "length" if completion.cut_off else "stop"
+    latest = {"text": completion.text, "finish_reason": ending}
     return update | {"replies": [*earlier, latest]}

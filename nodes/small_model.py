@@ -1,10 +1,11 @@
-"""Judging a small model's reply. It writes plain steps, and it repeats them when it is shown their fault."""
+"""Reading a small model's reply, which is plain steps, and choosing how to mend one that has no answer."""
 
 from kemrp.core.errors import ReplyError
 from kemrp.core.language import Language
 from kemrp.maths.check import check_answer
-from kemrp.maths.choices import options_in, picked
+from kemrp.maths.choices import letters_named, options_in, picked
 from kemrp.maths.final_answer import final_answer, first_sentence
+from kemrp.maths.reading import read_values
 from kemrp.maths.steps import equations_in
 from kemrp.nodes.state import State
 from kemrp.nodes.toolkit import Toolkit
@@ -12,11 +13,14 @@ from kemrp.prompts.reading import read_text
 from kemrp.prompts.replies import Reasoning
 from kemrp.prompts.workflow import CONCLUSIONS, PATH_LABELS
 
-NO_OPTION, GUESSED, SOUND = range(3)
-
 
 def plain_steps(state: State, toolkit: Toolkit) -> bool:
     return state["mode"] != "paper" and toolkit.resources.chat.small
+
+
+def asks_for_option(state: State, toolkit: Toolkit) -> bool:
+    """With options, a repair is one short question about the first reply. Without, it is a fresh second try."""
+    return plain_steps(state, toolkit) and misses_options("", state["problem"])
 
 
 def second_try(state: State) -> list[str]:
@@ -42,11 +46,16 @@ def read_formulas(text: str, cut_off: bool) -> Reasoning:
     return Reasoning(answer=verdict.computed, analyze="\n".join(lines))
 
 
-def standing(equations: list[str], stated: str, problem: str) -> int:
-    """How far an answer meets its problem's options. When its steps reach none, a small model names any."""
-    if not (options := options_in(problem)):
-        return SOUND
-    verdict = check_answer(equations, stated)
-    if not (chosen := picked(verdict.answer, options)):
-        return NO_OPTION
-    return SOUND if verdict.computed and chosen & picked(verdict.computed, options) else GUESSED
+def misses_options(answer: str, problem: str) -> bool:
+    """Whether the problem has options and the answer is none of them. `(a) 2 days (b) 5 days` may be parts instead."""
+    options = options_in(problem)
+    are_parts = len(read_values(answer)) >= len(options) or not any(map(read_values, options.values()))
+    return bool(options) and not are_parts and not picked(answer, options)
+
+
+def read_pick(text: str, cut_off: bool, problem: str) -> str:
+    """The option that a reply names, as `(b) 12`."""
+    options = options_in(problem)
+    if len(letters := letters_named(read_text(text, cut_off)) & options.keys()) != 1:
+        raise ReplyError("The reply names no option.", "wrong_shape")
+    return f"({(letter := letters.pop())}) {options[letter]}"

@@ -56,6 +56,7 @@ class Toolkit:
             temperature=self.options.temperature,
             max_tokens=self.options.max_tokens,
             timeout=self.options.timeout,
+            think=self.options.think and prompt.may_think,
         )
         return self.send(request)
 

@@ -23,9 +23,13 @@ _STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+"?)|,(?=\s*+[\]}])', re.D
 _DECODER = json.JSONDecoder(strict=False, parse_int=str, parse_float=str, parse_constant=lambda _: None)
 
 
+def without_thinking(text: str) -> str:
+    return text.rpartition("</think>")[2].strip()
+
+
 def read_text(text: str, cut_off: bool = False) -> str:
-    """The reply without the model's thinking."""
-    text = text.rpartition("</think>")[2].strip()
+    """The reply without the model's thinking, if it is whole."""
+    text = without_thinking(text)
     if cut_off or text.startswith("<think>"):
         raise ReplyError("The reply was cut off before its end; raise --max-tokens.", "cut_off")
     if not text:

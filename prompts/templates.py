@@ -48,6 +48,8 @@ class Prompt(Generic[Reply]):
     reply: type[Reply]
     steps_first: bool = False
     """The reply begins with free text, so a provider's JSON mode must stay off."""
+    may_think: bool = False
+    """Whether the `think` setting applies: it is for solving, and would be wasted on the short replies."""
 
     def messages(self, language: Language, **values: Any) -> list[BaseMessage]:
         return render(self.name, language, **values)

@@ -1,6 +1,6 @@
 """The workflow's prompts, each with a pattern that holds a local model to a short reply of the right shape."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from kemrp.core.language import Language
 from kemrp.prompts.patterns import escaped, list_of, object_of, one_of, text, without
@@ -11,11 +11,12 @@ EXTRACT = Prompt("extract", Keywords)
 JUDGE = Prompt("judge", Judgement)
 FILTER = Prompt("filter", Kept)
 ENDPOINTS = Prompt("endpoints", Endpoints)
-REASON_PAPER = Prompt("reason_paper", Reasoning)
-REASON = Prompt("reason", Reasoning)
-REASON_SMALL = Prompt("reason_small", Reasoning, steps_first=True)
-SECOND_OPINION = Prompt("second_opinion", Reasoning, steps_first=True)
-SECOND_OPINION_SMALL = Prompt("second_opinion_small", Reasoning, steps_first=True)
+REASON_PAPER = Prompt("reason_paper", Reasoning, may_think=True)
+REASON = Prompt("reason", Reasoning, may_think=True)
+REASON_SMALL = Prompt("reason_small", Reasoning, steps_first=True, may_think=True)
+PICK_OPTION = Prompt("pick_option", Reasoning, steps_first=True)
+SECOND_OPINION = Prompt("second_opinion", Reasoning, steps_first=True, may_think=True)
+SECOND_OPINION_SMALL = Prompt("second_opinion_small", Reasoning, steps_first=True, may_think=True)
 
 EXTRACT_PATTERN = object_of(keywords=list_of(text(40), most=4))
 JUDGE_PATTERN = object_of(judge="(true|false)")
@@ -32,6 +33,10 @@ def steps_pattern(language: Language, concepts: Sequence[str]) -> str:
     name = "(" + "|".join(map(escaped, concepts)) + ")"
     conclusion = CONCLUSIONS[language]
     return rf"{without(conclusion)}({conclusion}[^\n]{{1,120}}{PATH_LABELS[language]}{name}( > {name}){{0,2}})?"
+
+
+def option_pattern(language: Language, letters: Iterable[str]) -> str:
+    return rf"{CONCLUSIONS[language]}\([{''.join(letters)}]\)"
 
 
 def filter_pattern(candidates: Sequence[str]) -> str:

@@ -34,7 +34,7 @@ def evaluate(
     data_dir: Annotated[Path | None, typer.Option(help="Read the data set here, and download nothing.")] = None,
     limit: Annotated[int | None, typer.Option(min=1, help="A random sample; raise it to extend a run.")] = None,
     seed: Annotated[int, typer.Option(help="Of the sample, the placebo and self-consistency.")] = 0,
-    jobs: Annotated[int | None, typer.Option(min=1, max=512, help="Problems at once. Default: 8; local, 1.")] = None,
+    jobs: Annotated[int | None, typer.Option(min=1, max=512, help="Problems at once. Default: 8; local, 16.")] = None,
     max_calls: Annotated[int | None, typer.Option(min=0, help="Stop after this many model calls.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print the calls and tokens to expect.")] = False,
     regrade: Annotated[bool, typer.Option("--regrade", help="Grade the saved replies again, with no call.")] = False,
@@ -53,6 +53,7 @@ def evaluate(
     rounds: options.Rounds = None,
     max_grade: options.MaxGrade = None,
     second_opinion: options.SecondOpinion = None,
+    think: options.Think = None,
 ) -> None:
     """Run methods over a data set, and save each result as it comes. The same command resumes a run.
 
@@ -79,6 +80,7 @@ def evaluate(
         rounds=rounds,
         max_grade=max_grade,
         second_opinion=second_opinion,
+        think=think,
     )
     methods = parse_methods(method, settings)
     name, split, problems = _load(dataset, split, data_dir)
@@ -111,14 +113,13 @@ def _load(dataset: str, split: str | None, data_dir: Path | None) -> "tuple[str,
 
 def _engine(settings: "Settings", server: str | None, reuse_replies: bool) -> "Engine":
     from kemrp.evals.engines import LocalEngine
-    from kemrp.models.embedder_process import EmbedderProcess
     from kemrp.nodes.resources import Resources
 
     if server is not None:
         from kemrp.evals.remote import ServerEngine
 
         return ServerEngine(server)
-    return LocalEngine(Resources(settings, embedder=EmbedderProcess(settings.embedder)), reuse_replies)
+    return LocalEngine(Resources(settings), reuse_replies)
 
 
 def _dry_run(experiment: "Experiment", settings: "Settings") -> None:

@@ -10,8 +10,8 @@ Model = Annotated[
     str | None,
     typer.Option(
         "--model",
-        help="deepseek, qwen or openai (each with an optional :NAME), compatible:NAME, local, local:HUB_ID or "
-        "local:FOLDER. Default: the first provider whose key is set, else local.",
+        help="deepseek, qwen or openai (each with an optional :NAME), compatible:NAME, local, local:HUB_ID, "
+        "local:FOLDER or local:FILE.gguf. Default: the first provider whose key is set, else local.",
         rich_help_panel=_MODEL,
     ),
 ]
@@ -22,6 +22,12 @@ Timeout = Annotated[
 ]
 MaxTokens = Annotated[
     int | None, typer.Option("--max-tokens", help="The longest reply. Default: 2048.", rich_help_panel=_MODEL)
+]
+Think = Annotated[
+    bool | None,
+    typer.Option(
+        "--think/--no-think", help="Let the model think before it solves. Much slower.", rich_help_panel=_MODEL
+    ),
 ]
 Mode = Annotated[
     str | None,

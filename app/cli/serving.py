@@ -32,6 +32,7 @@ def serve(
     rounds: options.Rounds = None,
     max_grade: options.MaxGrade = None,
     second_opinion: options.SecondOpinion = None,
+    think: options.Think = None,
 ) -> None:
     """Serve the workflow with `langgraph dev`, for Studio and the LangGraph SDK. Needs the extra `server`.
 
@@ -50,6 +51,7 @@ def serve(
         rounds=rounds,
         max_grade=max_grade,
         second_opinion=second_opinion,
+        think=think,
     )
     os.environ.setdefault("LANGGRAPH_CLI_NO_ANALYTICS", "1")
     os.environ.setdefault("LANGGRAPH_NO_VERSION_CHECK", "true")
@@ -77,6 +79,7 @@ def mcp(
     rounds: options.Rounds = None,
     max_grade: options.MaxGrade = None,
     second_opinion: options.SecondOpinion = None,
+    think: options.Think = None,
 ) -> None:
     """Offer solving and concept search to an MCP client, over standard input and output.
 
@@ -97,6 +100,7 @@ def mcp(
         rounds=rounds,
         max_grade=max_grade,
         second_opinion=second_opinion,
+        think=think,
     )
     with no_passing_lines():
         server = mcp_server(solver, finder=Solver(kg=kg, mode="fast", rounds=rounds, max_grade=max_grade))

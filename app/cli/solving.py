@@ -10,6 +10,7 @@ from kemrp.cli import options
 from kemrp.cli.outputs import check_outputs
 from kemrp.cli.terminal import read_problem, say
 from kemrp.core.errors import InputError
+from kemrp.core.progress import waiting
 
 if TYPE_CHECKING:
     from kemrp.solver import Solver
@@ -36,8 +37,11 @@ def solve(
         typer.Option("--out", help="Write the answers as .xlsx, .csv or .tsv.", rich_help_panel=_WORKSHEET),
     ] = None,
     jobs: Annotated[
-        int, typer.Option("--jobs", min=1, max=64, help="Problems solved at once.", rich_help_panel=_WORKSHEET)
-    ] = 1,
+        int | None,
+        typer.Option(
+            "--jobs", min=1, max=64, help="Problems at once. Default: 1; local, 16.", rich_help_panel=_WORKSHEET
+        ),
+    ] = None,
     model: options.Model = None,
     base_url: options.BaseUrl = None,
     timeout: options.Timeout = None,
@@ -47,6 +51,7 @@ def solve(
     rounds: options.Rounds = None,
     max_grade: options.MaxGrade = None,
     second_opinion: options.SecondOpinion = None,
+    think: options.Think = None,
 ) -> None:
     """Solve a problem or a worksheet, and show the steps and the concepts.
 
@@ -60,7 +65,8 @@ def solve(
         raise InputError("--out writes the answers to --file as .xlsx, .csv or .tsv. For a page, use --html.")
     check_outputs({"--out": out, "--html": html, "--trace": trace}, source=file)
     problem = "" if problem is None else read_problem(problem)
-    from kemrp.solver import Solver
+    with waiting("Starting"):
+        from kemrp.solver import Solver
 
     solver = Solver(
         model,
@@ -72,6 +78,7 @@ def solve(
         rounds=rounds,
         max_grade=max_grade,
         second_opinion=second_opinion,
+        think=think,
     )
     if file:
         from kemrp.cli.worksheets import solve_worksheet
@@ -116,7 +123,9 @@ def concepts(
     """
     problem = read_problem(problem)
     from kemrp.plain_text import findings_text
-    from kemrp.solver import Solver
+
+    with waiting("Starting"):
+        from kemrp.solver import Solver
 
     solver = Solver(
         model,

@@ -39,11 +39,13 @@ class Progress(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         passing, text = getattr(record, "passing", False), record.getMessage()
-        if passing and not Progress.passing_lines:
+        if passing and not (Progress.passing_lines or getattr(record, "always", False)):
+            return
+        seconds = getattr(record, "seconds", 0)
+        if not sys.stderr.isatty() and seconds != 2 and seconds % 15:  # A log needs no line for every second of a wait.
             return
         if passing and sys.stderr.isatty():
             self.clear()
-            # Back at the start of the line, so that a download's progress bar writes over it.
             typer.echo(f"{_CONTROL.sub('', text)}…\r", nl=False, err=True)
         else:
             say(f"warning: {text}" if record.levelno >= logging.WARNING else text, err=True)

@@ -54,6 +54,7 @@ def web(
     rounds: options.Rounds = None,
     max_grade: options.MaxGrade = None,
     second_opinion: options.SecondOpinion = None,
+    think: options.Think = None,
 ) -> None:
     """Solve problems in a browser. Only this computer can reach the page.
 
@@ -79,6 +80,7 @@ def web(
         rounds=rounds,
         max_grade=max_grade,
         second_opinion=second_opinion,
+        think=think,
     )
     try:
         listener = socket.create_server(("127.0.0.1", port))

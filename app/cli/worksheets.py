@@ -9,21 +9,31 @@ import typer
 
 from kemrp.cli.terminal import no_passing_lines, say
 from kemrp.core.files import write_file
+from kemrp.core.progress import waiting
 from kemrp.evals.problems import read_rows
 from kemrp.pages.rendering import worksheet_page
 from kemrp.solver import Solver
 from kemrp.trace import Trace
-from kemrp.worksheet import Worksheet
+from kemrp.worksheet import Worksheet, default_jobs
 from kemrp.worksheet_table import write_answers
 
 
 def solve_worksheet(
-    file: Path, solver: Solver, *, jobs: int, as_json: bool, out: Path | None, html: Path | None, trace: Path | None
+    file: Path,
+    solver: Solver,
+    *,
+    jobs: int | None,
+    as_json: bool,
+    out: Path | None,
+    html: Path | None,
+    trace: Path | None,
 ) -> None:
     sheet = Worksheet(read_rows(file, need_gold=False))
     try:
-        with no_passing_lines():
+        jobs = jobs or default_jobs(solver)
+        with no_passing_lines(), waiting("Solving the worksheet") as wait:
             for result in sheet.solve(solver, jobs):
+                wait.done = f"{len(sheet.done):,} of {len(sheet.rows):,}"
                 if trace:
                     _add(result, trace, first=len(sheet.done) == 1)
                 say(_as_json(result) if as_json else _as_line(result))

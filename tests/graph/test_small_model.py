@@ -128,26 +128,43 @@ def test_a_first_try_without_the_graph_is_followed_by_one_with_the_closest_examp
 
 
 @pytest.mark.parametrize(
-    ("replies", "answer", "repaired"),
+    ("first", "reason"),
     [
-        ([STEPS], "4", False),
-        (["6 + 12 = 18.\nThe answer is 18.", STEPS], "4", True),
-        (["6 + 12 = 18.\nThe answer is 18.", "The answer is (a) 3."], "(a) 3", True),
-        (["The answer is (a) 3.", STEPS], "4", True),
-        (["The answer is (a) 3.", "The answer is (c) 9."], "(a) 3", False),
-        (["The answer is (a) 3.", "6 + 12 = 18.\nThe answer is 18."], "(a) 3", False),
-        (["The answer is (a) 3.", ("They fill", "length")], "(a) 3", False),
-        (["6 + 12 = 18.\nThe answer is (a) 18.", STEPS], "4", True),
+        ("6 + 12 = 18.\nThe answer is 18.", "give 18, which is no option"),
+        (("6 + 12 = 18. No.", "length"), "reach no answer"),
+        (("6 + 12 = 18. No.", "runaway"), "reach no answer"),
     ],
 )
-def test_with_options_the_try_that_comes_nearer_to_calculating_one_is_kept(solve, replies, answer, repaired):
-    solution, calls = solve(*replies, problem=PIPES + OPTIONS)
-    assert (solution.answer, solution.repaired, len(calls)) == (answer, repaired, len(replies))
+def test_steps_that_reach_no_option_are_followed_by_a_pick_that_is_called_a_guess(solve, first, reason):
+    solution, (asked, followed) = solve(first, "The answer is (b)", problem=PIPES + OPTIONS)
+    assert (solution.answer, solution.status, solution.equations, solution.repaired) == ("(b) 4", "unchecked", [], True)
+    assert solution.status_reason.startswith("This is a guess") and reason in solution.status_reason
+    assert followed[:-2] == asked and followed[-2]["content"] == solution.analyze and solution.shown == ["work rate"]
 
 
-def test_there_is_no_second_try_when_repair_is_off_or_the_prompt_would_be_the_same(solve):
+def test_a_pick_that_names_no_option_leaves_the_first_answer(solve):
+    solution, _ = solve("6 + 12 = 18.\nThe answer is 18.", "The answer is (e)", problem=PIPES + OPTIONS)
+    assert (solution.answer, solution.repaired) == ("18", False) and "names no option" in solution.notes[-1]
+
+
+@pytest.mark.parametrize(
+    ("answer", "ending"),
+    [
+        ("4", OPTIONS),
+        ("(a) 3", OPTIONS),
+        ("4", " (a) in hours (b) in minutes (c) in seconds"),
+        ("4, 8, 12", " Give it for (a) 1 tank (b) 2 tanks (c) 3 tanks"),
+    ],
+)
+def test_no_pick_follows_an_option_or_the_answers_to_a_questions_parts(solve, answer, ending):
+    solution, calls = solve(f"The answer is {answer}.", problem=PIPES + ending)
+    assert (solution.answer, len(calls)) == (answer, 1)
+
+
+def test_there_is_no_second_call_when_repair_is_off_or_the_prompt_would_be_the_same(solve):
     assert len(solve("The answer is 18.", problem=PIPES + OPTIONS, repair=False)[1]) == 1
-    assert len(solve("The answer is 18.", problem=PIPES + OPTIONS, max_grade=3)[1]) == 1
+    with pytest.raises(ReplyError, match="went in circles"):
+        solve(("They fill", "runaway"), STEPS, max_grade=3)
 
 
 @pytest.mark.parametrize(

@@ -56,7 +56,7 @@ def test_another_embedder_gets_its_own_vectors():
 
 # Forked after the imports, which take far longer than the work, so that the eight really start at once.
 EIGHT_AT_ONCE = """
-import multiprocessing, sys, chromadb
+import multiprocessing, sys
 from kemrp.kg.files import load_graph
 from kemrp.kg.retriever import Retriever
 from tests.support import HashEmbedder
@@ -152,13 +152,10 @@ def test_a_cache_that_cannot_be_written_is_named(cache):
         embedded_for(TEXTS[:1])
 
 
-def test_a_hosts_own_chroma_client_neither_sees_nor_harms_the_search():
-    import chromadb
-
-    vectors = np.eye(8, dtype=np.float32)
-    search = VectorSearch(vectors)
-    with chromadb.EphemeralClient(chromadb.Settings(anonymized_telemetry=False, allow_reset=True)) as host:
-        assert host.list_collections() == []
-        host.reset()
-        for each in (search, VectorSearch(vectors)):
-            assert each.nearest(vectors[5], 1) == [(5, pytest.approx(1))]
+@pytest.mark.parametrize("count", [1, 7, 150, 200])
+def test_the_search_is_exact(count):
+    vectors = normalise(np.random.default_rng(0).normal(size=(150, 8)))
+    ranked = sorted(range(150), key=lambda row: -vectors[row] @ vectors[5])[:count]
+    assert VectorSearch(vectors).nearest(vectors[5], count) == [
+        (row, pytest.approx(vectors[row] @ vectors[5], abs=1e-6)) for row in ranked
+    ]

@@ -4,13 +4,14 @@ import threading
 import pytest
 from langchain_core.messages import HumanMessage
 
+import kemrp
 from kemrp.core.errors import AccessError, InputError, ModelError
 from kemrp.core.settings import Settings
 from kemrp.core.solution import Usage
 from kemrp.models import chat
 from kemrp.models.loading import load_chat
 from kemrp.models.providers import choose_model
-from tests.support import Refusal
+from tests.support import PIPES, HashEmbedder, Refusal
 
 KEYS = {"DEEPSEEK_API_KEY": "sk-deepseek", "DASHSCOPE_API_KEY": "sk-qwen", "OPENAI_API_KEY": "sk-openai"}
 
@@ -188,3 +189,33 @@ def test_the_default_is_the_first_provider_with_a_key_and_then_local(monkeypatch
         chosen.append(choose_model(Settings.read()).provider)
         monkeypatch.setenv(name, " ")
     assert [*chosen, choose_model(Settings.read()).provider] == ["deepseek", "qwen", "openai", "local"]
+
+
+@pytest.mark.parametrize(
+    ("model", "fields"),
+    [
+        ("deepseek", {"thinking": {"type": "enabled"}, "temperature": 0.6, "max_tokens": 8192}),
+        ("qwen", {"enable_thinking": True, "temperature": 0.6, "max_completion_tokens": 8192}),
+        ("openai", {"reasoning_effort": "medium", "max_completion_tokens": 8192}),
+        ("compatible:x", {"chat_template_kwargs": {"enable_thinking": True}, "temperature": 0.6, "max_tokens": 8192}),
+    ],
+)
+def test_think_switches_thinking_on_for_the_solving_call_alone(server, small_graph, model, fields):
+    solver = kemrp.Solver(model, base_url=server.url, kg=small_graph, embedder=HashEmbedder(), think=True)
+    assert solver.solve(PIPES).answer == "4"
+    first, *_, last = (request["body"] for request in server.requests)
+    assert {name: value for name, value in last.items() if name not in ("model", "messages", "stream")} == fields
+    assert not fields.items() <= first.items() and "response_format" in first
+
+
+def test_think_is_refused_for_a_model_that_cannot(server, small_graph):
+    solver = kemrp.Solver("gpt-4o", base_url=server.url, kg=small_graph, embedder=HashEmbedder(), mode="fast", think=True)
+    with pytest.raises(InputError, match="leave out --think"):
+        solver.solve(PIPES)
+    assert server.requests == []
+
+
+def test_settings_that_are_given_beat_the_defaults_for_thinking(monkeypatch):
+    monkeypatch.setenv("KEMRP_THINK", "yes")
+    assert (Settings.read(max_tokens=99).max_tokens, Settings.read().max_tokens) == (99, 8192)
+    assert Settings.read(think=False).max_tokens == 2048

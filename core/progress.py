@@ -1,0 +1,36 @@
+"""Telling the user about a wait, through the package's log."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+log = logging.getLogger("kemrp")
+
+
+@dataclass
+class Wait:
+    what: str
+    done: str = ""
+    """How far it has come, such as `3 of 16`. The work keeps it up to date."""
+
+
+@contextmanager
+def waiting(what: str, *, one_problem: bool = False) -> Iterator[Wait]:
+    """Log a line each second until the block ends. A command that solves many problems hides those of `one_problem`."""
+    wait, ended = Wait(what), threading.Event()
+
+    def tick() -> None:
+        seconds = 0
+        while not ended.wait(1):
+            seconds += 1
+            extra = {"passing": True, "seconds": seconds, "always": not one_problem}
+            log.info("%s: %s%d s", what, f"{wait.done}, " if wait.done else "", seconds, extra=extra)
+
+    if log.isEnabledFor(logging.INFO):
+        threading.Thread(target=tick, daemon=True).start()
+    try:
+        yield wait
+    finally:
+        ended.set()

@@ -1,0 +1,1 @@
+"""What runs a chat model on this computer."""

@@ -1,0 +1,84 @@
+"""llama.cpp's server in a process of its own, so that neither a crash nor its log reaches the caller's program."""
+
+import json
+import os
+import secrets
+import signal
+import subprocess
+import sys
+import tempfile
+import weakref
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from kemrp.core.errors import AccessError
+
+SLOTS = 16
+"""Replies at once. llama.cpp multiplies fastest on a processor with sixteen rows."""
+CONTEXT = 12_288
+"""Tokens of prompts and replies that all slots share: 0.9 GB for the default model."""
+
+
+class LlamaServer:
+    """It listens on a free loopback port, under a random key. It ends when its input closes, as when we are killed."""
+
+    def __init__(self, weights: Path) -> None:
+        self.key = secrets.token_urlsafe()
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as the process
+        # Threads that spin for long while they wait would make the model crawl beside any other busy program.
+        environment = {"GOMP_SPINCOUNT": "20000"} | dict(os.environ)
+        pipe, command = subprocess.PIPE, [sys.executable, "-P", "-m", __name__]
+        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=self._log, env=environment)
+        assert self.process.stdin and self.process.stdout
+        weakref.finalize(self, _stop, self.process)
+        with suppress(OSError):
+            self.process.stdin.write(json.dumps([str(weights), self.key]).encode() + b"\n")
+            self.process.stdin.flush()
+        self.url = self.process.stdout.readline().decode().strip()
+        if not self.url:
+            raise AccessError(f"Could not load {weights}: {self.last_words()}")
+
+    def last_words(self) -> str:
+        """Why the process ended."""
+        if (status := self.process.wait()) in (-9, -4):
+            return "killed, likely out of memory." if status == -9 else "this processor lacks AVX2."
+        self._log.seek(0)
+        lines = self._log.read().decode(errors="replace").strip().splitlines() or [f"exit status {status}"]
+        return next((line.partition(" E ")[2] for line in lines if " E " in line), lines[-1]).strip()
+
+
+def _stop(process: "subprocess.Popen[bytes]") -> None:
+    with suppress(OSError), process:
+        process.kill()
+
+
+def _cores() -> int:
+    """Two threads on one core are slower than one."""
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(psutil.cpu_count(logical=False) or allowed, allowed)
+
+
+def _serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C stops a reply, and the caller may go on.
+    with os.fdopen(os.dup(1), "w") as address:
+        os.dup2(2, 1)  # What the library prints must not pass for the address.
+        import xllamacpp
+
+        options = xllamacpp.CommonParams()  # By default, it puts as many layers on a GPU as fit.
+        options.model.path, key = json.loads(sys.stdin.readline())
+        options.api_keys, options.ui, options.endpoint_slots = [key], False, False
+        options.n_parallel, options.n_ctx, options.kv_unified = SLOTS, CONTEXT, True
+        options.cpuparams.n_threads = options.cpuparams_batch.n_threads = _cores()
+        # A mapped file would stay in memory beside the copy that is rearranged for this processor.
+        options.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
+        options.cache_ram_mib, options.warmup, options.verbosity = 0, False, 1
+        server = xllamacpp.Server(options)
+        print(server.listening_address, file=address)
+    sys.stdin.read()
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    _serve()
