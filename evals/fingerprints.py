@@ -33,8 +33,6 @@ def prompt_hash(method: Method, small: bool, languages: Sequence[Language]) -> s
     names = method.templates(small)
     sources = [text for language in languages for name in names for text in _sources(f"{language}/{name}.jinja")]
     patterns = [getattr(workflow, f"{name.upper()}_PATTERN", None) for name in names if small]
-    if small and method.runs_workflow and method.uses_graph:
-        patterns += [workflow.steps_pattern(language, ["concept"]) for language in languages]
     return _digest([*sources, *patterns])
 
 

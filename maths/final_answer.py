@@ -51,11 +51,6 @@ def final_answer(reply: str, problem: str = "") -> str:
     return _narrowed(conclusion, reply, problem)
 
 
-def first_sentence(text: str) -> str:
-    end = re.search(rf"{_SENTENCE_END.pattern}|(?<=\d)\.\s", text)
-    return text[: end.start() + 1] if end else text
-
-
 def _boxes(reply: str) -> list[tuple[int, int, str]]:
     boxes = []
     for opening in list(re.finditer(r"\\(?:boxed|fbox)\s*\{", reply))[-20:]:

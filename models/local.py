@@ -57,7 +57,7 @@ class _Model(BaseChatModel):
         with waiting("Writing", one_problem=True) as wait, closing(self.runtime.write(job)) as pieces:
             for piece in pieces:
                 text, wait.done = text + piece.text, f"{piece.output_tokens} tokens"
-                chunk = ChatGenerationChunk(message=AIMessageChunk(piece.text))
+                chunk = ChatGenerationChunk(message=AIMessageChunk(content=piece.text))
                 if run_manager:
                     run_manager.on_llm_new_token(piece.text, chunk=chunk)
                 yield chunk
@@ -67,7 +67,7 @@ class _Model(BaseChatModel):
             raise ModelError(f"local:{self.model_name} broke off its reply.")
         read, written = piece.input_tokens, piece.output_tokens
         ending = AIMessageChunk(
-            "",
+            content="",
             response_metadata={"finish_reason": reason, "model_name": self.model_name},
             usage_metadata={"input_tokens": read, "output_tokens": written, "total_tokens": read + written},
         )

@@ -33,7 +33,7 @@ def _closest_example(state: State, retriever: Retriever, names: Sequence[str]) -
 
 
 def notes_for(concepts: Sequence[Concept], paths: list[list[str]], example: Concept | None, small: bool) -> Notes:
-    """A template's values. A small model copies a path, and follows an example only as an earlier turn of its own."""
+    """A template's values. A small model gets no paths, and its example as an earlier turn of its own."""
     if not small:
         return {"concepts": concepts, "paths": paths, "example": example}
     if not (example and (worked := read_example(example.example))):

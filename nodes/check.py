@@ -64,7 +64,7 @@ def _guess(state: State) -> State:
     """The option that the model picked after steps that led to none. It is never passed off as calculated."""
     first, pick = state["replies"]
     option = read_pick(pick["text"], pick["finish_reason"] != "stop", state["problem"])
-    ending = f"give {state['answer']}, which is no option" if state["answer"] else "reach no answer"
+    ending = f"end in “{state['answer']}”, which is no option" if state["answer"] else "reach no answer"
     return State(
         answer=option,
         stated_answer=option,

@@ -14,7 +14,6 @@ from kemrp.prompts import workflow
 from kemrp.prompts.reading import without_thinking
 from kemrp.prompts.templates import render
 
-_MOST_NAMEABLE = 30
 log = logging.getLogger("kemrp")
 
 
@@ -39,9 +38,6 @@ def reason(state: State, toolkit: Toolkit) -> State:
         prompt, pattern = workflow.REASON_PAPER, workflow.REASON_PAPER_PATTERN
     elif chat.small:
         prompt = workflow.REASON_SMALL  # With no concept, this is plain step by step.
-        near = [other for name in shown if name in graph.concepts for other in graph.neighbours(name)]
-        if names := list(dict.fromkeys([*shown, *near[:_MOST_NAMEABLE]])):
-            pattern = workflow.steps_pattern(state["language"], names)
     concepts = [graph.concepts.get(name, Concept(name)) for name in shown]
     notes = notes_for(concepts, state["shown_paths"], graph.concepts.get(example or ""), plain_steps(state, toolkit))
     messages = prompt.messages(state["language"], problem=state["problem"], **notes)

@@ -4,14 +4,14 @@ from kemrp.core.errors import ReplyError
 from kemrp.core.language import Language
 from kemrp.maths.check import check_answer
 from kemrp.maths.choices import letters_named, options_in, picked
-from kemrp.maths.final_answer import final_answer, first_sentence
+from kemrp.maths.final_answer import final_answer
 from kemrp.maths.reading import read_values
 from kemrp.maths.steps import equations_in
 from kemrp.nodes.state import State
 from kemrp.nodes.toolkit import Toolkit
 from kemrp.prompts.reading import read_text
 from kemrp.prompts.replies import Reasoning
-from kemrp.prompts.workflow import CONCLUSIONS, PATH_LABELS
+from kemrp.prompts.workflow import PATH_LABELS
 
 
 def plain_steps(state: State, toolkit: Toolkit) -> bool:
@@ -29,10 +29,7 @@ def second_try(state: State) -> list[str]:
 
 
 def read_steps(text: str, cut_off: bool, problem: str, language: Language) -> Reasoning:
-    steps, label, path = read_text(text, cut_off).partition(PATH_LABELS[language])
-    if label:  # It could not stop at its answer, and may have filled the line with repeats and guesses.
-        working, conclusion, rest = steps.partition(CONCLUSIONS[language])
-        steps = working + conclusion + first_sentence(rest)
+    steps, _, path = read_text(text, cut_off).partition(PATH_LABELS[language])
     if not (answer := final_answer(steps, problem)):
         raise ReplyError("The reply states no answer.", "wrong_shape")
     return Reasoning(answer=answer, analyze=steps, equations=equations_in(steps, answer, problem), path=[path])

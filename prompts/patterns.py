@@ -13,14 +13,6 @@ def escaped(literal: str) -> str:
     return re.sub(r"[\\.^$|?*+()\[\]{}]", r"\\\g<0>", literal)
 
 
-def without(phrase: str) -> str:
-    """Any text that lacks the phrase, whose first letter must not recur in it. The runtime has no look-ahead."""
-    first, rest = phrase[0], ""
-    for letter in reversed(phrase[1:]):
-        rest = f"([^{first}{letter}][^{first}]*{f'|{letter}{rest}' if rest else ''})?"
-    return f"[^{first}]*({first}{rest})*"
-
-
 def one_of(choices: Iterable[str]) -> str:
     return "(" + "|".join(escaped(json.dumps(choice, ensure_ascii=False)) for choice in choices) + ")"
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from kemrp.core.language import Language
-from kemrp.prompts.patterns import escaped, list_of, object_of, one_of, text, without
+from kemrp.prompts.patterns import list_of, object_of, one_of, text
 from kemrp.prompts.replies import Endpoints, Judgement, Kept, Keywords, Reasoning
 from kemrp.prompts.templates import Prompt
 
@@ -26,13 +26,7 @@ SECOND_OPINION_SMALL_PATTERN = rf"([a-z_][a-z_0-9]{{0,40}} = {_FORMULA}\n){{1,16
 
 CONCLUSIONS = {"en": "The answer is ", "zh": "答案是"}
 PATH_LABELS = {"en": "\nConcepts used: ", "zh": "\n用到的知识点："}
-
-
-def steps_pattern(language: Language, concepts: Sequence[str]) -> str:
-    """Leaves the steps free. The line that names concepts follows the conclusion, so it cannot steer them."""
-    name = "(" + "|".join(map(escaped, concepts)) + ")"
-    conclusion = CONCLUSIONS[language]
-    return rf"{without(conclusion)}({conclusion}[^\n]{{1,120}}{PATH_LABELS[language]}{name}( > {name}){{0,2}})?"
+"""What starts the last line of a small model's reply in a stored run. It is no part of the steps."""
 
 
 def option_pattern(language: Language, letters: Iterable[str]) -> str:

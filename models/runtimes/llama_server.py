@@ -27,10 +27,8 @@ class LlamaServer:
     def __init__(self, weights: Path) -> None:
         self.key = secrets.token_urlsafe()
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as the process
-        # Threads that spin for long while they wait would make the model crawl beside any other busy program.
-        environment = {"GOMP_SPINCOUNT": "20000"} | dict(os.environ)
         pipe, command = subprocess.PIPE, [sys.executable, "-P", "-m", __name__]
-        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=self._log, env=environment)
+        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=self._log)
         assert self.process.stdin and self.process.stdout
         weakref.finalize(self, _stop, self.process)
         with suppress(OSError):

@@ -52,8 +52,10 @@ class Mistral:
             for number, chunk in enumerate(self._runner.send_chat_completion_request(request), 1):
                 if time.monotonic() > deadline:
                     raise TimeoutError
-                counts = (chunk.usage.prompt_tokens, chunk.usage.completion_tokens) if chunk.usage else (0, number)
-                yield Piece(chunk.choices[0].delta.content or "", *counts, chunk.choices[0].finish_reason)
+                read, written = (
+                    (chunk.usage.prompt_tokens, chunk.usage.completion_tokens) if chunk.usage else (0, number)
+                )
+                yield Piece(chunk.choices[0].delta.content or "", read, written, chunk.choices[0].finish_reason)
 
 
 def quantise(source: Path, target: Path) -> None:

@@ -1,6 +1,5 @@
 """A model too small for JSON writes plain steps, and the check reads its calculations from them."""
 
-import random
 import re
 
 import pytest
@@ -12,8 +11,7 @@ from kemrp.kg.concepts import Concept
 from kemrp.maths.choices import options_in
 from kemrp.models.chat import Chat
 from kemrp.nodes.briefing import notes_for
-from kemrp.prompts.patterns import without
-from kemrp.prompts.workflow import REASON_SMALL, SECOND_OPINION_SMALL_PATTERN, steps_pattern
+from kemrp.prompts.workflow import REASON_SMALL, SECOND_OPINION_SMALL_PATTERN
 from tests.support import PIPES, HashEmbedder, ScriptedModel, script
 
 STEPS = "They fill 1/6 + 1/12 = 1/4 an hour, so they take 1 / (1/4) = 4 hours.\nThe answer is 4."
@@ -37,21 +35,6 @@ def test_its_steps_are_checked_and_the_concepts_that_it_names_are_its_path(solve
     solution, _ = solve(NAMED)
     assert (solution.answer, solution.status, solution.path) == ("4", "checked", ["fraction", "work rate"])
     assert solution.analyze == STEPS
-
-
-@pytest.mark.parametrize(
-    ("answer", "padding"),
-    [
-        ("4.", " 4 is the answer. 4 is the answer. 4 is"),
-        ("4 hours.", " The correct option is (c). The answer is"),
-        ("(b). 4.", " It is 4. The correct answer is (c) 9"),
-        ("Rs. 4.0.", " So it is 9."),
-    ],
-)
-def test_what_it_pads_its_conclusion_with_is_dropped(solve, answer, padding):
-    solution, _ = solve(NAMED.replace("is 4.", f"is {answer}{padding}"))
-    assert solution.analyze == STEPS.replace("is 4.", f"is {answer}")
-    assert (solution.answer, solution.status) == (answer.removesuffix("."), "checked")
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
@@ -130,7 +113,7 @@ def test_a_first_try_without_the_graph_is_followed_by_one_with_the_closest_examp
 @pytest.mark.parametrize(
     ("first", "reason"),
     [
-        ("6 + 12 = 18.\nThe answer is 18.", "give 18, which is no option"),
+        ("6 + 12 = 18.\nThe answer is 18.", "end in “18”, which is no option"),
         (("6 + 12 = 18. No.", "length"), "reach no answer"),
         (("6 + 12 = 18. No.", "runaway"), "reach no answer"),
     ],
@@ -201,16 +184,3 @@ def test_its_second_opinion_is_formulas_that_are_solved_exactly(solve, first, en
 def test_formulas_that_cannot_be_solved_give_a_note_and_no_opinion(solve):
     solution, _ = solve(STEPS, "answer = open(file)", second_opinion=True)
     assert (solution.answer, solution.second_opinion) == ("4", None) and "No second opinion" in solution.notes[-1]
-
-
-def test_only_the_graphs_names_may_follow_the_conclusion():
-    pattern = steps_pattern("en", ["fraction", "work rate"])
-    assert re.fullmatch(pattern, NAMED)
-    assert not re.fullmatch(pattern, STEPS) and not re.fullmatch(pattern, NAMED + " > guessing")
-
-
-def test_without_matches_just_the_texts_that_lack_the_phrase():
-    chance = random.Random(0)
-    texts = ["".join(chance.choices("Tab \n", k=chance.randrange(12))) for _ in range(5000)]
-    assert {"Tab" in text for text in texts} == {True, False}
-    assert all(bool(re.fullmatch(without("Tab"), text)) == ("Tab" not in text) for text in texts)

@@ -209,7 +209,9 @@ def test_think_switches_thinking_on_for_the_solving_call_alone(server, small_gra
 
 
 def test_think_is_refused_for_a_model_that_cannot(server, small_graph):
-    solver = kemrp.Solver("gpt-4o", base_url=server.url, kg=small_graph, embedder=HashEmbedder(), mode="fast", think=True)
+    solver = kemrp.Solver(
+        "gpt-4o", base_url=server.url, kg=small_graph, embedder=HashEmbedder(), mode="fast", think=True
+    )
     with pytest.raises(InputError, match="leave out --think"):
         solver.solve(PIPES)
     assert server.requests == []

@@ -21,7 +21,7 @@ from kemrp.models.local import LocalChat
 from kemrp.models.runtimes import conversion, llama
 from kemrp.models.runtimes.protocol import Job
 from kemrp.models.weights import find_weights
-from kemrp.prompts.workflow import SECOND_OPINION_SMALL_PATTERN, endpoints_pattern, steps_pattern
+from kemrp.prompts.workflow import SECOND_OPINION_SMALL_PATTERN, endpoints_pattern, option_pattern
 from tests.support import PIPES
 
 pytest.importorskip("xllamacpp", reason="the local runtime has no build for this platform")
@@ -99,7 +99,7 @@ def test_callbacks_get_each_token():
     assert "".join(tokens) == f"<{reply.text}" and len(tokens) > 5
 
 
-@pytest.mark.parametrize("pattern", [SECOND_OPINION_SMALL_PATTERN, steps_pattern("zh", ["a/b", "比"])])
+@pytest.mark.parametrize("pattern", [SECOND_OPINION_SMALL_PATTERN, option_pattern("zh", "abc")])
 def test_the_runtime_reads_the_workflows_patterns(pattern):
     reply = ask("What is 6 / 2?", max_tokens=10, pattern=pattern)
     assert reply.text and (reply.cut_off or re.fullmatch(pattern, reply.text))
