@@ -1,5 +1,6 @@
 """Solving a file of problems, so that neither a bad one nor an interruption loses the others."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
@@ -42,6 +43,18 @@ class Worksheet:
                         raise fatal
         finally:
             pool.shutdown(wait=False)
+
+    def solve_in_order(self, solver: Solver, jobs: int) -> Iterator[Trace]:
+        """As `solve`, but in the file's order. When the run stops, the traces that were waiting their turn follow."""
+        turns, ended = deque(row.id for row in self.rows), dict[str, Trace]()
+        try:
+            for trace in self.solve(solver, jobs):
+                ended[str(trace.id)] = trace
+                while turns and turns[0] in ended:
+                    yield ended.pop(turns.popleft())
+        except (KemrpError, KeyboardInterrupt):
+            yield from (ended[turn] for turn in turns if turn in ended)
+            raise
 
     def results(self) -> list[Trace]:
         """A trace for every row, in the file's order."""

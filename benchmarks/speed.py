@@ -1,6 +1,6 @@
 """KEMRP's own time, each figure beside a reference from the same run. Use an idle machine.
 
-python benchmarks/speed.py --data-dir DIR [--graph FOLDER] [--llama-server URL]
+python benchmarks/speed.py --data-dir DIR [--graph FOLDER]
 """
 
 import argparse
@@ -152,7 +152,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data-dir", type=Path)
     parser.add_argument("--graph", type=Path, action="append", default=[], help="Another Chinese graph to time.")
-    parser.add_argument("--llama-server", metavar="URL", help="The address that llama_server.py prints.")
     arguments = parser.parse_args()
     english, chinese = (
         [problem.question for problem in random.Random(0).sample(load_dataset(name, split, arguments.data_dir), 31)]
@@ -165,8 +164,6 @@ def main() -> None:
     call = model_call(Settings.read(model="local"), english[:5])
     for mode, taken in outside.items():
         print(f"Outside the model, {mode}, English: {taken * 1000:.0f} ms; {taken / call:.1%} of one local call")
-    if arguments.llama_server:
-        model_call(Settings.read(model="compatible:llama.cpp", base_url=arguments.llama_server), english[:5])
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from langchain_core.runnables import RunnableConfig
 
 from kemrp.core.deadline import within
 from kemrp.core.errors import InputError, ModelError, ReplyError
+from kemrp.core.progress import waiting
 from kemrp.core.solution import Usage
 from kemrp.models.failures import FEW_ATTEMPTS, PassingFault, explain
 from kemrp.models.providers import ModelChoice
@@ -117,7 +118,8 @@ class Chat:
 
     def _send(self, request: Request, config: RunnableConfig, seconds: float) -> BaseMessage:
         arguments = self._arguments(request, seconds)
-        message = within(seconds, lambda: self.model.invoke(request.messages, config, **arguments))
+        with waiting("Waiting for the model", one_problem=True):
+            message = within(seconds, lambda: self.model.invoke(request.messages, config, **arguments))
         if message is None:
             raise ModelError(f"{self.choice} timed out: no answer within {request.timeout:g} s (--timeout).")
         return message

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from kemrp.core.errors import ModelError
 from kemrp.core.progress import waiting
 from kemrp.models.capacity import require_memory
 from kemrp.models.chat import RUNAWAY, Chat, Request
+from kemrp.models.failures import PassingFault
 from kemrp.models.providers import ModelChoice
 from kemrp.models.runaway import has_run_away
 from kemrp.models.runtimes.llama import Llama
@@ -61,7 +62,8 @@ class _Model(BaseChatModel):
                 if run_manager:
                     run_manager.on_llm_new_token(piece.text, chunk=chunk)
                 yield chunk
-                if reason := piece.finish_reason or (RUNAWAY if has_run_away(text, job.think) else None):
+                thinking = job.think or text.lstrip().startswith("<think>")
+                if reason := piece.finish_reason or (RUNAWAY if has_run_away(text, thinking) else None):
                     break
         if reason is None:
             raise ModelError(f"local:{self.model_name} broke off its reply.")
@@ -88,17 +90,12 @@ class LocalChat(Chat):
         self.english_only = "smollm2" in name.lower()
 
     def _send(self, request: Request, config: RunnableConfig, seconds: float) -> BaseMessage:
-        """The runtime keeps the time, since waiting in line is not part of it."""
-        return self.model.invoke(
-            request.messages,
-            config,
-            temperature=request.temperature,
-            max_tokens=request.max_tokens,
-            timeout=request.timeout,
-            pattern=None if request.think else request.pattern,  # A pattern leaves no room for thinking.
-            seed=request.seed,
-            think=request.think,
-        )
+        """The runtime keeps the time, since neither waiting in line nor sharing the processor is part of it."""
+        pattern = None if request.think else request.pattern  # A pattern leaves no room for thinking.
+        fields = {name: getattr(request, name) for name in ("temperature", "max_tokens", "timeout", "seed", "think")}
+        with suppress(PassingFault):
+            return self.model.invoke(request.messages, config, pattern=pattern, **fields)
+        return self.model.invoke(request.messages, config, pattern=pattern, **fields)
 
 
 def _load(name: str, path: Path) -> Runtime:

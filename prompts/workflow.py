@@ -16,7 +16,7 @@ REASON = Prompt("reason", Reasoning, may_think=True)
 REASON_SMALL = Prompt("reason_small", Reasoning, steps_first=True, may_think=True)
 PICK_OPTION = Prompt("pick_option", Reasoning, steps_first=True)
 SECOND_OPINION = Prompt("second_opinion", Reasoning, steps_first=True, may_think=True)
-SECOND_OPINION_SMALL = Prompt("second_opinion_small", Reasoning, steps_first=True, may_think=True)
+SECOND_OPINION_SMALL = Prompt("second_opinion_small", Reasoning, steps_first=True)
 
 EXTRACT_PATTERN = object_of(keywords=list_of(text(40), most=4))
 JUDGE_PATTERN = object_of(judge="(true|false)")

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
 from kemrp.cli.terminal import say
 from kemrp.evals.estimates import Estimate
@@ -23,7 +23,8 @@ Listener = Callable[[str, Result], None]
 def watching(sample: Sequence[Problem]) -> Iterator[Callable[[dict[str, Ledger]], Listener]]:
     """A bar for each method, or in a log a line now and then; and the summary, however the run ends."""
     console = Console(stderr=True)
-    columns = BarColumn(), MofNCompleteColumn(), TextColumn("{task.fields[score]}"), TimeRemainingColumn()
+    times = TimeElapsedColumn(), TimeRemainingColumn()
+    columns = BarColumn(), MofNCompleteColumn(), TextColumn("{task.fields[score]}"), *times
     bars = Progress(TextColumn("{task.description}"), *columns, console=console, disable=not console.is_terminal)
     watched: dict[str, Ledger] = {}
 

@@ -9,6 +9,7 @@ import typer
 from kemrp.cli import options
 from kemrp.cli.terminal import no_passing_lines, say
 from kemrp.core.errors import InputError
+from kemrp.core.progress import waiting
 
 if TYPE_CHECKING:
     from kemrp.core.settings import Settings
@@ -65,10 +66,11 @@ def evaluate(
         raise InputError(
             "A server chooses its own model and graph: leave out --model, --base-url, --kg and --reuse-replies."
         )
-    from kemrp.cli import eval_display
-    from kemrp.core.settings import Settings
-    from kemrp.evals import runs
-    from kemrp.evals.methods import parse_methods
+    with waiting("Starting"):
+        from kemrp.cli import eval_display
+        from kemrp.core.settings import Settings
+        from kemrp.evals import runs
+        from kemrp.evals.methods import parse_methods
 
     settings = Settings.read(
         model=model,

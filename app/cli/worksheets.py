@@ -30,12 +30,13 @@ def solve_worksheet(
 ) -> None:
     sheet = Worksheet(read_rows(file, need_gold=False))
     try:
-        jobs = jobs or default_jobs(solver)
+        # Only someone who asks for --jobs expects the problems out of order.
+        solved = sheet.solve(solver, jobs) if jobs else sheet.solve_in_order(solver, default_jobs(solver))
         with no_passing_lines(), waiting("Solving the worksheet") as wait:
-            for result in sheet.solve(solver, jobs):
+            for number, result in enumerate(solved):
                 wait.done = f"{len(sheet.done):,} of {len(sheet.rows):,}"
                 if trace:
-                    _add(result, trace, first=len(sheet.done) == 1)
+                    _add(result, trace, first=number == 0)
                 say(_as_json(result) if as_json else _as_line(result))
     finally:
         results = sheet.results()

@@ -57,7 +57,7 @@ class Llama:
         except httpx.TimeoutException:
             raise TimeoutError from None
         except httpx.TransportError:
-            raise PassingFault("The local model's process ended; it may have run out of memory.", attempts=2) from None
+            raise PassingFault("The local model's process ended; it may have run out of memory.", attempts=1) from None
 
     def _tokens(self, prompt: str) -> list[int]:
         has_bos = bool(self._bos_token) and prompt.startswith(self._bos_token)
@@ -68,7 +68,7 @@ class Llama:
         """Time counts by the reply's share of the processor, so that company does not make it time out."""
         last = time.monotonic()
         with self._client.stream("POST", "/completion", json=body, timeout=max(seconds * SLOTS, 1)) as response:
-            for line in response.iter_lines():
+            for line in _lines(response):
                 now = time.monotonic()
                 seconds, last = seconds - (now - last) / self._slots.replies, now
                 if seconds < 0:
@@ -81,7 +81,7 @@ class Llama:
     def _failure(self, message: str) -> ModelError:
         if "Context size has been exceeded" in message:
             self._has_overflowed = True
-            return PassingFault("The local model's replies outgrew the context that they share.")
+            return PassingFault("The local model's replies outgrew the context that they share.", attempts=1)
         return ModelError(f"The local model refused the request: {message}")
 
 
@@ -100,11 +100,21 @@ def _body(job: Job, tokens: list[int]) -> dict[str, Any]:
             "top_p": 0.95,
             "samplers": ["top_k", "temperature", "top_p"],
         }
+    body["preserved_tokens"] = ["<think>", "</think>"]  # In some models they are hidden control tokens.
     if job.seed is not None:
         body["seed"] = job.seed
     if job.pattern:
         body["grammar"] = f"%llguidance {{}}\nstart: /{_as_lark(job.pattern)}/"
     return body
+
+
+def _lines(response: httpx.Response) -> Iterator[str]:
+    """Not `iter_lines`, which also ends a line at a separator such as U+2028 inside the JSON."""
+    rest = b""
+    for received in response.iter_bytes():
+        *whole, rest = (rest + received).split(b"\n")
+        yield from (line.decode(errors="replace") for line in whole)
+    yield rest.decode(errors="replace")
 
 
 def _as_lark(pattern: str) -> str:

@@ -32,7 +32,7 @@ class LlamaServer:
         assert self.process.stdin and self.process.stdout
         weakref.finalize(self, _stop, self.process)
         with suppress(OSError):
-            self.process.stdin.write(json.dumps([str(weights), self.key]).encode() + b"\n")
+            self.process.stdin.write(json.dumps([str(weights), self.key, CONTEXT]).encode() + b"\n")
             self.process.stdin.flush()
         self.url = self.process.stdout.readline().decode().strip()
         if not self.url:
@@ -65,9 +65,9 @@ def _serve() -> None:
         import xllamacpp
 
         options = xllamacpp.CommonParams()  # By default, it puts as many layers on a GPU as fit.
-        options.model.path, key = json.loads(sys.stdin.readline())
+        options.model.path, key, options.n_ctx = json.loads(sys.stdin.readline())
         options.api_keys, options.ui, options.endpoint_slots = [key], False, False
-        options.n_parallel, options.n_ctx, options.kv_unified = SLOTS, CONTEXT, True
+        options.n_parallel, options.kv_unified = SLOTS, True
         options.cpuparams.n_threads = options.cpuparams_batch.n_threads = _cores()
         # A mapped file would stay in memory beside the copy that is rearranged for this processor.
         options.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE

@@ -15,10 +15,10 @@ from langchain_core.messages import HumanMessage
 import kemrp
 from kemrp.core.errors import AccessError, InputError, ModelError
 from kemrp.core.solution import Usage
-from kemrp.models import hub
+from kemrp.models import hub, local
 from kemrp.models.chat import Request
 from kemrp.models.local import LocalChat
-from kemrp.models.runtimes import conversion, llama
+from kemrp.models.runtimes import conversion, llama, llama_server
 from kemrp.models.runtimes.protocol import Job
 from kemrp.models.weights import find_weights
 from kemrp.prompts.workflow import SECOND_OPINION_SMALL_PATTERN, endpoints_pattern, option_pattern
@@ -81,7 +81,7 @@ def runtime():
 
 
 def test_a_short_reply_ends_while_a_long_one_is_still_being_written():
-    long = runtime().write(job("Tell a long story.", 300))
+    long = runtime().write(job("Tell a long story.", 120))
     assert next(long).finish_reason is None
     assert "Paris" in ask("What is the capital of France?").text
     assert list(long)[-1].output_tokens > 40
@@ -121,16 +121,18 @@ def test_thinking_is_refused_where_the_model_has_none():
 
 
 def test_replies_that_outgrow_their_shared_context_are_written_again_with_room(monkeypatch):
-    overflow, real = iter([True]), llama.Llama._events
+    for module in (llama, llama_server):
+        monkeypatch.setattr(module, "CONTEXT", 512)
+    monkeypatch.setattr(llama, "_USUAL_REPLY", 1)
+    monkeypatch.setattr(local, "_loaded", {})
+    numbers = " ".join(map(str, range(100, 140)))
+    with ThreadPoolExecutor(4) as pool:
+        replies = list(pool.map(lambda _: ask("Count.", max_tokens=200, pattern=numbers), range(4)))
+    assert [reply.text for reply in replies] == [numbers] * 4 and runtime()._has_overflowed
 
-    def events(self, body, seconds):
-        if next(overflow, False):
-            raise self._failure("Context size has been exceeded.")
-        return real(self, body, seconds)
 
-    monkeypatch.setattr(llama.Llama, "_events", events)
-    monkeypatch.setattr(runtime(), "_has_overflowed", False)
-    assert "Paris" in ask("What is the capital of France?").text and runtime()._has_overflowed
+def test_line_separators_of_other_kinds_pass_through():
+    assert ask("a\u2028b\x85c", pattern="a\u2028b\x85c").text == "a\u2028b\x85c"
 
 
 def test_its_server_wants_the_key_and_is_started_again_after_it_died():

@@ -11,6 +11,7 @@ from openpyxl import load_workbook
 
 from kemrp.core.tables import write_table
 from kemrp.trace import read_traces
+from kemrp.worksheet import Worksheet
 from tests.support import Refusal, script
 
 SUMS = ["What is 1 + 2?", "What is 3 - 8?", "计算 3 / 4 的值。"]
@@ -127,3 +128,26 @@ def test_ctrl_c_keeps_what_was_solved(start, served, server, tmp_path):
     assert process.wait(60) == 130 and "1 checked, 2 not reached" in process.stderr.read()
     assert column(tmp_path / "out.csv", "answer") == ["3", "", ""]
     assert '<b class="value">3</b>' in (tmp_path / "out.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("first", ["What is 1 + 2?", "I am broke: 1 + 2?"])
+def test_problems_that_are_solved_at_once_by_default_are_given_in_order(solve, server, monkeypatch, first):
+    others_ended, real = threading.Semaphore(0), Worksheet.solve
+
+    def counted(*arguments):
+        for trace in real(*arguments):
+            others_ended.release()
+            yield trace
+
+    def first_comes_last(messages):
+        if "1 + 2?" in messages[-1]["content"].rpartition("<problem>")[2]:
+            assert others_ended.acquire(timeout=60) and others_ended.acquire(timeout=60)
+        return calculate(messages)
+
+    monkeypatch.setattr(Worksheet, "solve", counted)
+    monkeypatch.setattr("kemrp.cli.worksheets.default_jobs", lambda _: 3)
+    server.respond = script(reason=first_comes_last)
+    Path("in.txt").write_text("\n".join([first, *SUMS[1:]]), "utf-8")
+    _, out, _ = solve("--file", "in.txt", "--trace", "traces.jsonl")
+    assert [line[0] for line in out.splitlines()] == ["1", "2", "3"]
+    assert [json.loads(line)["id"] for line in Path("traces.jsonl").read_text("utf-8").splitlines()] == ["1", "2", "3"]
