@@ -1,5 +1,6 @@
 """Equations from the calculations in a solution's own steps, for a model too small to write them out separately."""
 
+import itertools
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,6 +13,8 @@ from kemrp.maths.units import without_units
 
 _DECIMAL = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?"
 _NUMBER = re.compile(rf"(?<![\d.]){_DECIMAL}")
+_OPERAND = re.compile(rf"\([^()]*\)|{_DECIMAL}%?")
+_MOST_OPERANDS = 6
 _RESULT = re.compile(rf"-? ?{_DECIMAL}(?:/\d+)?(?: ?%)?")
 _ARITHMETIC = re.compile(rf"(?:{_DECIMAL}|[-+*/^()%= ])++")
 _OPERATION = re.compile(r"[\d)%] *[-+*/^] *[-\d(]")
@@ -87,8 +90,18 @@ def _joined(steps: str) -> list[str]:
 def _as_meant(expression: str, result: str) -> list[tuple[str, str]]:
     """`1 / 1 / 4` may divide by a quarter. Only the result can tell, so with a wrong one the step is passed over."""
     if (other := _DIVIDES_BY_FRACTION.sub(r"(\g<0>)", expression)) == expression:
-        return [(expression, result)]
+        return [] if _may_lack_brackets(expression, result) else [(expression, result)]
     return [(reading, result) for reading in (expression, other) if _status(reading, result) == "checked"][:1]
+
+
+def _may_lack_brackets(expression: str, result: str) -> bool:
+    """`1314 - 362 / 14 = 68` may be a slip, or may mean `(1314 - 362) / 14`. It is neither corrected nor confirmed."""
+    operands = list(_OPERAND.finditer(expression))
+    if not 2 < len(operands) <= _MOST_OPERANDS or _status(expression, result) == "checked":
+        return False
+    spans = ((first.start(), last.end()) for first, last in itertools.combinations(operands, 2))
+    readings = (f"{expression[:start]}({expression[start:end]}){expression[end:]}" for start, end in spans)
+    return any(_status(reading, result) == "checked" for reading in readings)
 
 
 def _status(expression: str, result: str) -> str:

@@ -107,3 +107,16 @@ def test_words_and_line_breaks_never_change_a_verdict():
         equals = generator.choice([" =", "\n=", "\nTotal =", "\n\nTotal ="]) if not other else " ="
         worded = f"Total = {first}{one} * {second} + {third}{other}{equals} {said}"
         assert outcome(worded, str(said)) == outcome(f"{first} * {second} + {third} = {said}", str(said)), seed
+
+
+@pytest.mark.parametrize(
+    ("steps", "stated"),
+    [
+        ("每天 = 900 - 340 / 14\n= 560 / 14\n= 40", "40"),
+        ("They meet after 120 / 4 + 6 = 12 hours.", "12"),
+        ("(3 + 5) + 4 * 2 = 24", "24"),
+        ("She has 100 - 20 - 5 = 85 left.", "85"),
+    ],
+)
+def test_a_step_that_a_pair_of_brackets_would_make_right_is_neither_corrected_nor_confirmed(steps, stated):
+    assert outcome(steps, stated) == ("unchecked", stated)

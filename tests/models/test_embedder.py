@@ -60,7 +60,7 @@ def test_once_cached_it_opens_no_connection_and_a_first_start_embeds_no_graph(tm
         silent_hub.setblocking(False)
         with pytest.raises(BlockingIOError):
             silent_hub.accept()
-    assert "圆的面积" in json.loads(printed)["concepts"]
+    assert json.loads(printed)["concepts"][0] == "圆"
     assert list(tmp_path.glob("*.sqlite")) == []
 
 
