@@ -146,7 +146,7 @@ def test_no_typed_question_is_lost(saved):
         ("a.jsonl", '{"problem": "\\ud800", "answer": 1}', "line 1: .* not text"),
         ("a.jsonl", '{"body": "A?", "answer": 1}', "line 1: There is no field named 'problem'"),
         ("a.json", '[{"problem": "A?", "answer": 1}, 7]', "item 2: This is not a JSON object"),
-        ("a.json", "[" * 5000, "nested too deeply"),
+        ("a.json", "[" * 1_000_000, "nested too deeply"),
         ("a.txt", "A?\nB?", "has no answers"),
         ("a.docx", "A?", "format that is not read"),
     ],
