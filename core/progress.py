@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -12,8 +12,8 @@ log = logging.getLogger("kemrp")
 @dataclass
 class Wait:
     what: str
-    done: str = ""
-    """How far it has come, such as `3 of 16`. The work keeps it up to date."""
+    done: str | Callable[[], str] = ""
+    """How far it has come, such as `3 of 16`. The work keeps it up to date, or gives a function that tells."""
 
 
 @contextmanager
@@ -26,7 +26,8 @@ def waiting(what: str, *, one_problem: bool = False) -> Iterator[Wait]:
         while not ended.wait(1):
             seconds += 1
             extra = {"passing": True, "seconds": seconds, "always": not one_problem}
-            log.info("%s: %s%d s", what, f"{wait.done}, " if wait.done else "", seconds, extra=extra)
+            done = wait.done() if callable(wait.done) else wait.done
+            log.info("%s: %s%d s", what, f"{done}, " if done else "", seconds, extra=extra)
 
     if log.isEnabledFor(logging.INFO):
         threading.Thread(target=tick, daemon=True).start()

@@ -33,8 +33,8 @@ def solve_worksheet(
         # Only someone who asks for --jobs expects the problems out of order.
         solved = sheet.solve(solver, jobs) if jobs else sheet.solve_in_order(solver, default_jobs(solver))
         with no_passing_lines(), waiting("Solving the worksheet") as wait:
+            wait.done = lambda: f"{len(sheet.done):,} of {len(sheet.rows):,}"
             for number, result in enumerate(solved):
-                wait.done = f"{len(sheet.done):,} of {len(sheet.rows):,}"
                 if trace:
                     _add(result, trace, first=number == 0)
                 say(_as_json(result) if as_json else _as_line(result))
