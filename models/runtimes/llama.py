@@ -32,6 +32,7 @@ class Llama:
         self._start()
         model = self._client.get("/props").json()
         self.can_think, self._bos_token = can_think(model["chat_template"]), model["bos_token"]
+        self._thinks_in_tags = "<think>" in model["chat_template"]
         try:
             self._template = ChatTemplate(model["chat_template"], model["bos_token"], model["eos_token"])
         except TemplateError as error:
@@ -48,12 +49,16 @@ class Llama:
             if self.server.process.poll() is not None:
                 self._start()
         try:
-            tokens = self._tokens(self._template.prompt(job.messages, job.think))
+            prompt = self._template.prompt(job.messages, job.think)
+            # Under our instruction SmolLM3 skips its thinking, unless the reply is begun for it.
+            begins = job.think and self._thinks_in_tags and not prompt.rstrip().endswith("<think>")
+            tokens = self._tokens(prompt + (opening := "<think>\n" if begins else ""))
             reply = job.max_tokens if job.think or self._has_overflowed else min(job.max_tokens, _USUAL_REPLY)
             with self._slots.taking(math.ceil((len(tokens) + reply) * SLOTS / CONTEXT)):
                 for event in self._events(_body(job, tokens), job.timeout):
                     ending = {"limit": "length"}.get(event["stop_type"], "stop") if event["stop"] else None
-                    yield Piece(event["content"], len(tokens), event["tokens_predicted"], ending)
+                    yield Piece(opening + event["content"], len(tokens), event["tokens_predicted"], ending)
+                    opening = ""
         except httpx.TimeoutException:
             raise TimeoutError from None
         except httpx.TransportError:
