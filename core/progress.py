@@ -11,7 +11,6 @@ log = logging.getLogger("kemrp")
 
 @dataclass
 class Wait:
-    what: str
     done: str | Callable[[], str] = ""
     """How far it has come, such as `3 of 16`. The work keeps it up to date, or gives a function that tells."""
 
@@ -19,7 +18,7 @@ class Wait:
 @contextmanager
 def waiting(what: str, *, one_problem: bool = False) -> Iterator[Wait]:
     """Log a line each second until the block ends. A command that solves many problems hides those of `one_problem`."""
-    wait, ended = Wait(what), threading.Event()
+    wait, ended = Wait(), threading.Event()
 
     def tick() -> None:
         seconds = 0

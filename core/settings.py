@@ -41,7 +41,7 @@ class Options(BaseModel):
             name: value for name, value in given.items() if value is not None
         }
         with suppress(ValidationError):  # The field itself reports a bad value.
-            if TypeAdapter(bool).validate_python(chosen.get("think", False)):
+            if "think" in chosen and TypeAdapter(bool).validate_python(chosen["think"]):
                 return _DEFAULTS_FOR_THINKING | chosen
         return chosen
 

@@ -81,7 +81,7 @@ class Llama:
                 if (text := line.removeprefix("data: ")).startswith("{"):
                     if "error" in (event := json.loads(text)):
                         raise self._failure(event["error"]["message"])
-                    yield {"stop_type": None} | event
+                    yield event
 
     def _failure(self, message: str) -> ModelError:
         if "Context size has been exceeded" in message:
