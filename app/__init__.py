@@ -7,10 +7,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from kemrp.agents.tools import as_concepts_tool, as_tool
     from kemrp.core.errors import AccessError, InputError, KemrpError, ModelError
     from kemrp.core.solution import Findings, Solution
     from kemrp.solver import Solver, asolve, solve
-    from kemrp.tools import as_concepts_tool, as_tool
 
 __all__ = [
     "AccessError",
@@ -30,7 +30,7 @@ _MODULES = {
     "core.errors": ("AccessError", "InputError", "KemrpError", "ModelError"),
     "core.solution": ("Findings", "Solution"),
     "solver": ("Solver", "asolve", "solve"),
-    "tools": ("as_concepts_tool", "as_tool"),
+    "agents.tools": ("as_concepts_tool", "as_tool"),
 }
 
 

@@ -6,11 +6,11 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 
 from kemrp.core.errors import AccessError, KemrpError
-from kemrp.evals.grading import grade
-from kemrp.evals.problems import BadRow, Problem
+from kemrp.maths.answers.grading import grade
+from kemrp.problems.reader import BadRow, Problem
 from kemrp.solver import Solver
-from kemrp.trace import Trace
-from kemrp.trace_recorder import Recorder
+from kemrp.traces.recorder import Recorder
+from kemrp.traces.spans import Trace
 
 NOT_REACHED = "The run stopped before this problem was solved."
 

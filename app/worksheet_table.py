@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from decimal import Decimal
 from pathlib import Path
 
-from kemrp.core.tables import write_table
+from kemrp.core.io.tables import write_table
 from kemrp.pages.rendering import key_concepts
-from kemrp.trace import Trace
+from kemrp.traces.spans import Trace
 
 _COLUMNS = ("id", "problem", "answer", "status", "expected", "matches", "concepts", "steps", "equations", "note")
 _LONGEST_CELL = 16_000

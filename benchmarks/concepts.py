@@ -17,10 +17,10 @@ import numpy as np
 from kemrp.core.language import Language
 from kemrp.core.settings import Settings
 from kemrp.kg.concepts import ConceptGraph, fold
-from kemrp.kg.files import load_graph
-from kemrp.kg.retriever import FOUND, Retriever
-from kemrp.kg.vectors import cached_vectors
-from kemrp.models.embedder import HubEmbedder
+from kemrp.kg.files.loading import load_graph
+from kemrp.kg.retrieval.retriever import FOUND, Retriever
+from kemrp.kg.vectors.cache import cached_vectors
+from kemrp.models.embedding.embedder import HubEmbedder
 
 SEED = 0
 SAMPLE = 500

@@ -11,9 +11,9 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from kemrp.evals.grading import clean_gold, grade
-from kemrp.maths.check import EquationError, check_answer, solve_equations
-from kemrp.maths.reading import pair_off
+from kemrp.maths.answers.grading import clean_gold, grade
+from kemrp.maths.answers.stated_values import pair_off
+from kemrp.maths.exact_check import EquationError, check_answer, solve_equations
 from kemrp.maths.values import show
 
 Row = tuple[str, list[str], str]

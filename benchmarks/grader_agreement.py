@@ -15,8 +15,8 @@ from typing import Any
 from math_verify import parse, verify
 
 from kemrp.core.errors import InputError
-from kemrp.evals.grading import grade
 from kemrp.evals.records import Result, read_run
+from kemrp.maths.answers.grading import grade
 
 
 def as_latex(text: str) -> list[Any]:

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from scipy.stats import binomtest
 
-from kemrp.core.tables import read_table, write_table
+from kemrp.core.io.tables import read_table, write_table
 from kemrp.kg import load_graph
 
 LABELS = Path(__file__).parent / "labels" / "graph-sample.csv"

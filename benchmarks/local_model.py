@@ -22,11 +22,11 @@ import psutil
 from langchain_core.messages import convert_to_openai_messages
 
 from kemrp.core.solution import Usage
-from kemrp.evals.datasets import load_dataset
+from kemrp.evals.data.datasets import load_dataset
 from kemrp.models.chat import Request
+from kemrp.models.downloads.weights import DEFAULT_MODEL, find_weights
 from kemrp.models.local import LocalChat
 from kemrp.models.runtimes.chat_template import ChatTemplate
-from kemrp.models.weights import DEFAULT_MODEL, find_weights
 from kemrp.nodes.briefing import notes_for
 from kemrp.prompts.workflow import REASON_SMALL
 
@@ -34,7 +34,7 @@ MODEL = f"local:{DEFAULT_MODEL}"
 UNTIL_FIRST_TOKEN = f"""
 import os, sys, time, kemrp
 from langchain_core.callbacks import BaseCallbackHandler
-from kemrp.models.weights import find_weights
+from kemrp.models.downloads.weights import find_weights
 
 class Stop(BaseCallbackHandler):
     def on_llm_new_token(self, *_, **__):

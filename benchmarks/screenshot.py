@@ -12,7 +12,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from kemrp.pages.rendering import saved_page
-from kemrp.trace import read_traces
+from kemrp.traces.spans import read_traces
 
 
 def main() -> None:

@@ -23,12 +23,12 @@ from langchain_core.language_models.fake_chat_models import FakeListChatModel
 import kemrp
 from kemrp.core.settings import Settings
 from kemrp.core.solution import Usage
-from kemrp.evals.datasets import load_dataset
+from kemrp.evals.data.datasets import load_dataset
 from kemrp.kg import ConceptGraph, load_graph
-from kemrp.kg.retriever import Retriever
-from kemrp.kg.vectors import cached_vectors
+from kemrp.kg.retrieval.retriever import Retriever
+from kemrp.kg.vectors.cache import cached_vectors
 from kemrp.models.chat import Request
-from kemrp.models.embedder import HubEmbedder
+from kemrp.models.embedding.embedder import HubEmbedder
 from kemrp.models.loading import load_chat
 from kemrp.nodes.briefing import notes_for
 from kemrp.nodes.score_paths import CANDIDATES

@@ -16,7 +16,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from kemrp.evals.datasets import load_dataset
+from kemrp.evals.data.datasets import load_dataset
 from tests.support import SOLVED, ChatServer, Refusal
 
 JOBS = 16

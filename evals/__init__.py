@@ -1,0 +1,1 @@
+"""Experiments: running methods over data sets, and comparing the results."""

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 from pydantic import BaseModel, Field, ValidationError
 
 from kemrp.core.errors import InputError
-from kemrp.core.files import read_text
+from kemrp.core.io.files import read_text
 from kemrp.core.language import Language
 from kemrp.core.solution import Link, SecondOpinion, Status
 

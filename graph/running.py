@@ -9,7 +9,7 @@ from langgraph.graph.state import CompiledStateGraph
 
 from kemrp.core.problem import clean_problem
 from kemrp.core.solution import Findings, Solution
-from kemrp.graph.wiring import MOST_STEPS, wire
+from kemrp.graph.solve import MOST_STEPS, wire
 from kemrp.nodes.toolkit import Toolkit
 
 

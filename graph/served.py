@@ -10,7 +10,7 @@ from langgraph.graph.state import CompiledStateGraph
 from pydantic import ConfigDict
 
 from kemrp.core.settings import Options, Settings
-from kemrp.graph.wiring import MOST_STEPS, wire
+from kemrp.graph.solve import MOST_STEPS, wire
 from kemrp.nodes.resources import Resources
 from kemrp.nodes.toolkit import Toolkit
 

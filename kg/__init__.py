@@ -5,18 +5,18 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from kemrp.kg.concepts import ConceptGraph
-    from kemrp.kg.documents import from_graph_documents, to_graph_document
-    from kemrp.kg.exporting import save_graph
-    from kemrp.kg.files import load_graph
+    from kemrp.kg.files.exporting import save_graph
+    from kemrp.kg.files.graph_documents import from_graph_documents, to_graph_document
+    from kemrp.kg.files.loading import load_graph
 
 __all__ = ["ConceptGraph", "from_graph_documents", "load_graph", "save_graph", "to_graph_document"]
 
 _MODULES = {
     "ConceptGraph": "concepts",
-    "from_graph_documents": "documents",
-    "load_graph": "files",
-    "save_graph": "exporting",
-    "to_graph_document": "documents",
+    "from_graph_documents": "files.graph_documents",
+    "load_graph": "files.loading",
+    "save_graph": "files.exporting",
+    "to_graph_document": "files.graph_documents",
 }
 
 

@@ -1,0 +1,1 @@
+"""Numbers and exact solving, with no model."""

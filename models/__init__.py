@@ -1,0 +1,1 @@
+"""Chat models, their profiles, and the embedder."""

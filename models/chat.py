@@ -12,10 +12,10 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import BaseMessage
 from langchain_core.runnables import RunnableConfig
 
-from kemrp.core.deadline import within
 from kemrp.core.errors import InputError, ModelError, ReplyError
 from kemrp.core.progress import waiting
 from kemrp.core.solution import Usage
+from kemrp.core.threads import within
 from kemrp.models.failures import FEW_ATTEMPTS, PassingFault, explain
 from kemrp.models.providers import ModelChoice
 

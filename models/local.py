@@ -15,15 +15,15 @@ from langchain_core.runnables import RunnableConfig
 
 from kemrp.core.errors import ModelError
 from kemrp.core.progress import waiting
-from kemrp.models.capacity import require_memory
 from kemrp.models.chat import RUNAWAY, Chat, Request
+from kemrp.models.downloads.capacity import require_memory
+from kemrp.models.downloads.weights import find_weights
 from kemrp.models.failures import PassingFault
 from kemrp.models.providers import ModelChoice
 from kemrp.models.runaway import has_run_away
 from kemrp.models.runtimes.llama import Llama
 from kemrp.models.runtimes.mistral import Mistral
 from kemrp.models.runtimes.protocol import Job, Runtime
-from kemrp.models.weights import find_weights
 
 _loaded: dict[Path, Runtime] = {}
 _load_lock = threading.Lock()

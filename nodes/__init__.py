@@ -1,0 +1,1 @@
+"""The workflow's state, and one file for each node."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from kemrp.kg.concepts import Concept, ConceptGraph
 from kemrp.kg.examples import read_example
-from kemrp.kg.retriever import Retriever
+from kemrp.kg.retrieval.retriever import Retriever
 from kemrp.nodes.state import State, noted
 
 Notes = dict[str, object]

@@ -5,15 +5,15 @@ import re
 
 from kemrp.core.errors import ReplyError
 from kemrp.kg.concepts import ConceptGraph
-from kemrp.maths.check import Check, check_answer
+from kemrp.maths.exact_check import Check, check_answer
 from kemrp.models.chat import RUNAWAY
 from kemrp.nodes.briefing import described
 from kemrp.nodes.second_opinion import second_opinion
 from kemrp.nodes.small_model import asks_for_option, misses_options, plain_steps, read_pick, read_steps, second_try
 from kemrp.nodes.state import State, noted
 from kemrp.nodes.toolkit import Toolkit, progress
-from kemrp.prompts.reading import read_reply, without_thinking
 from kemrp.prompts.replies import Reasoning
+from kemrp.prompts.reply_parsing import read_reply, without_thinking
 
 _TRUST = {None: 0, "unchecked": 1, "corrected": 2, "checked": 3}
 

@@ -4,7 +4,7 @@ from langchain_core.runnables.config import ContextThreadPoolExecutor
 
 from kemrp.core.errors import ReplyError
 from kemrp.core.settings import Options
-from kemrp.kg.retriever import Match, ranked
+from kemrp.kg.retrieval.retriever import Match, ranked
 from kemrp.nodes.match import held, holding
 from kemrp.nodes.state import State, noted
 from kemrp.nodes.toolkit import Toolkit, progress, span

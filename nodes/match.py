@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from kemrp.kg.retriever import Match, Retriever, ranked
+from kemrp.kg.retrieval.retriever import Match, Retriever, ranked
 from kemrp.nodes.state import State
 from kemrp.nodes.toolkit import Toolkit, progress, span
 

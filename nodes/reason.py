@@ -4,14 +4,14 @@ import logging
 
 from kemrp.core.errors import AccessError, ModelError
 from kemrp.kg.concepts import Concept, ConceptGraph
-from kemrp.maths.choices import options_in
+from kemrp.maths.answers.choices import options_in
 from kemrp.models.chat import RUNAWAY
 from kemrp.nodes.briefing import after_edit, notes_for
 from kemrp.nodes.small_model import asks_for_option, plain_steps, second_try
 from kemrp.nodes.state import State, noted
 from kemrp.nodes.toolkit import Toolkit, progress
 from kemrp.prompts import workflow
-from kemrp.prompts.reading import without_thinking
+from kemrp.prompts.reply_parsing import without_thinking
 from kemrp.prompts.templates import render
 
 log = logging.getLogger("kemrp")

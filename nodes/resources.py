@@ -10,10 +10,10 @@ from kemrp.core.errors import InputError
 from kemrp.core.language import Language
 from kemrp.core.settings import Settings
 from kemrp.kg.concepts import ConceptGraph
-from kemrp.kg.files import load_graph
-from kemrp.kg.retriever import Retriever
+from kemrp.kg.files.loading import load_graph
+from kemrp.kg.retrieval.retriever import Retriever
 from kemrp.models.chat import Chat
-from kemrp.models.embedder import HubEmbedder
+from kemrp.models.embedding.embedder import HubEmbedder
 from kemrp.models.loading import load_chat
 
 _BUNDLED = ("en", "zh")

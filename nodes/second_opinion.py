@@ -1,8 +1,8 @@
 """An independent solution, which sees neither the graph nor the first one."""
 
 from kemrp.core.errors import AccessError, ModelError
-from kemrp.maths.check import same_answer
-from kemrp.maths.choices import options_in, picked
+from kemrp.maths.answers.choices import options_in, picked
+from kemrp.maths.exact_check import same_answer
 from kemrp.nodes.small_model import read_formulas
 from kemrp.nodes.state import State, noted
 from kemrp.nodes.toolkit import Toolkit, progress

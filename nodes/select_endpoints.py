@@ -1,7 +1,7 @@
 """The first and the last concept that a solution needs."""
 
 from kemrp.core.errors import ReplyError
-from kemrp.kg.paths import teaching_order
+from kemrp.kg.retrieval.paths import teaching_order
 from kemrp.nodes.match import held, holding
 from kemrp.nodes.state import State, noted
 from kemrp.nodes.toolkit import Toolkit, progress

@@ -2,15 +2,15 @@
 
 from kemrp.core.errors import ReplyError
 from kemrp.core.language import Language
-from kemrp.maths.check import check_answer
-from kemrp.maths.choices import letters_named, options_in, picked
-from kemrp.maths.final_answer import final_answer
-from kemrp.maths.reading import read_values
-from kemrp.maths.steps import equations_in
+from kemrp.maths.answers.choices import letters_named, options_in, picked
+from kemrp.maths.answers.final_answer import final_answer
+from kemrp.maths.answers.stated_values import read_values
+from kemrp.maths.exact_check import check_answer
+from kemrp.maths.step_equations import equations_in
 from kemrp.nodes.state import State
 from kemrp.nodes.toolkit import Toolkit
-from kemrp.prompts.reading import read_text
 from kemrp.prompts.replies import Reasoning
+from kemrp.prompts.reply_parsing import read_text
 from kemrp.prompts.workflow import PATH_LABELS
 
 

@@ -11,11 +11,11 @@ from langchain_core.runnables import RunnableLambda
 from kemrp.core.language import Language
 from kemrp.core.settings import Mode, Options
 from kemrp.core.solution import Usage
-from kemrp.kg.retriever import Retriever
+from kemrp.kg.retrieval.retriever import Retriever
 from kemrp.models.chat import Completion, Request
 from kemrp.nodes.resources import Resources
 from kemrp.nodes.state import State
-from kemrp.prompts.reading import Reply, read_reply
+from kemrp.prompts.reply_parsing import Reply, read_reply
 from kemrp.prompts.templates import Prompt
 
 Result = TypeVar("Result")

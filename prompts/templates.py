@@ -10,7 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from langchain_core.messages import BaseMessage, convert_to_messages
 
 from kemrp.core.language import Language
-from kemrp.prompts.reading import Reply
+from kemrp.prompts.reply_parsing import Reply
 
 FOLDER = Path(__file__).parent
 _ROLE_LINE = re.compile(r"^--- (system|user|assistant)\n", re.MULTILINE)

@@ -8,7 +8,8 @@ from typing import Annotated
 
 import typer
 
-from kemrp.cli import comparing, evaluating, grading, kg_files, kg_growing, kg_match, serving, solving, viewing
+from kemrp.cli import kg, serving, solving, viewing
+from kemrp.cli.experiments import comparing, evaluating, grading
 from kemrp.cli.terminal import Progress, say
 from kemrp.core.errors import InputError, KemrpError
 
@@ -19,17 +20,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # Its tracebacks show local variables, which may hold a key.
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-kg = typer.Typer(help="Inspect, exchange and grow concept graphs.", no_args_is_help=True)
-app.add_typer(solving.commands)
-app.add_typer(viewing.commands)
-app.add_typer(comparing.commands)
-app.add_typer(grading.commands)
-app.add_typer(evaluating.commands)
-app.add_typer(serving.commands)
-app.add_typer(kg, name="kg")
-kg.add_typer(kg_files.commands)
-kg.add_typer(kg_match.commands)
-kg.add_typer(kg_growing.commands)
+for module in (solving, viewing, comparing, grading, evaluating, serving):
+    app.add_typer(module.commands)
+app.add_typer(kg.commands, name="kg")
 
 
 def _print_version(asked: bool) -> None:

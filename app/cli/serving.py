@@ -87,7 +87,7 @@ def mcp(
     """
     import asyncio
 
-    from kemrp.mcp_server import mcp_server, serve_and_exit
+    from kemrp.agents.mcp_server import mcp_server, serve_and_exit
     from kemrp.solver import Solver
 
     solver = Solver(

@@ -89,10 +89,10 @@ def solve(
 
 
 def _solve_one(problem: str, solver: "Solver", *, as_json: bool, html: Path | None, trace: Path | None) -> None:
-    from kemrp.core.files import write_file
+    from kemrp.core.io.files import write_file
     from kemrp.pages.rendering import trace_page
     from kemrp.plain_text import solution_text
-    from kemrp.trace_recorder import Recorder
+    from kemrp.traces.recorder import Recorder
 
     recorder = Recorder(problem)
     with ExitStack() as saving:  # Each file is written whatever fails before it.

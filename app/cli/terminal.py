@@ -18,7 +18,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 def read_problem(argument: str) -> str:
     if argument != "-":
         return clean_problem(argument)
-    from kemrp.core.files import decode
+    from kemrp.core.io.files import decode
 
     most = 4 * limits.PROBLEM_CHARACTERS + 1024
     if len(content := sys.stdin.buffer.read(most + 1)) > most:

@@ -26,9 +26,9 @@ def show(
     """
     import tempfile
 
-    from kemrp.core.files import write_file
+    from kemrp.core.io.files import write_file
     from kemrp.pages.rendering import saved_page
-    from kemrp.trace import read_traces
+    from kemrp.traces.spans import read_traces
 
     check_outputs({"--html": html}, source=trace)
     traces = [each for each in read_traces(trace) if problem_id in (None, each.id)]

@@ -8,12 +8,12 @@ from pathlib import Path
 import typer
 
 from kemrp.cli.terminal import no_passing_lines, say
-from kemrp.core.files import write_file
+from kemrp.core.io.files import write_file
 from kemrp.core.progress import waiting
-from kemrp.evals.problems import read_rows
 from kemrp.pages.rendering import worksheet_page
+from kemrp.problems.reader import read_rows
 from kemrp.solver import Solver
-from kemrp.trace import Trace
+from kemrp.traces.spans import Trace
 from kemrp.worksheet import Worksheet, default_jobs
 from kemrp.worksheet_table import write_answers
 

@@ -5,8 +5,8 @@ from itertools import pairwise
 from markupsafe import Markup
 
 from kemrp.core.solution import Solution
-from kemrp.kg.drawing import draw_graph
-from kemrp.pages.words import Words
+from kemrp.kg.drawing.svg import draw_graph
+from kemrp.pages.labels import Words
 
 _MOST_DRAWN, _MOST_OFF_PATH = 24, 3
 

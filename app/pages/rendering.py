@@ -9,10 +9,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from kemrp.core.language import Language
 from kemrp.core.solution import STATUS_MEANINGS, Solution
+from kemrp.pages.labels import Words
 from kemrp.pages.picture import concept_picture
 from kemrp.pages.typesetting import equation_html, problem_html, prose_html, steps_html
-from kemrp.pages.words import Words
-from kemrp.trace import Span, Trace
+from kemrp.traces.spans import Span, Trace
 
 _MOST_HINTED = 3
 

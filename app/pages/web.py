@@ -20,14 +20,14 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from kemrp.core import limits
 from kemrp.core.errors import InputError, KemrpError
-from kemrp.core.files import decode
+from kemrp.core.io.files import decode
 from kemrp.core.language import detect_language
 from kemrp.core.problem import clean_problem
+from kemrp.pages.labels import Words
 from kemrp.pages.rendering import render, saved_page, trace_page
-from kemrp.pages.words import Words
 from kemrp.solver import Solver
-from kemrp.trace import Span, parse_traces
-from kemrp.trace_recorder import Recorder
+from kemrp.traces.recorder import Recorder
+from kemrp.traces.spans import Span, parse_traces
 
 _LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost)(:[0-9]+)?")
 _LINES = "application/x-ndjson"

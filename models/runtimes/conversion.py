@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kemrp.core.progress import waiting
-from kemrp.models.safetensors import Tensor, tensors_in
+from kemrp.models.downloads.safetensors import Tensor, tensors_in
 
 Kind = gguf.GGMLQuantizationType
 _SMOLLM2_SPLITTER = [

@@ -10,7 +10,7 @@ import threading
 from mcp import Client
 
 from kemrp import Findings, Solution, Solver
-from kemrp.mcp_server import mcp_server
+from kemrp.agents.mcp_server import mcp_server
 from tests.servers import ROOT, model_variables
 from tests.support import PIPES, HashEmbedder, ScriptedModel
 

@@ -14,7 +14,7 @@ from kemrp.core.settings import Settings
 from tests.support import PIPES
 
 ROOT = Path(__file__).resolve().parents[2]
-LAYERS = [["core"], ["prompts", "models", "maths"], ["kg"], ["nodes"], ["graph"], ["evals"], ["app"]]
+LAYERS = [["core"], ["prompts", "models", "maths"], ["kg", "problems"], ["nodes"], ["graph"], ["evals"], ["app"]]
 LEVELS = {folder: level for level, folders in enumerate(LAYERS) for folder in folders}
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from kemrp.core import limits
 from kemrp.core.errors import InputError
-from kemrp.core.tables import NoHeaderError, read_table, read_text, write_table
+from kemrp.core.io.tables import NoHeaderError, read_table, read_text, write_table
 
 COLUMNS = {"name": ["名称"], "grade": ["年级"]}
 

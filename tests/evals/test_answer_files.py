@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from kemrp.core.errors import InputError
-from kemrp.evals.answer_files import grade_file
+from kemrp.evals.data.answer_files import grade_file
 
 CASES = Path(__file__).parents[1] / "cases/grading.jsonl"
 

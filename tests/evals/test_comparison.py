@@ -9,10 +9,10 @@ import pytest
 from scipy import stats
 
 from kemrp.core.errors import InputError
-from kemrp.evals.comparison import compare
 from kemrp.evals.records import Manifest, Result
-from kemrp.evals.report import as_text, write_report
-from kemrp.evals.sections import sections
+from kemrp.evals.reports.comparison import compare
+from kemrp.evals.reports.report import as_text, write_report
+from kemrp.evals.reports.sections import sections
 
 HOSTILE = '=1+1|<script>document.title="run"</script>\x1b[2J'
 

@@ -8,10 +8,10 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 
 from kemrp.core.errors import InputError, KemrpError
-from kemrp.evals import datasets
-from kemrp.evals.datasets import DATASETS, load_dataset
-from kemrp.evals.grading import grade
-from kemrp.evals.problems import Problem, read_problems
+from kemrp.evals.data import datasets
+from kemrp.evals.data.datasets import DATASETS, load_dataset
+from kemrp.maths.answers.grading import grade
+from kemrp.problems.reader import Problem, read_problems
 
 ROWS = {
     "mawps": {"test": 2065},

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from kemrp.core.errors import InputError
-from kemrp.evals.grading import clean_gold, final_answer, grade, parse_options
+from kemrp.maths.answers.grading import clean_gold, final_answer, grade, parse_options
 
 CASES = [
     json.loads(line) for line in (Path(__file__).parents[1] / "cases/grading.jsonl").read_text("utf-8").splitlines()

@@ -7,17 +7,17 @@ import pytest
 
 from kemrp.core.errors import InputError
 from kemrp.core.settings import Options, Settings
-from kemrp.evals import mindmap
-from kemrp.evals.controls import placebo
-from kemrp.evals.engines import LocalEngine
-from kemrp.evals.estimates import planned_calls
-from kemrp.evals.methods import ABLATIONS, BASELINES, CONTROLS, MODES, parse_methods
-from kemrp.evals.problems import Problem
+from kemrp.evals.methods import mindmap
+from kemrp.evals.methods.catalogue import ABLATIONS, BASELINES, CONTROLS, MODES, parse_methods
+from kemrp.evals.methods.controls import placebo
 from kemrp.evals.records import read_run
-from kemrp.evals.runs import Experiment, run
+from kemrp.evals.running.engines import LocalEngine
+from kemrp.evals.running.estimates import planned_calls
+from kemrp.evals.running.runs import Experiment, run
 from kemrp.kg.concepts import Concept, ConceptGraph, Relation
-from kemrp.kg.retriever import Retriever
+from kemrp.kg.retrieval.retriever import Retriever
 from kemrp.nodes.resources import Resources
+from kemrp.problems.reader import Problem
 from tests.support import PIPES, SOLVED, HashEmbedder, ScriptedModel, script
 
 EVERY_METHOD = ",".join(BASELINES + MODES + ABLATIONS + CONTROLS)

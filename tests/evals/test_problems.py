@@ -6,8 +6,8 @@ import pytest
 
 from kemrp.core import limits
 from kemrp.core.errors import InputError
-from kemrp.core.tables import write_table
-from kemrp.evals.problems import BadRow, Problem, read_problems, read_rows
+from kemrp.core.io.tables import write_table
+from kemrp.problems.reader import BadRow, Problem, read_problems, read_rows
 
 CASES = Path(__file__).parents[1] / "cases/problems"
 CLEAN = read_problems(CASES / "problems.csv")

@@ -5,11 +5,11 @@ import pytest
 
 from kemrp.core.errors import AccessError, InputError
 from kemrp.core.settings import Options
-from kemrp.evals.methods import parse_methods
-from kemrp.evals.problems import Problem
+from kemrp.evals.methods.catalogue import parse_methods
 from kemrp.evals.records import read_run
-from kemrp.evals.remote import ServerEngine
-from kemrp.evals.runs import Experiment, run
+from kemrp.evals.running.remote import ServerEngine
+from kemrp.evals.running.runs import Experiment, run
+from kemrp.problems.reader import Problem
 from tests.servers import langgraph_server
 from tests.support import PIPES, ChatServer, Refusal, script
 

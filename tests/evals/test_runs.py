@@ -12,12 +12,12 @@ import pytest
 
 from kemrp.core.errors import AccessError, InputError, KemrpError
 from kemrp.core.settings import Settings
-from kemrp.evals.engines import LocalEngine
-from kemrp.evals.methods import parse_methods
-from kemrp.evals.problems import Problem
+from kemrp.evals.methods.catalogue import parse_methods
 from kemrp.evals.records import read_run
-from kemrp.evals.runs import Experiment, regrade, run
+from kemrp.evals.running.engines import LocalEngine
+from kemrp.evals.running.runs import Experiment, regrade, run
 from kemrp.nodes.resources import Resources
+from kemrp.problems.reader import Problem
 from kemrp.prompts import templates
 from tests.support import HashEmbedder, Refusal, script
 

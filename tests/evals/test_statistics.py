@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import optimize, special, stats
 
-from kemrp.evals.statistics import holm, mcnemar, paired_interval, wilson
+from kemrp.evals.reports.statistics import holm, mcnemar, paired_interval, wilson
 
 rng = random.Random(0)
 TABLES = [(0, 0, 1), (0, 0, 50), (1, 0, 1), (0, 7, 7), (4, 4, 8), (0, 6, 40), (9000, 9400, 100_000)] + [

@@ -8,7 +8,7 @@ import kemrp
 from kemrp.core.errors import ReplyError
 from kemrp.kg import load_graph
 from kemrp.kg.concepts import Concept
-from kemrp.maths.choices import options_in
+from kemrp.maths.answers.choices import options_in
 from kemrp.models.chat import Chat
 from kemrp.nodes.briefing import notes_for
 from kemrp.prompts.workflow import REASON_SMALL, SECOND_OPINION_SMALL_PATTERN

@@ -15,11 +15,11 @@ import pytest
 from kemrp.core.errors import KemrpError, ModelError
 from kemrp.core.settings import Options
 from kemrp.kg import load_graph
-from kemrp.kg.asking import Asker
-from kemrp.kg.building import JOURNAL, REPORT, build_graph, most_calls
-from kemrp.kg.pairing import gather_terms, propose_pairs
+from kemrp.kg.building.pairing import gather_terms, propose_pairs
+from kemrp.kg.building.questions import Asker
+from kemrp.kg.building.stages import JOURNAL, REPORT, build_graph, most_calls
 from kemrp.models.chat import Chat
-from kemrp.prompts.growing import RELATE, TERM, VERIFY, relate_pattern
+from kemrp.prompts.building import RELATE, TERM, VERIFY, relate_pattern
 from tests.support import ChatServer, HashEmbedder, Refusal, ScriptedModel
 
 PROBLEMS = ["division, fraction, apples", "Fractions, numerator, division", "fraction, ratio", "mean, average, ratio"]
@@ -70,7 +70,7 @@ def outcomes(out):
 @pytest.fixture
 def command(kg_command, monkeypatch):
     """`kemrp kg build`, with the stand-in embedder."""
-    monkeypatch.setattr("kemrp.models.embedder.HubEmbedder.embed_documents", HashEmbedder().embed_documents)
+    monkeypatch.setattr("kemrp.models.embedding.embedder.HubEmbedder.embed_documents", HashEmbedder().embed_documents)
     monkeypatch.setenv("KEMRP_EMBEDDER", "hashed-words")
     Path("problems.jsonl").write_text("\n".join(json.dumps({"problem": text}) for text in PROBLEMS))
     return partial(kg_command, "build")

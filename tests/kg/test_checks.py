@@ -3,8 +3,8 @@ import random
 import networkx as nx
 import pytest
 
-from kemrp.kg.checks import check_graph
-from kemrp.kg.files import assemble
+from kemrp.kg.files.inspection import check_graph
+from kemrp.kg.files.loading import assemble
 
 
 def faults(folder, concepts, relations):

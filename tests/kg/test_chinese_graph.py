@@ -2,8 +2,8 @@
 
 import pytest
 
-from kemrp.kg.files import load_graph
-from kemrp.kg.wording import Wordings
+from kemrp.kg.files.loading import load_graph
+from kemrp.kg.retrieval.phrases import Wordings
 
 
 @pytest.fixture(scope="module")

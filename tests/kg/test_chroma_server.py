@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 
 from kemrp import AccessError, InputError, Solver
-from kemrp.kg.chroma_server import ChromaServer
-from kemrp.kg.search import SharedSearch
-from kemrp.kg.vectors import normalise
+from kemrp.kg.vectors.cache import normalise
+from kemrp.kg.vectors.chroma_server import ChromaServer
+from kemrp.kg.vectors.search import SharedSearch
 from tests.servers import chroma_server
 from tests.support import PIPES, HashEmbedder, ScriptedModel, script
 
@@ -81,7 +81,7 @@ def test_a_half_filled_collection_is_completed(chroma):
 @pytest.mark.parametrize("data_is_lost", [False, True])
 def test_a_run_outlasts_a_restart(chroma, worker, monkeypatch, data_is_lost):
     solver, waiting = worker(), threading.Event()
-    monkeypatch.setattr("kemrp.kg.chroma_server.log.warning", lambda *_: waiting.set())
+    monkeypatch.setattr("kemrp.kg.vectors.chroma_server.log.warning", lambda *_: waiting.set())
     assert found_by(solver) == FOUND
     chroma.stop()
     if data_is_lost:
@@ -96,7 +96,7 @@ def test_a_run_outlasts_a_restart(chroma, worker, monkeypatch, data_is_lost):
 
 @pytest.mark.parametrize("listening", [False, True])
 def test_a_server_that_is_gone_or_silent_is_named(chroma, worker, monkeypatch, listening):
-    monkeypatch.setattr("kemrp.kg.chroma_server.PATIENCE", 0.5)
+    monkeypatch.setattr("kemrp.kg.vectors.chroma_server.PATIENCE", 0.5)
     with socket.socket() as mute:
         mute.bind(("127.0.0.1", 0))
         if listening:

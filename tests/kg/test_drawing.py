@@ -6,8 +6,8 @@ import pytest
 
 from kemrp.core.errors import InputError
 from kemrp.kg.concepts import Concept, ConceptGraph, Relation
-from kemrp.kg.drawing import draw_graph, draw_neighbourhood
-from kemrp.kg.layout import brackets, top_to_bottom
+from kemrp.kg.drawing.layout import brackets, top_to_bottom
+from kemrp.kg.drawing.svg import draw_graph, draw_neighbourhood
 
 
 def graph_of(*pairs):

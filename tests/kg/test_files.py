@@ -11,8 +11,8 @@ import pytest
 from kemrp.core import limits
 from kemrp.core.errors import InputError
 from kemrp.kg import load_graph
-from kemrp.kg.cells import read_grade
 from kemrp.kg.concepts import Concept
+from kemrp.kg.files.fields import read_grade
 
 CONCEPTS = [
     ["name", "aliases", "grade", "rule", "cues"],

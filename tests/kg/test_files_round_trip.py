@@ -12,7 +12,7 @@ from langchain_core.documents import Document
 from kemrp.core.errors import InputError
 from kemrp.kg import ConceptGraph, from_graph_documents, load_graph, save_graph, to_graph_document
 from kemrp.kg.concepts import Concept, Relation, fold
-from kemrp.kg.documents import GraphDocument, Node, Relationship
+from kemrp.kg.files.graph_documents import GraphDocument, Node, Relationship
 
 LOSSLESS = ["folder", "graph.xlsx", "graph.json", "graph.graphml", "GraphDocument"]
 PIECES = [

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from kemrp.cli.kg_files import commands
+from kemrp.cli.kg.files import commands
 from kemrp.core.errors import InputError, KemrpError
 from kemrp.kg import load_graph
 from kemrp.kg.concepts import Concept

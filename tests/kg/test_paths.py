@@ -5,7 +5,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from kemrp.kg.paths import best_pair, paths_through
+from kemrp.kg.retrieval.paths import best_pair, paths_through
 
 
 def every_path(graph):

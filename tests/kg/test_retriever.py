@@ -7,12 +7,12 @@ from dataclasses import replace
 import pytest
 from typer.testing import CliRunner
 
-from kemrp.cli.kg_match import commands
+from kemrp.cli.kg.match import commands
 from kemrp.core.settings import Settings
 from kemrp.kg.concepts import Concept, ConceptGraph
-from kemrp.kg.files import load_graph
-from kemrp.kg.retriever import FOUND, Retriever
-from kemrp.models.embedder import HubEmbedder
+from kemrp.kg.files.loading import load_graph
+from kemrp.kg.retrieval.retriever import FOUND, Retriever
+from kemrp.models.embedding.embedder import HubEmbedder
 from tests.support import PIPES, HashEmbedder
 
 

@@ -12,10 +12,10 @@ import numpy as np
 import pytest
 
 from kemrp import KemrpError
-from kemrp.kg.files import load_graph
-from kemrp.kg.retriever import Retriever
-from kemrp.kg.search import VectorSearch
-from kemrp.kg.vectors import cached_vectors, normalise
+from kemrp.kg.files.loading import load_graph
+from kemrp.kg.retrieval.retriever import Retriever
+from kemrp.kg.vectors.cache import cached_vectors, normalise
+from kemrp.kg.vectors.search import VectorSearch
 from tests.servers import ROOT
 from tests.support import HashEmbedder
 
@@ -57,8 +57,8 @@ def test_another_embedder_gets_its_own_vectors():
 # Forked after the imports, which take far longer than the work, so that the eight really start at once.
 EIGHT_AT_ONCE = """
 import multiprocessing, sys
-from kemrp.kg.files import load_graph
-from kemrp.kg.retriever import Retriever
+from kemrp.kg.files.loading import load_graph
+from kemrp.kg.retrieval.retriever import Retriever
 from tests.support import HashEmbedder
 
 def work(_):

@@ -7,10 +7,10 @@ from collections import Counter
 import pytest
 
 from kemrp.kg.concepts import Concept, ConceptGraph
-from kemrp.kg.logical import LogicalMatcher, segment
-from kemrp.kg.terms import TermIndex
-from kemrp.kg.tokens import tokens
-from kemrp.kg.wording import Wordings
+from kemrp.kg.retrieval.logical import LogicalMatcher, segment
+from kemrp.kg.retrieval.phrases import Wordings
+from kemrp.kg.retrieval.terms import TermIndex
+from kemrp.kg.retrieval.words import tokens
 
 
 def found(text, *concepts):

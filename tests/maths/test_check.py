@@ -1,6 +1,6 @@
 import pytest
 
-from kemrp.maths.check import check_answer, solve_equations
+from kemrp.maths.exact_check import check_answer, solve_equations
 from kemrp.maths.values import show
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import kemrp.maths
 from kemrp.maths import limits
-from kemrp.maths.check import check_answer
+from kemrp.maths.exact_check import check_answer
 
 HOSTILE = {
     "answer = 9**9**9": "digits",

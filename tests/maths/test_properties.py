@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import pytest
 
-from kemrp.maths.check import check_answer, same_answer, solve_equations
+from kemrp.maths.exact_check import check_answer, same_answer, solve_equations
 
 OPERATORS = [
     (operator.add, 1, ["+", " + ", "＋"]),

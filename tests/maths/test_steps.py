@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from kemrp.maths.check import check_answer
-from kemrp.maths.steps import equations_in
+from kemrp.maths.exact_check import check_answer
+from kemrp.maths.step_equations import equations_in
 
 
 def outcome(steps, answer, problem=""):

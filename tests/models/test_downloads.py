@@ -11,14 +11,15 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from kemrp.models import weights
+from kemrp.models.downloads import weights
 
 pytest.importorskip("xllamacpp", reason="the local runtime has no build for this platform")
 GGUF = b"GGUF" + bytes(range(256)) * 4000
 FIND = """
 import sys
 from kemrp.core.errors import KemrpError
-from kemrp.models import hub, weights
+from kemrp.models.downloads import hub
+from kemrp.models.downloads import weights
 hub.PATIENCE = 2
 try:
     exec(sys.argv[2])

@@ -10,10 +10,11 @@ import pytest
 
 from kemrp.core.settings import Settings
 from kemrp.kg import load_graph
-from kemrp.kg.index import texts_of
-from kemrp.kg.shipped_vectors import shipped_vectors
-from kemrp.models import embedder, hub
-from kemrp.models.embedder import HubEmbedder, embedder_identity
+from kemrp.kg.retrieval.index import texts_of
+from kemrp.kg.vectors.shipped import shipped_vectors
+from kemrp.models.downloads import hub
+from kemrp.models.embedding import embedder
+from kemrp.models.embedding.embedder import HubEmbedder, embedder_identity
 
 DEFAULT = HubEmbedder(Settings.model_fields["embedder"].default)
 TEXTS = ["area", "相向而行", "", "two\nlines 😀", "A farmer has 12 cows and sells a few. " * 90]
@@ -32,7 +33,7 @@ def test_its_vectors_are_those_of_an_independent_runtime():
 def test_the_shipped_vectors_are_current(language):
     texts = texts_of(load_graph(language))
     shipped = shipped_vectors(texts, embedder_identity(DEFAULT))
-    assert set(texts) - shipped.keys() == set(), "run: uv run python -m kemrp.kg.shipped_vectors"
+    assert set(texts) - shipped.keys() == set(), "run: uv run python -m kemrp.kg.vectors.shipped"
     sample = random.Random(0).sample(texts, 40)
     assert np.allclose([shipped[text] for text in sample], DEFAULT.embed_documents(sample), atol=2e-4)
     assert shipped_vectors(texts, "another embedder") == {}

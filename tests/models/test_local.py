@@ -15,12 +15,13 @@ from langchain_core.messages import HumanMessage
 import kemrp
 from kemrp.core.errors import AccessError, InputError, ModelError
 from kemrp.core.solution import Usage
-from kemrp.models import hub, local
+from kemrp.models import local
 from kemrp.models.chat import Request
+from kemrp.models.downloads import hub
+from kemrp.models.downloads.weights import find_weights
 from kemrp.models.local import LocalChat
 from kemrp.models.runtimes import conversion, llama, llama_server
 from kemrp.models.runtimes.protocol import Job
-from kemrp.models.weights import find_weights
 from kemrp.prompts.workflow import SECOND_OPINION_SMALL_PATTERN, endpoints_pattern, option_pattern
 from tests.support import PIPES
 

@@ -16,8 +16,8 @@ from playwright.sync_api import expect, sync_playwright
 from kemrp import Solver
 from kemrp.pages.rendering import trace_page, worksheet_page
 from kemrp.pages.web import site
-from kemrp.trace import Trace, read_traces
-from kemrp.trace_recorder import Recorder
+from kemrp.traces.recorder import Recorder
+from kemrp.traces.spans import Trace, read_traces
 from tests.support import PIPES, SOLVED, HashEmbedder, ScriptedModel, script
 
 STORED = Path(__file__).parents[1] / "cases" / "trace_v1.json"

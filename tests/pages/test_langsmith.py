@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from kemrp.trace import read_traces
+from kemrp.traces.spans import read_traces
 from tests.support import PIPES, Refusal, script
 
 KEY = "sk-a-made-up-key-0123456789"

@@ -8,8 +8,8 @@ import pytest
 
 from kemrp import ModelError
 from kemrp.pages.rendering import trace_page
-from kemrp.trace import Span, Trace, parse_traces, read_traces
-from kemrp.trace_recorder import Recorder
+from kemrp.traces.recorder import Recorder
+from kemrp.traces.spans import Span, Trace, parse_traces, read_traces
 from tests.support import PIPES, SOLVED, Refusal, script
 
 STORED = Path(__file__).parents[1] / "cases" / "trace_v1.json"

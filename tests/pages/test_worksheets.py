@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 from openpyxl import load_workbook
 
-from kemrp.core.tables import write_table
-from kemrp.trace import read_traces
+from kemrp.core.io.tables import write_table
+from kemrp.traces.spans import read_traces
 from kemrp.worksheet import Worksheet
 from tests.support import Refusal, script
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from kemrp.core.errors import ReplyError
-from kemrp.prompts.reading import read_reply
 from kemrp.prompts.replies import Judgement, Kept, Reasoning
+from kemrp.prompts.reply_parsing import read_reply
 
 CASES = [json.loads(line) for line in (Path(__file__).parents[1] / "cases/replies.jsonl").read_bytes().splitlines()]
 

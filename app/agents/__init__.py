@@ -1,0 +1,1 @@
+"""KEMRP as tools for LangChain agents and MCP clients."""

@@ -1,0 +1,1 @@
+"""Recording the steps of a solve, and the file that keeps them."""

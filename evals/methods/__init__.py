@@ -1,0 +1,1 @@
+"""The methods that an experiment compares: baselines, modes, ablations and controls."""

@@ -1,0 +1,1 @@
+"""Running an experiment, saving its results as they come, and resuming it."""

@@ -1,0 +1,1 @@
+"""Building a graph from problems, and proposing relations from solutions."""

@@ -1,0 +1,1 @@
+"""A graph on disk: loading, checking, importing and exporting."""

@@ -1,0 +1,108 @@
+"""Writing a graph to disk."""
+
+import io
+import json
+import logging
+from collections import Counter
+from pathlib import Path
+
+from kemrp.core.errors import InputError
+from kemrp.core.io.files import write_file
+from kemrp.core.io.tables import write_table, write_workbook
+from kemrp.kg.concepts import ConceptGraph, fold
+from kemrp.kg.files.fields import CONCEPT_FIELDS, RELATION_FIELDS, concept_cells
+from kemrp.kg.files.sources import FORMAT, graph_files
+
+_log = logging.getLogger("kemrp")
+
+
+def refuse_overwrite(path: Path) -> None:
+    existing = graph_files(path) if path.is_dir() else [path] if path.exists() else []
+    if existing:
+        raise InputError(f"{existing[0]} already exists: choose another --out, or add --force to replace it.")
+
+
+def save_graph(graph: ConceptGraph, path: str | Path, *, overwrite: bool = False) -> None:
+    """Write a workbook, GraphML, node-link JSON or triples, by the suffix; with no suffix, a folder of CSV files."""
+    path = Path(path)
+    write = _write_folder if path.is_dir() else _WRITERS.get(path.suffix.lower())
+    if write is None:
+        raise InputError(
+            f"Cannot tell the format of {path}: end it in {', '.join(filter(None, _WRITERS))}, or nothing."
+        )
+    if not overwrite:
+        refuse_overwrite(path)
+    write(graph, path)
+
+
+def _concept_rows(graph: ConceptGraph) -> list[list[object]]:
+    return [list(concept_cells(concept).values()) for concept in graph.concepts.values()]
+
+
+def _write_folder(graph: ConceptGraph, folder: Path) -> None:
+    for file in graph_files(folder) if folder.is_dir() else []:
+        if file.name not in ("concepts.csv", "relations.csv"):
+            raise InputError(f"{file} would clash with the CSV files written beside it: choose another folder.")
+    write_table(folder / "concepts.csv", CONCEPT_FIELDS, _concept_rows(graph))
+    write_table(folder / "relations.csv", RELATION_FIELDS, graph.relations)
+
+
+def _write_workbook(graph: ConceptGraph, path: Path) -> None:
+    write_workbook(
+        path, {"concepts": [CONCEPT_FIELDS, *_concept_rows(graph)], "relations": [RELATION_FIELDS, *graph.relations]}
+    )
+
+
+def _write_triples(graph: ConceptGraph, path: Path) -> None:
+    concepts = graph.concepts.values()
+    uses = Counter(fold(word) for concept in concepts for word in (concept.name, *concept.aliases))
+    # An alias of two concepts would fold them into one when the file is read.
+    aliases = [(one.name, "alias", alias) for one in concepts for alias in one.aliases if uses[fold(alias)] == 1]
+    triples = [*graph.relations, *aliases]
+    write_table(path, RELATION_FIELDS, triples)
+    lost = {
+        "grades": sum(concept.grade is not None for concept in concepts),
+        "rules": sum(bool(concept.rule) for concept in concepts),
+        "cues": sum(len(concept.cues) for concept in concepts),
+        "examples": sum(bool(concept.example or concept.equations) for concept in concepts),
+        "shared aliases": sum(len(concept.aliases) for concept in concepts) - len(aliases),
+        "isolated concepts": len(graph.concepts.keys() - {end for head, _, tail in triples for end in (head, tail)}),
+    }
+    if counts := ", ".join(f"{what} ({count:,})" for what, count in lost.items() if count):
+        _log.warning("A triples file has no place for %s. Every other format keeps them.", counts)
+
+
+def _write_json(graph: ConceptGraph, path: Path) -> None:
+    document = {
+        "directed": True,
+        "multigraph": True,
+        "graph": {"kemrp_format": FORMAT},
+        "nodes": [{"id": name} | concept_cells(concept, join_lists=False) for name, concept in graph.concepts.items()],
+        "edges": [{"source": head, "target": tail, "relation": kind} for head, kind, tail in graph.relations],
+    }
+    write_file(path, json.dumps(document, ensure_ascii=False, indent=1) + "\n")
+
+
+def _write_graphml(graph: ConceptGraph, path: Path) -> None:
+    import networkx as nx
+
+    network: nx.MultiDiGraph[str] = nx.MultiDiGraph(kemrp_format=FORMAT)
+    for name, concept in graph.concepts.items():
+        network.add_node(
+            name, **{key: value for key, value in concept_cells(concept).items() if value not in ("", None)}
+        )
+    for number, (head, kind, tail) in enumerate(graph.relations):
+        network.add_edge(head, tail, key=number, relation=kind)
+    content = io.BytesIO()
+    nx.write_graphml(network, content, named_key_ids=True)
+    write_file(path, content.getvalue())
+
+
+_WRITERS = {
+    "": _write_folder,
+    ".xlsx": _write_workbook,
+    ".graphml": _write_graphml,
+    ".json": _write_json,
+    ".csv": _write_triples,
+    ".tsv": _write_triples,
+}

@@ -1,0 +1,1 @@
+"""Finding a problem's concepts, and the paths between them."""

@@ -1,0 +1,87 @@
+"""How strongly a problem's text points to each concept of a graph."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from kemrp.kg.concepts import ConceptGraph
+from kemrp.kg.examples import problem_of
+from kemrp.kg.retrieval.index import ConceptIndex
+from kemrp.kg.retrieval.phrases import Phrase, Wordings
+from kemrp.kg.retrieval.terms import TermIndex, terms
+from kemrp.kg.retrieval.thresholds import WEIGHTS
+from kemrp.kg.retrieval.words import tokens
+from kemrp.kg.vectors.cache import Vectors
+
+_SURE_RARITY = 3
+"""A phrase whose terms are this rare, added up, is as strong as a phrase can be."""
+
+
+@dataclass(frozen=True)
+class Signs:
+    """Arrays have a column for each concept, in the graph's order."""
+
+    similarity: Vectors
+    lead: Vectors
+    """The weighted signs in the text, less those of the graph's median concept."""
+    shares: Vectors
+    """The lead and the concept's degree, as shares that add up to 1."""
+    phrases: dict[str, list[Phrase]]
+    """Each concept's wordings in the text, strongest first."""
+
+    @property
+    def certainty(self) -> Vectors:
+        """Shares by the text alone. Degree helps a ranking, but would make generic concepts look certain."""
+        return _shares(self.lead)
+
+
+class Evidence:
+    def __init__(self, graph: ConceptGraph, index: ConceptIndex) -> None:
+        self.wordings = Wordings(graph)
+        self._index = index
+        wordings: dict[str, list[str]] = defaultdict(list)
+        for phrase in self.wordings.phrases:
+            wordings[phrase.concept] += _terms_of(phrase)
+        self._wordings = TermIndex(wordings[name] for name in graph.concepts)
+        self._texts = TermIndex(
+            [*wordings[name], *terms(tokens(concept.rule)), *terms(tokens(problem_of(concept.example)))]
+            for name, concept in graph.concepts.items()
+        )
+        self._degrees = np.log1p([len(graph.neighbours(name)) for name in graph.concepts], dtype=np.float32)
+        # Every round asks about the same problem, and an evaluation has many in flight.
+        self.weigh: Callable[[str], Signs] = lru_cache(128)(self._weigh)
+
+    def strength(self, phrase: Phrase) -> float:
+        """From 0 to 1. Rare terms, and many, are less likely to be there by chance."""
+        return min(1, sum(map(self._texts.rarity, _terms_of(phrase))) / _SURE_RARITY)
+
+    def _weigh(self, problem: str) -> Signs:
+        phrases: dict[str, list[Phrase]] = {}
+        for phrase in sorted(self.wordings.find(problem), key=self.strength, reverse=True):
+            phrases.setdefault(phrase.concept, []).append(phrase)
+        strengths = np.zeros_like(self._degrees)
+        for name, found in phrases.items():
+            strengths[self._index.rows[name]] = self.strength(found[0])
+        problem_terms = terms(tokens(problem))
+        similarity = self._index.relevance(problem)
+        total = (
+            WEIGHTS.similarity * similarity
+            + WEIGHTS.text * np.sqrt(self._texts.overlap(problem_terms))
+            + WEIGHTS.wording * np.sqrt(self._wordings.overlap(problem_terms))
+            + WEIGHTS.phrase * strengths
+        )
+        lead = np.asarray(total - np.median(total), np.float32)
+        return Signs(similarity, lead, _shares(lead + WEIGHTS.degree * self._degrees), phrases)
+
+
+def _shares(logarithms: ArrayLike) -> Vectors:
+    odds = np.exp(logarithms)
+    return np.asarray(odds / odds.sum(), np.float32)
+
+
+def _terms_of(phrase: Phrase) -> list[str]:
+    return [term for piece in phrase.pieces for term in terms(piece)]

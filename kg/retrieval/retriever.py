@@ -1,0 +1,128 @@
+"""Finding a graph's concepts and paths for a keyword or a problem."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+
+import numpy as np
+from langchain_core.embeddings import Embeddings
+
+from kemrp.core.language import HAN, detect_language
+from kemrp.kg.concepts import ConceptGraph
+from kemrp.kg.retrieval.evidence import Evidence
+from kemrp.kg.retrieval.index import ConceptIndex
+from kemrp.kg.retrieval.logical import LogicalMatcher
+from kemrp.kg.retrieval.paths import best_pair, paths_through
+from kemrp.kg.retrieval.phrases import Phrase
+from kemrp.kg.retrieval.thresholds import LEAST_LEAD, LEAST_PART_OF_BEST_LEAD, THRESHOLDS, TO_NEIGHBOUR, TO_WHOLE
+from kemrp.kg.retrieval.words import is_number, tokens
+from kemrp.kg.vectors.chroma_server import ChromaServer
+
+FOUND = 8
+"""The most concepts that a problem's text finds."""
+
+
+@dataclass(frozen=True)
+class Match:
+    name: str
+    score: float
+    why: str
+    confident: bool = False
+
+
+def ranked(matches: Iterable[Match]) -> list[Match]:
+    """The best match of each concept, best first."""
+    best: dict[str, Match] = {}
+    for match in sorted(matches, key=lambda match: (-match.score, match.name)):
+        best.setdefault(match.name, match)
+    return list(best.values())
+
+
+class Retriever:
+    def __init__(self, graph: ConceptGraph, embedder: Embeddings, chroma_url: str | None = None) -> None:
+        self.graph = graph
+        self.index = ConceptIndex(graph, embedder, ChromaServer(chroma_url) if chroma_url else None)
+        self.evidence = Evidence(graph, self.index)
+
+    @cached_property
+    def _logical(self) -> LogicalMatcher:
+        return LogicalMatcher(self.graph.concepts)
+
+    def match_keyword(self, keyword: str, count: int = FOUND) -> list[Match]:
+        """Names, aliases and cues first; then cosine and, in Chinese, logical similarity. Scores run from 0 to 1."""
+        matches = []
+        if name := self.graph.resolve(keyword):
+            matches.append(Match(name, 1.0, f"{'name' if name == keyword else 'alias or spelling'} “{keyword}”"))
+            if count == 1:
+                return matches
+        if not (words := set(tokens(keyword))):
+            return matches
+        for phrase in self.evidence.wordings.find(keyword):
+            share = len(phrase.words) / len(words)
+            if share == 1 or (share >= 0.5 and phrase.length >= 1):
+                matches.append(Match(phrase.concept, 0.8 + 0.19 * share, _describe(phrase)))
+        if not matches:  # Cosine never outranks a wording, and between short Chinese terms it is high by chance.
+            threshold = THRESHOLDS[detect_language(keyword)].keyword_cosine
+            for name, cosine in self.index.nearest(keyword, count).items():
+                if cosine >= threshold:
+                    matches.append(Match(name, 0.85 * cosine, f"cosine {cosine:.2f} to “{keyword}”"))
+        return ranked([*matches, *self.match_logically(keyword)])[:count]
+
+    def match_logically(self, keyword: str) -> list[Match]:
+        """Algorithm 1's matches, nearest by cosine first."""
+        names = self._logical.matches(keyword) if HAN.search(keyword) else []
+        cosines = {name: float(self.index.vector(name) @ self.index.embed(keyword)) for name in names}
+        return ranked(Match(name, 0.5 + 0.35 * cosines[name], f"shares words with “{keyword}”") for name in names)
+
+    def match_problem(self, problem: str) -> list[Match]:
+        """The concepts that the text itself points to. A score is the concept's share of the evidence."""
+        signs = self.evidence.weigh(problem)
+        if not any(map(is_number, tokens(problem))) and not signs.phrases:
+            return []
+        least_lead = max(LEAST_LEAD, LEAST_PART_OF_BEST_LEAD * float(signs.lead.max()))
+        certain, matches = signs.certainty >= THRESHOLDS[detect_language(problem)].confident, []
+        for row in np.argsort(-signs.shares, kind="stable")[:FOUND]:
+            name, share = self.index.names[row], float(signs.shares[row])
+            phrases = signs.phrases.get(name, [])
+            if phrases or signs.lead[row] >= least_lead:
+                why = ", ".join([*map(_describe, phrases[:2]), f"similarity {signs.similarity[row]:.2f}"])
+                matches.append(Match(name, share, why, bool(phrases and certain[row])))
+        return ranked(matches)
+
+    def find(self, problem: str) -> list[Match]:
+        """The problem's concepts with no chat model, best first: those of its text, and their neighbours."""
+        found = self.match_problem(problem)
+        passed = self._passed_on(found)
+        backed = (replace(match, score=match.score + passed.get(match.name, (0, ""))[0]) for match in found)
+        return ranked([*backed, *self.neighbours(problem, found)])[:FOUND]
+
+    def neighbours(self, problem: str, matches: Sequence[Match]) -> list[Match]:
+        """The concepts one edge beyond the matches, scored by their own evidence and by the matches next to them."""
+        shares, held = self.evidence.weigh(problem).shares, {match.name for match in matches}
+        return ranked(
+            Match(name, float(shares[self.index.rows[name]]) + score, f"next to {source}")
+            for name, (score, source) in self._passed_on(matches).items()
+            if name not in held
+        )
+
+    def _passed_on(self, matches: Sequence[Match]) -> dict[str, tuple[float, str]]:
+        """What each neighbour gets from the matches, and the match that gives it most."""
+        gifts = defaultdict(list)
+        for match in matches:
+            for name in self.graph.neighbours(match.name):
+                edge = self.graph.walkable.get_edge_data(match.name, name)
+                part = TO_WHOLE if edge and edge["relation"] == "composition" else TO_NEIGHBOUR
+                gifts[name].append((part * match.score, match.name))
+        return {name: (sum(score for score, _ in given), max(given)[1]) for name, given in gifts.items()}
+
+    def best_paths(self, problem: str, head: str, tail: str, keep: int) -> tuple[list[list[str]], float]:
+        scores = self.index.relevance(problem)
+        relevance = cache(lambda name: float(scores[self.index.rows[name]]))
+        through = {end: paths_through(self.graph.walkable, end, relevance, keep) for end in {head, tail}}
+        paths, score = best_pair(through[head], through[tail], self.index.vector, relevance)
+        return [list(path) for path in paths], score
+
+
+def _describe(phrase: Phrase) -> str:
+    return f"{phrase.kind} “{phrase.text}”"

@@ -1,0 +1,1 @@
+"""The vectors of a graph's texts: caching them, and searching among them."""

@@ -1,0 +1,89 @@
+"""Multiple choice: the options of a problem, and those that an answer picks."""
+
+import re
+from collections.abc import Mapping
+
+from kemrp.maths.answers.stated_values import ANSWER_CHARACTERS, read_values, same_answer, wording
+from kemrp.maths.text.notation import plain
+
+_LETTER = r"([a-h])(?![a-z\d'])"
+# A lone `a` is an article unless punctuation or a verb shows otherwise.
+_NOT_ARTICLE = r"(?!a +(?!is\b|or\b|and\b)[a-z\d])"
+_NAMED = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in [
+        rf"(?:answer|option|choice|letter|choose|答案|选项|选择|选)(?:\s|is\b|be\b|[:是为*(\[\"'])*(?<![a-z]){_NOT_ARTICLE}"
+        rf"{_LETTER}(?! *[-+/^=] *[a-z])",
+        rf"^[\s*(\[\"']*{_LETTER}\s*(?:[).:,、\]*\"'。]|$|(?<= )\(|(?<=[b-h] )(?=\d)|(?<= )(?=or\b|and\b|is\b))(?!m\b)",
+        r"(?<![a-z])\( ?([a-e]) ?\)",
+        r"(?:(?<=[,:;] )|(?<=\bis ))([a-e]) ?(?:\)|\.?$)",
+    ]
+]
+_FEWEST_OPTIONS, _LONGEST_OPTION = 3, 80
+_ASKS = re.compile(r"[?？]|^(?:find|how|what|calculate|work out)\b|^求", re.IGNORECASE)
+_ANOTHER = re.compile(rf"[)\s]*(?:,|、|/|or\b|and\b|或|和)[\s(]*(?:option )?{_NOT_ARTICLE}{_LETTER}", re.IGNORECASE)
+
+
+def parse_options(text: str) -> dict[str, str]:
+    """Each option by its letter, from `a ) 38 , b ) 27`, a list literal of the same, or doubled labels."""
+    text = text.strip()
+    if text.startswith("[") and text.endswith("]"):
+        text = re.sub(r"""['"], ['"]""", " , ", text[1:-1].strip("'\""))
+    labels: list[re.Match[str]] = []
+    for letter in "abcdefgh":
+        label = rf"\(?{letter} ?\)(?: *[a-h] ?\))?"
+        start = labels[-1].end() if labels else 0
+        # A label after a comma is surer than one in the middle of `( a + b )`.
+        patterns = [rf"(?:^|[,;\n])\s*{label}", rf"(?<![-+*/(])\s{label}"]
+        found = next(filter(None, (re.compile(each, re.IGNORECASE).search(text, start) for each in patterns)), None)
+        if not found:
+            break
+        labels.append(found)
+    ends = [label.start() for label in labels[1:]] + [len(text)]
+    return {
+        letter: text[label.end() : end].strip() for letter, label, end in zip("abcdefgh", labels, ends, strict=False)
+    }
+
+
+def options_in(problem: str) -> dict[str, str]:
+    """The options that end a problem. Parts such as `(a) Find the area.` are none: they are few, long or questions."""
+    options = parse_options(problem)
+    are_parts = any(len(text) > _LONGEST_OPTION or _ASKS.search(text) for text in options.values())
+    return {} if len(options) < _FEWEST_OPTIONS or are_parts else options
+
+
+def picked(answer: str, options: Mapping[str, str]) -> set[str]:
+    return {letter for letter in options if picks(answer, letter, options)}
+
+
+def letters_named(answer: str) -> set[str]:
+    """The option letters that an answer names: one, unless it hedges or names none."""
+    text = plain(answer[:ANSWER_CHARACTERS])
+    for pattern in _NAMED:
+        if found := pattern.search(text):
+            another = _ANOTHER.match(text, found.end(1))
+            return {found[1].lower(), *(another[1].lower() if another else "")}
+    return set()
+
+
+def picks(answer: str, letter: str, options: Mapping[str, str]) -> bool:
+    """Whether the answer picks that option. A letter outweighs a value, and a value picks the closest options."""
+    if named := letters_named(answer) & options.keys():
+        return {wording(options[each]) for each in named} == {wording(options[letter])}
+    if wording(answer) and wording(answer) in map(wording, options.values()):
+        return wording(answer) == wording(options[letter])
+    fit = _fit(answer, options[letter])
+    return fit > (0,) and all(_fit(answer, option) <= fit for option in options.values())
+
+
+def _fit(answer: str, option: str) -> tuple[int, ...]:
+    given, offered = read_values(answer), read_values(option)
+    if not offered:
+        quoted = len(wording(option)) > 8 and wording(option) in wording(answer)
+        return (1, 0) if quoted and not given else (0,)
+    if not same_answer(answer, option):
+        return (0,)
+    exact = [each.value for each in given] == [each.value for each in offered]
+    # Words tell `10% loss` from `10% gain`.
+    words = set(re.findall("[a-z]{2,}", answer.lower())) & set(re.findall("[a-z]{2,}", option.lower()))
+    return (2 if exact else 1, len(words))

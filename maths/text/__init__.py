@@ -1,0 +1,1 @@
+"""From mathematics as it is written to syntax trees."""

@@ -1,0 +1,1 @@
+"""Getting a model's weights onto this computer."""
