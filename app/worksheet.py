@@ -2,10 +2,10 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 
 from kemrp.core.errors import AccessError, KemrpError
+from kemrp.core.threads import as_they_end
 from kemrp.maths.answers.grading import grade
 from kemrp.problems.reader import BadRow, Problem
 from kemrp.solver import Solver
@@ -23,26 +23,14 @@ class Worksheet:
 
     def solve(self, solver: Solver, jobs: int) -> Iterator[Trace]:
         """Each problem's trace as it ends. An error that every problem would meet is raised after its trace."""
-        pool, waiting = ThreadPoolExecutor(jobs), iter(self.rows)
-        running: list[Future[tuple[Trace, KemrpError | None]]] = []
-        try:
-            while True:
-                while len(running) < jobs and (row := next(waiting, None)):
-                    running.append(pool.submit(_solve, row, solver))
-                if not running:
-                    return
-                wait(running, timeout=1, return_when=FIRST_COMPLETED)  # On Windows, Ctrl-C cannot end an endless wait.
-                for future in [future for future in running if future.done()]:
-                    running.remove(future)
-                    trace, fatal = future.result()
-                    if fatal and trace.root is None:  # There is no model, so there is nothing to record.
-                        raise fatal
-                    self.done[str(trace.id)] = trace.model_copy(update={"root": None})
-                    yield trace
-                    if fatal:
-                        raise fatal
-        finally:
-            pool.shutdown(wait=False)
+        for _, outcome in as_they_end(lambda row: _solve(row, solver), self.rows, jobs):
+            trace, fatal = outcome.result()
+            if fatal and trace.root is None:  # There is no model, so there is nothing to record.
+                raise fatal
+            self.done[str(trace.id)] = trace.model_copy(update={"root": None})
+            yield trace
+            if fatal:
+                raise fatal
 
     def solve_in_order(self, solver: Solver, jobs: int) -> Iterator[Trace]:
         """As `solve`, but in the file's order. When the run stops, the traces that were waiting their turn follow."""
@@ -62,9 +50,8 @@ class Worksheet:
 
 
 def default_jobs(solver: Solver) -> int:
-    """The local model is quicker on several problems at once. A provider's limits are unknown, so it gets one."""
-    chat = solver._resources.chat
-    return chat.parallel_calls if chat.choice.provider == "local" else 1
+    profile = solver._resources.chat.profile
+    return profile.at_once if profile.batches else 1
 
 
 def _solve(row: Problem | BadRow, solver: Solver) -> tuple[Trace, KemrpError | None]:

@@ -27,8 +27,8 @@ from kemrp.models.chat import Request
 from kemrp.models.downloads.weights import DEFAULT_MODEL, find_weights
 from kemrp.models.local import LocalChat
 from kemrp.models.runtimes.chat_template import ChatTemplate
-from kemrp.nodes.briefing import notes_for
-from kemrp.prompts.workflow import REASON_SMALL
+from kemrp.nodes.briefing import Briefing
+from kemrp.nodes.styles import STYLES
 
 MODEL = f"local:{DEFAULT_MODEL}"
 UNTIL_FIRST_TOKEN = f"""
@@ -94,7 +94,7 @@ def beside_server(problems: list[str], program: str) -> None:
                 time.sleep(1)
             template = ChatTemplate(client.get("/props").json()["chat_template"], "", "")
             for problem in problems:
-                messages = REASON_SMALL.messages("zh", problem=problem, **notes_for([], [], None, small=True))
+                messages = STYLES["steps"].question(problem, "zh", Briefing()).messages
                 began, usage = time.perf_counter(), Usage()
                 chat.complete(Request(messages=messages, temperature=0, max_tokens=300, timeout=900), usage)
                 ours = time.perf_counter() - began

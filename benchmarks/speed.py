@@ -30,9 +30,9 @@ from kemrp.kg.vectors.cache import cached_vectors
 from kemrp.models.chat import Request
 from kemrp.models.embedding.embedder import HubEmbedder
 from kemrp.models.loading import load_chat
-from kemrp.nodes.briefing import notes_for
-from kemrp.nodes.score_paths import CANDIDATES
-from kemrp.prompts.workflow import REASON_SMALL
+from kemrp.nodes.briefing import Briefing
+from kemrp.nodes.modes import known_modes
+from kemrp.nodes.styles import STYLES
 
 EMBEDDER = HubEmbedder(Settings.read().embedder)
 REPLY = {"equations": ["rate = 1/6 + 1/12", "answer = 1 / rate"], "answer": "4", "path": "fraction > rate"}
@@ -80,7 +80,7 @@ def path_stage(problems: Sequence[str]) -> None:
         f"Literal paths on {len(retriever.graph.concepts)} concepts, {len(ends)} problems: {reference:.1f} s; "
         f"mean score {literal.mean():.3f}"
     )
-    for keep in sorted(set(CANDIDATES.values())):
+    for keep in sorted({mode.path_candidates for mode in known_modes().values()}):
         start = time.perf_counter()
         bounded = np.array([retriever.best_paths(*case, keep)[1] for case in ends])
         ours = (time.perf_counter() - start) / len(ends)
@@ -135,7 +135,7 @@ def model_call(settings: Settings, problems: Sequence[str]) -> float:
     chat = load_chat(settings)
 
     def call(problem: str, usage: Usage) -> None:
-        messages = REASON_SMALL.messages("en", problem=problem, **notes_for([], [], None, small=True))
+        messages = STYLES["steps"].question(problem, "en", Briefing()).messages
         chat.complete(Request(messages=messages, temperature=0, max_tokens=300, timeout=600), usage)
 
     call(problems[0], Usage())

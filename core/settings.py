@@ -6,21 +6,30 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 from platformdirs import user_cache_path
-from pydantic import BaseModel, ConfigDict, Field, Json, TypeAdapter, ValidationError, field_validator, model_validator
+from pydantic import Field, Json, TypeAdapter, ValidationError, field_validator, model_validator
+from pydantic.fields import FieldInfo
+from pydantic_settings import BaseSettings, EnvSettingsSource, PydanticBaseSettingsSource, SettingsConfigDict
 
 from kemrp.core.errors import InputError
 
-Mode = Literal["paper", "full", "fast"]
+StyleName = Literal["json", "steps", "paper"]
+JsonObject = Json[dict[str, Any]] | dict[str, Any]
 # Thinking is long, and at temperature 0 it tends to loop.
 _DEFAULTS_FOR_THINKING = {"max_tokens": 8192, "timeout": 1800.0, "temperature": 0.6}
 
 
-class Options(BaseModel):
+class _Variables(EnvSettingsSource):
+    def prepare_field_value(self, field_name: str, field: FieldInfo, value: Any, value_is_complex: bool) -> Any:
+        """A variable of blanks is not set. JSON is left to its field, whose errors name the setting."""
+        return (value or "").strip() or None
+
+
+class Options(BaseSettings):
     """How a problem is solved. These are safe for a client of a served graph to choose."""
 
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+    model_config = SettingsConfigDict(env_prefix="KEMRP_", frozen=True, allow_inf_nan=False)
 
-    mode: Mode = Field("full", description="paper: as published. full: few calls, checked. fast: one call, checked.")
+    mode: str = Field("full", description="paper: as published. full: few calls, checked. fast: one call, checked.")
     rounds: int = Field(3, ge=0, le=10, description="Rounds of expanding and filtering the concepts (the paper's m).")
     max_grade: int | None = Field(None, ge=0, description="Leave out concepts above this school grade.")
     path_candidates: int | None = Field(
@@ -33,22 +42,24 @@ class Options(BaseModel):
     max_tokens: int = Field(2048, ge=1, le=65_536, description="The most tokens that one reply may have.")
     timeout: float = Field(300.0, gt=0, le=86_400, description="Seconds for one model call, retries included.")
 
+    @classmethod
+    def settings_customise_sources(
+        cls, settings_cls: type[BaseSettings], init_settings: PydanticBaseSettingsSource, *_: Any, **__: Any
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return init_settings, _Variables(settings_cls)
+
     @model_validator(mode="before")
     @classmethod
-    def _fill_from_environment(cls, given: dict[str, Any]) -> dict[str, Any]:
-        variables = {name: os.environ.get(f"KEMRP_{name.upper()}", "").strip() for name in cls.model_fields}
-        chosen = {name: value for name, value in variables.items() if value} | {
-            name: value for name, value in given.items() if value is not None
-        }
+    def _defaults_for_thinking(cls, given: dict[str, Any]) -> dict[str, Any]:
         with suppress(ValidationError):  # The field itself reports a bad value.
-            if "think" in chosen and TypeAdapter(bool).validate_python(chosen["think"]):
-                return _DEFAULTS_FOR_THINKING | chosen
-        return chosen
+            if "think" in given and TypeAdapter(bool).validate_python(given["think"]):
+                return _DEFAULTS_FOR_THINKING | given
+        return given
 
-    @field_validator("mode", mode="before")
+    @field_validator("mode", "style", mode="before", check_fields=False)
     @classmethod
-    def _any_case(cls, mode: object) -> object:
-        return mode.strip().lower() if isinstance(mode, str) else mode
+    def _any_case(cls, name: object) -> object:
+        return name.strip().lower() if isinstance(name, str) else name
 
     @classmethod
     def read(cls, **given: Any) -> Self:
@@ -56,7 +67,7 @@ class Options(BaseModel):
         if unknown := sorted(given.keys() - cls.model_fields.keys()):
             raise InputError(f"Unknown setting {unknown[0]!r}. The settings are: {', '.join(cls.model_fields)}.")
         try:
-            return cls(**given)
+            return cls(**{name: value for name, value in given.items() if value is not None})
         except ValidationError as error:
             fault = error.errors()[0]
             name = str(fault["loc"][0])
@@ -69,19 +80,25 @@ class Settings(Options):
 
     model: str | None = Field(None, description="The chat model; by default a provider whose key is set, else local.")
     base_url: str | None = Field(None, description="The address of the model's server.")
-    extra_body: Json[dict[str, Any]] | dict[str, Any] | None = Field(
+    extra_body: JsonObject | None = Field(
         None, description="Fields to add to each request; null removes one of KEMRP's."
     )
+    style: StyleName | None = Field(None, description="How a solution is asked for; by default the profile says.")
+    profile: JsonObject | None = Field(None, description="Fields of the model's profile to override.")
     kg: str | None = Field(None, description="en, zh, or the path of a graph; by default the problem's language.")
     embedder: str = Field(
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", description="The embedding model's hub name."
     )
-    chroma_url: str | None = Field(None, description="A Chroma server to share; by default Chroma is embedded.")
+    chroma_url: str | None = Field(None, description="A Chroma server that workers share, for their vectors.")
 
     @field_validator("kg", mode="before")
     @classmethod
     def _path_as_text(cls, kg: object) -> object:
         return os.fspath(kg) if isinstance(kg, os.PathLike) else kg
+
+    @property
+    def profile_overrides(self) -> dict[str, Any]:
+        return (self.profile or {}) | ({"style": self.style} if self.style else {})
 
 
 def cache_folder() -> Path:

@@ -5,7 +5,6 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from kemrp.core.language import Language
-from kemrp.core.settings import Mode
 
 Status = Literal["checked", "corrected", "unchecked"]
 
@@ -61,7 +60,7 @@ class Findings(BaseModel):
     format: int = Field(1, description="The version of this record's layout.")
     problem: str
     language: Language
-    mode: Mode
+    mode: str
     model: str | None = Field(None, description="None when no chat model was called.")
     keywords: list[str] = []
     rounds: list[Round] = []

@@ -32,7 +32,11 @@ class Relation(NamedTuple):
 
 
 def fold(name: str) -> str:
-    """A name without the differences of case, width and spacing that people do not mean."""
+    """A name without the differences of case, width and spacing that people do not mean.
+
+    >>> fold(" Unit  ＲＡＴＥ")
+    'unit rate'
+    """
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 

@@ -14,7 +14,11 @@ class Worked(NamedTuple):
 
 
 def read_example(example: str) -> Worked | None:
-    """The problem ends at the last question mark; with none, the last sentence is the working."""
+    """The problem ends at the last question mark; with none, the last sentence is the working.
+
+    >>> read_example("What is half of 12? 12 / 2 = 6. Answer: 6")
+    Worked(problem='What is half of 12?', steps=['12 / 2 = 6.'], answer='6')
+    """
     *before, answer = _ANSWER.split(example)
     text, answer = "".join(before).strip(), answer.strip(" .。")
     ends = [end.start() for end in _SENTENCE_END.finditer(text) if end.start() < len(text)]
@@ -25,5 +29,5 @@ def read_example(example: str) -> Worked | None:
 
 
 def problem_of(example: str) -> str:
-    """What a new problem is compared with: the working would only blur it."""
+    """The example without its working, which would make it look less like a new problem of its kind."""
     return worked.problem if (worked := read_example(example)) else example

@@ -24,7 +24,7 @@ _AMBIGUOUS: dict[Doubt | None, str] = {
     "mixed": "a number before a bracketed fraction may be a mixed number or a product; write + or *",
     "percent": "a percent that is added to an amount must say what it is a percent of; write 80 * (1 + 5%)",
 }
-# Answers with digits that a bare value cannot stand in for.
+# Answers such as `2:30` or `x > 5` have digits, but must not be replaced by a bare number.
 _MORE_THAN_A_VALUE = re.compile(
     r"\d ?: ?\d|[<>]|\d ?[ap]\.?m\b|\d(?:st|nd|rd|th)\b|[\d)] ?[-+*/^] ?\d*[a-gi-ln-rt-z]\b"
     r"|\b\d*[a-z] ?[-+*] ?\d|\d[xyn]\b"
@@ -56,7 +56,11 @@ def solve_equations(equations: Sequence[str]) -> list[Value]:
 
 
 def check_answer(equations: Sequence[str], stated: str) -> Check:
-    """Solves the equations and compares the result with the stated answer. Bad equations give `unchecked`."""
+    """Solves the equations and compares the result with the stated answer. Bad equations give `unchecked`.
+
+    >>> check_answer(["seats = 17 * 23", "answer = seats - 40"], "341").reason
+    'The equations give 351, not 341.'
+    """
     values = read_values(stated)
     tried: list[tuple[Doubt | None, list[Answers]]] = []
     try:
@@ -137,15 +141,15 @@ def _disagreement(stated: str, values: Sequence[Reading], solutions: Sequence[An
     if values and len(values) != len(answers):
         count = f"{len(values)} value{'s' * (len(values) > 1)}"
         return unchecked(f"the stated answer has {count}; define `answer`, or one `answer_N` for each value asked for")
-    if values and all(_gives(*pair) or _excuse(*pair) for pair in zip(values, answers, strict=True)):
-        return unchecked(next(filter(None, map(_excuse, values, answers))))
+    if values and all(_gives(*pair) or _missing_last_step(*pair) for pair in zip(values, answers, strict=True)):
+        return unchecked(next(filter(None, map(_missing_last_step, values, answers))))
     if values:
-        computed = ", ".join(_like(reading, value) for reading, value in zip(values, answers, strict=True))
+        computed = ", ".join(_in_form_of(reading, value) for reading, value in zip(values, answers, strict=True))
     was = " ".join(stated.split())[:80].rstrip(".。") or "an empty answer"
     return Check("corrected", computed, computed, f"The equations give {computed}, not {was}.")
 
 
-def _excuse(stated: Reading, value: Value) -> str | None:
+def _missing_last_step(stated: Reading, value: Value) -> str | None:
     """The last step that the equations may have left out. Correcting 3 buses to 2.25 would spoil a right answer."""
     exact = magnitude(value)
     if stated.written == 0 or _gives(stated, value):
@@ -159,7 +163,7 @@ def _excuse(stated: Reading, value: Value) -> str | None:
     return None
 
 
-def _like(stated: Reading, value: Value) -> str:
+def _in_form_of(stated: Reading, value: Value) -> str:
     """A percent is corrected to a percent, whether the equations give 0.25 or 25."""
     if stated.scale >= 1 or isinstance(value, Irrational):
         return show(value)

@@ -31,9 +31,12 @@ _TIMES = re.compile(r"(?<=[\d)]) x (?=[\d(])|(?<=%) of (?=\d)")
 
 
 def equations_in(steps: str, answer: str, problem: str) -> list[str]:
-    """The calculations that lead to the answer, each using the earlier ones by name, so that a slip is carried on.
+    """The calculations that lead to the answer, each using the earlier ones by name, so a slip's effect is followed.
 
     Empty when no calculation ends in the answer. A number that the problem itself gives is never taken for a result.
+
+    >>> equations_in("3 * 4 = 12 eggs. 12 - 5 = 7 are left.", "7", problem="3 boxes of 4, less 5")
+    ['step_1 = 3 * 4', 'answer = step_1 - 5']
     """
     given = {number.replace(",", "") for number in _NUMBER.findall(plain(problem))}
     wanted = [reading.written for reading in read_values(answer)]

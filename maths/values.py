@@ -34,7 +34,11 @@ def decimal(value: Fraction, digits: int = DIGITS) -> str:
 
 
 def show(value: Value) -> str:
-    """`84`, `2.5`, `10/3` or `25*pi`; a fraction too long to take in becomes a decimal of 12 digits or more."""
+    """`84`, `2.5`, `10/3` or `25*pi`; a fraction too long to take in becomes a decimal of 12 digits or more.
+
+    >>> show(Fraction(5, 2)), show(Fraction(10, 3))
+    ('2.5', '10/3')
+    """
     if isinstance(value, Irrational):
         return value.text
     if 10**12 % value.denominator == 0:

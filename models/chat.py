@@ -1,22 +1,24 @@
 """One way to call any chat model: one retry policy under one deadline."""
 
 import itertools
-import random
 import threading
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NoReturn, Self, cast
 
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import BaseMessage
 from langchain_core.runnables import RunnableConfig
+from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_exponential, wait_random
 
 from kemrp.core.errors import InputError, ModelError, ReplyError
 from kemrp.core.progress import waiting
+from kemrp.core.settings import Options
 from kemrp.core.solution import Usage
 from kemrp.core.threads import within
 from kemrp.models.failures import FEW_ATTEMPTS, PassingFault, explain
+from kemrp.models.profiles import Profile
 from kemrp.models.providers import ModelChoice
 
 FIRST_WAIT = 0.5
@@ -35,12 +37,17 @@ class Request:
     """What the call is named in a trace."""
     json_only: bool = False
     pattern: str | None = None
-    """A regular expression for the whole reply, for a model that can be held to one."""
+    """A regular expression for the whole reply, for a runtime that can enforce one."""
     temperature: float
     max_tokens: int
     timeout: float
     seed: int | None = None
     think: bool = False
+
+    @classmethod
+    def under(cls, options: Options, **fields: Any) -> Self:
+        """A request that takes from the options what `fields` do not give."""
+        return cls(**options.model_dump(include={"temperature", "max_tokens", "timeout", "think"}) | fields)
 
 
 @dataclass(frozen=True)
@@ -62,38 +69,41 @@ def add_usage(total: Usage, part: Usage) -> None:
 class Chat:
     """A LangChain chat model, used as its owner set it up."""
 
-    parallel_calls = 8
-    small = False
-    """Whether it needs the short prompts, written for models that run on a laptop."""
-    english_only = False
-    can_think = False
-    """Whether we can switch its thinking on."""
-
-    def __init__(self, model: BaseChatModel, choice: ModelChoice | None = None) -> None:
+    def __init__(self, model: BaseChatModel, choice: ModelChoice | None = None, profile: Profile | None = None) -> None:
         name = getattr(model, "model_name", None) or getattr(model, "model", None)
-        self.model = model
+        self.model, self.profile = model, profile or Profile()
         self.choice = choice or ModelChoice(provider=type(model).__name__, name=name if isinstance(name, str) else "")
 
     def complete(self, request: Request, usage: Usage) -> Completion:
         """A reply that is not blank. `usage` counts every reply received on the way."""
-        if request.think and not self.can_think:
+        if request.think and self.profile.thinking_on is None:
             raise InputError(f"KEMRP cannot make {self.choice} think: leave out --think.")
-        deadline, blanks = time.monotonic() + request.timeout, 0
-        for attempt in itertools.count(1):
-            try:
-                completion = self._try_once(request, deadline - time.monotonic(), usage)
-                if completion.text.strip() or completion.cut_off:
-                    return completion
-                if (blanks := blanks + 1) == FEW_ATTEMPTS:
-                    raise ReplyError(f"{self.choice} sent an empty reply {blanks} times.", "empty")
-                fault = PassingFault(f"{self.choice} sent an empty reply.")
-            except PassingFault as error:
-                fault = error
-            pause = max(fault.wait, FIRST_WAIT * 2 ** (attempt - 1) * random.uniform(1, 1.25))
-            if attempt >= fault.attempts or time.monotonic() + pause >= deadline:
-                break
-            time.sleep(pause)
-        raise ModelError(f"{fault} Gave up after {attempt} tries; --timeout is {request.timeout:g} s.")
+        deadline, blanks = time.monotonic() + self._seconds_allowed(request), itertools.count(1)
+
+        def attempt() -> Completion:
+            completion = self._try_once(request, deadline - time.monotonic(), usage)
+            if completion.text.strip() or completion.cut_off:
+                return completion
+            if next(blanks) == FEW_ATTEMPTS:
+                raise ReplyError(f"{self.choice} sent an empty reply {FEW_ATTEMPTS} times.", "empty")
+            raise PassingFault(f"{self.choice} sent an empty reply.")
+
+        def give_up(tries: RetryCallState) -> NoReturn:
+            count = tries.attempt_number
+            raise ModelError(f"{_fault(tries)} Gave up after {count} tries; --timeout is {request.timeout:g} s.")
+
+        backoff = wait_exponential(FIRST_WAIT) + wait_random(0, FIRST_WAIT)
+        return Retrying(
+            retry=retry_if_exception_type(PassingFault),
+            wait=lambda tries: max(_fault(tries).wait, backoff(tries)),
+            stop=lambda tries: (
+                tries.attempt_number >= _fault(tries).attempts or time.monotonic() + tries.upcoming_sleep >= deadline
+            ),
+            retry_error_callback=give_up,
+        )(attempt)
+
+    def _seconds_allowed(self, request: Request) -> float:
+        return request.timeout
 
     def _try_once(self, request: Request, seconds: float, usage: Usage) -> Completion:
         # `nostream` keeps our JSON out of a host agent's message stream.
@@ -126,3 +136,7 @@ class Chat:
 
     def _arguments(self, request: Request, seconds: float) -> dict[str, Any]:
         return {}
+
+
+def _fault(tries: RetryCallState) -> PassingFault:
+    return cast(PassingFault, tries.outcome and tries.outcome.exception())

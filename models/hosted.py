@@ -8,6 +8,7 @@ from pydantic import PrivateAttr, SecretStr
 
 from kemrp.models.chat import Chat, Request
 from kemrp.models.failures import explain
+from kemrp.models.profiles import profile_of
 from kemrp.models.providers import ModelChoice
 
 
@@ -33,15 +34,16 @@ class HostedChat(Chat):
             cache=False,
         )
         endpoint._choice = choice
-        super().__init__(endpoint, choice)
+        super().__init__(endpoint, choice, profile_of(choice.provider, choice.name))
         self.extra_body = extra_body or {}
-        self.can_think = not choice.never_thinks
 
     def _arguments(self, request: Request, seconds: float) -> dict[str, Any]:
         # Inside `extra_body` fields keep their names, and a cut-off reply returns instead of raising.
-        body = self.choice.request_fields(request.temperature, request.max_tokens, request.think)
+        profile = self.profile
+        body: dict[str, Any] = {profile.cap_field: request.max_tokens, "temperature": request.temperature}
+        body |= (profile.thinking_on if request.think else profile.thinking_off) or {}
         body["seed"] = request.seed
-        if request.json_only and not request.think:  # Some servers refuse the two together.
+        if request.json_only and profile.json_mode and not request.think:  # Some servers refuse the two together.
             body["response_format"] = {"type": "json_object"}
         body = {name: value for name, value in (body | self.extra_body).items() if value is not None}
         return {"extra_body": body, "timeout": seconds + 1}

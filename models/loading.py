@@ -2,6 +2,8 @@
 
 import logging
 
+from langchain_core.language_models import BaseChatModel
+
 from kemrp.core.settings import Settings
 from kemrp.models.chat import Chat
 from kemrp.models.providers import choose_model
@@ -9,7 +11,13 @@ from kemrp.models.providers import choose_model
 log = logging.getLogger("kemrp")
 
 
-def load_chat(settings: Settings) -> Chat:
+def load_chat(settings: Settings, own_model: BaseChatModel | None = None) -> Chat:
+    chat = _named(settings) if own_model is None else Chat(own_model)
+    chat.profile = chat.profile.overridden(settings)
+    return chat
+
+
+def _named(settings: Settings) -> Chat:
     choice = choose_model(settings)
     chat: Chat
     if choice.provider == "local":

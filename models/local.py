@@ -1,15 +1,16 @@
 """A chat model that runs on this computer, with no key."""
 
+import math
 import threading
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from langchain_core.callbacks import CallbackManagerForLLMRun
 from langchain_core.language_models import BaseChatModel
 from langchain_core.language_models.chat_models import generate_from_stream
-from langchain_core.messages import AIMessageChunk, BaseMessage, convert_to_openai_messages
+from langchain_core.messages import AIMessageChunk, BaseMessage
 from langchain_core.outputs import ChatGenerationChunk, ChatResult
 from langchain_core.runnables import RunnableConfig
 
@@ -18,12 +19,12 @@ from kemrp.core.progress import waiting
 from kemrp.models.chat import RUNAWAY, Chat, Request
 from kemrp.models.downloads.capacity import require_memory
 from kemrp.models.downloads.weights import find_weights
-from kemrp.models.failures import PassingFault
+from kemrp.models.profiles import profile_of
 from kemrp.models.providers import ModelChoice
 from kemrp.models.runaway import has_run_away
 from kemrp.models.runtimes.llama import Llama
 from kemrp.models.runtimes.mistral import Mistral
-from kemrp.models.runtimes.protocol import Job, Runtime
+from kemrp.models.runtimes.protocol import Runtime
 
 _loaded: dict[Path, Runtime] = {}
 _load_lock = threading.Lock()
@@ -46,23 +47,23 @@ class _Model(BaseChatModel):
         run_manager: CallbackManagerForLLMRun | None = None,
         **fields: Any,
     ) -> ChatResult:
-        job = Job(messages=convert_to_openai_messages(messages), **fields)
+        request = Request(messages=messages, **fields)
         try:
-            return generate_from_stream(self._chunks(job, run_manager))
+            return generate_from_stream(self._chunks(request, run_manager))
         except TimeoutError:
-            late = f"local:{self.model_name} timed out: no answer within {job.timeout:g} s (--timeout)."
+            late = f"local:{self.model_name} timed out: no answer within {request.timeout:g} s (--timeout)."
             raise ModelError(late) from None
 
-    def _chunks(self, job: Job, run_manager: CallbackManagerForLLMRun | None) -> Iterator[ChatGenerationChunk]:
+    def _chunks(self, request: Request, run_manager: CallbackManagerForLLMRun | None) -> Iterator[ChatGenerationChunk]:
         text, reason = "", None
-        with waiting("Writing", one_problem=True) as wait, closing(self.runtime.write(job)) as pieces:
+        with waiting("Writing", one_problem=True) as wait, closing(self.runtime.write(request)) as pieces:
             for piece in pieces:
                 text, wait.done = text + piece.text, f"{piece.output_tokens} tokens"
                 chunk = ChatGenerationChunk(message=AIMessageChunk(content=piece.text))
                 if run_manager:
                     run_manager.on_llm_new_token(piece.text, chunk=chunk)
                 yield chunk
-                thinking = job.think or text.lstrip().startswith("<think>")
+                thinking = request.think or text.lstrip().startswith("<think>")
                 if reason := piece.finish_reason or (RUNAWAY if has_run_away(text, thinking) else None):
                     break
         if reason is None:
@@ -77,24 +78,24 @@ class _Model(BaseChatModel):
 
 
 class LocalChat(Chat):
-    small = True
-
     def __init__(self, name: str = "") -> None:
         with _load_lock:
             name, path = find_weights(name)
             runtime = _load(name, path)
+        thinking_on: dict[str, Any] | None = {} if runtime.can_think else None
         super().__init__(
-            _Model(model_name=name, runtime=runtime, cache=False), ModelChoice(provider="local", name=name)
+            _Model(model_name=name, runtime=runtime, cache=False),
+            ModelChoice(provider="local", name=name),
+            profile_of("local", name).but(at_once=runtime.replies_at_once, thinking_on=thinking_on),
         )
-        self.parallel_calls, self.can_think = runtime.replies_at_once, runtime.can_think
-        self.english_only = "smollm2" in name.lower()
+
+    def _seconds_allowed(self, request: Request) -> float:
+        """The runtime applies the timeout itself, since time spent waiting for the processor must not count."""
+        return math.inf
 
     def _send(self, request: Request, config: RunnableConfig, seconds: float) -> BaseMessage:
-        """The runtime keeps the time, since neither waiting in line nor sharing the processor is part of it."""
-        pattern = None if request.think else request.pattern  # A pattern leaves no room for thinking.
+        pattern = request.pattern if self.profile.patterns and not request.think else None  # Thoughts match no pattern.
         fields = {name: getattr(request, name) for name in ("temperature", "max_tokens", "timeout", "seed", "think")}
-        with suppress(PassingFault):
-            return self.model.invoke(request.messages, config, pattern=pattern, **fields)
         return self.model.invoke(request.messages, config, pattern=pattern, **fields)
 
 

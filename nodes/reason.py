@@ -3,59 +3,41 @@
 import logging
 
 from kemrp.core.errors import AccessError, ModelError
-from kemrp.kg.concepts import Concept, ConceptGraph
-from kemrp.maths.answers.choices import options_in
+from kemrp.kg.retrieval.retriever import Retriever
 from kemrp.models.chat import RUNAWAY
-from kemrp.nodes.briefing import after_edit, notes_for
-from kemrp.nodes.small_model import asks_for_option, plain_steps, second_try
+from kemrp.nodes.briefing import briefing_in, show
 from kemrp.nodes.state import State, noted
 from kemrp.nodes.toolkit import Toolkit, progress
-from kemrp.prompts import workflow
-from kemrp.prompts.reply_parsing import without_thinking
-from kemrp.prompts.templates import render
 
 log = logging.getLogger("kemrp")
 
 
 def reason(state: State, toolkit: Toolkit) -> State:
-    chat, update = toolkit.resources.chat, State()
-    if state["concepts"] != state["settled"]:
-        update |= after_edit(state, toolkit.retriever(state))
-    if chat.english_only and state["language"] == "zh" and not state["replies"]:
-        log.warning(warning := f"{chat.choice} is an English model: do not trust its answer to a Chinese problem.")
+    update = State() if state["concepts"] == state["settled"] else _after_edit(state, toolkit.retriever(state))
+    if toolkit.profile.english_only and state["language"] == "zh" and not state["replies"]:
+        model = toolkit.resources.chat.choice
+        log.warning(warning := f"{model} is an English model: do not trust its answer to a Chinese problem.")
         update |= noted(state | update, warning)
-    state = state | update
-
-    earlier = state["replies"][:1] if state["fault"] else []
-    shown, example = state["shown"], state["example"]
-    picking = bool(earlier) and asks_for_option(state, toolkit)
-    if afresh := bool(earlier) and plain_steps(state, toolkit) and not picking:
-        shown = second_try(state)
-        example = shown[0] if shown else None
-    graph = toolkit.retriever(state).graph if shown else ConceptGraph([], [])
-    prompt, pattern = workflow.REASON, None
-    if state["mode"] == "paper":
-        prompt, pattern = workflow.REASON_PAPER, workflow.REASON_PAPER_PATTERN
-    elif chat.small:
-        prompt = workflow.REASON_SMALL  # With no concept, this is plain step by step.
-    concepts = [graph.concepts.get(name, Concept(name)) for name in shown]
-    notes = notes_for(concepts, state["shown_paths"], graph.concepts.get(example or ""), plain_steps(state, toolkit))
-    messages = prompt.messages(state["language"], problem=state["problem"], **notes)
-    if picking:
-        prompt = workflow.PICK_OPTION
-        pattern = workflow.option_pattern(state["language"], options_in(state["problem"]))
-        messages += prompt.messages(state["language"], reply=without_thinking(earlier[0]["text"]))
-    elif earlier and not afresh:
-        cut_off = earlier[0]["finish_reason"] != "stop"
-        reply = "…" if cut_off else earlier[0]["text"]  # A reply that ran on would only be continued.
-        messages += render("repair", state["language"], reply=reply, fault=state["fault"], cut_off=cut_off)
-    progress("Repairing the solution" if earlier else "Solving")
+    state, style, graph = state | update, toolkit.style(state), toolkit.graph(state)
+    if earlier := state["replies"][:1] if state["fault"] else []:
+        progress("Repairing the solution")
+        question = style.repair_question(state, graph)
+    else:
+        progress("Solving")
+        question = style.question(state["problem"], state["language"], briefing_in(state, graph))
     try:
-        completion = toolkit.complete(prompt, messages, pattern)
+        completion = toolkit.complete(question)
     except ModelError as error:
         if isinstance(error, AccessError) or not (earlier and state["answer"]):
             raise
         return update | noted(state, f"The repair failed: {error}")
     ending = RUNAWAY if completion.finish_reason == RUNAWAY else "length" if completion.cut_off else "stop"
-    latest = {"text": completion.text, "finish_reason": ending}
-    return update | {"replies": [*earlier, latest]}
+    return update | {"replies": [*earlier, {"text": completion.text, "finish_reason": ending}]}
+
+
+def _after_edit(state: State, retriever: Retriever) -> State:
+    """A set that a person chose is shown whole, with names that the graph lacks, and without the old set's paths."""
+    names = list(dict.fromkeys(retriever.graph.resolve(name) or name for name in state["concepts"]))
+    why = {name: state["why"].get(name, "added by hand") for name in names}
+    update = State(concepts=names, settled=names, why=why, head=None, tail=None, paths=[], spare=None)
+    return update | show(state, retriever, names, []) | noted(state, "The concepts were edited by hand.")

@@ -15,6 +15,8 @@ from kemrp.kg.retrieval.retriever import Retriever
 from kemrp.models.chat import Chat
 from kemrp.models.embedding.embedder import HubEmbedder
 from kemrp.models.loading import load_chat
+from kemrp.models.profiles import Profile
+from kemrp.nodes.modes import mode_named
 
 _BUNDLED = ("en", "zh")
 _bundled_graph = cache(load_graph)
@@ -29,9 +31,11 @@ class Resources:
         embedder: Embeddings | None = None,
         graph: ConceptGraph | None = None,
     ) -> None:
-        """An object that is given takes the place of its setting. A bad graph fails here, before any call is paid."""
+        """An object that is given takes the place of its setting. A bad mode, profile or graph fails here."""
+        mode_named(settings.mode)
+        Profile().overridden(settings)
         self.settings = settings
-        self._chat = None if model is None else Chat(model)
+        self._chat = None if model is None else load_chat(settings, model)
         self._embedder = embedder
         self._graph = graph or (load_graph(settings.kg) if settings.kg and settings.kg not in _BUNDLED else None)
         self._retrievers: dict[tuple[str | None, int | None], Retriever] = {}

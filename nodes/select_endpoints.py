@@ -2,33 +2,34 @@
 
 from kemrp.core.errors import ReplyError
 from kemrp.kg.retrieval.paths import teaching_order
-from kemrp.nodes.match import held, holding
+from kemrp.nodes.match import matches_as_state, matches_in
 from kemrp.nodes.state import State, noted
 from kemrp.nodes.toolkit import Toolkit, progress
-from kemrp.prompts.workflow import ENDPOINTS, endpoints_pattern
+from kemrp.prompts.workflow import ENDPOINTS
 
 _LEADING = 3
 
 
 def select_endpoints(state: State, toolkit: Toolkit) -> State:
     retriever = toolkit.retriever(state)
-    update = holding(held(state, retriever))
+    update = matches_as_state(matches_in(state, retriever))
     if not (names := update["concepts"]):
         return update | noted(state, "No concept of the graph fits this problem.")
     order = teaching_order(retriever.graph, [name for name in names if name in state["confident"]] or names[:_LEADING])
     update |= {"head": order[0], "tail": order[-1]}
-    if state["mode"] == "fast" or len(names) == 1:
-        return update
+    return update | toolkit.mode(state).endpoints(state | update, toolkit) if len(names) > 1 else update
+
+
+def ask_endpoints(state: State, toolkit: Toolkit) -> State:
     progress("Choosing the first and last concept")
+    names = state["concepts"]
     try:
-        reply = toolkit.ask(
-            ENDPOINTS, state["language"], endpoints_pattern(names), problem=state["problem"], concepts=names
-        )
+        reply = toolkit.ask(ENDPOINTS.question(state["language"], names, problem=state["problem"], concepts=names))
     except ReplyError as error:
-        return update | noted(state, f"Head and tail follow prerequisite order: {error}")
-    notes = []
+        return noted(state, f"Head and tail follow prerequisite order: {error}")
+    update, notes = State(), []
     for end, given in (("head", reply.head), ("tail", reply.tail)):
-        if (name := retriever.graph.resolve(given)) in names:
+        if (name := toolkit.graph(state).resolve(given)) in names:
             update |= {"head": name} if end == "head" else {"tail": name}
         else:
             notes.append(f"The model's {end}, “{given[:80]}”, is not in the set, so prerequisite order chose it.")

@@ -3,7 +3,6 @@
 from typing_extensions import TypedDict  # A LangGraph server cannot build schemas from `typing`'s on Python 3.11.
 
 from kemrp.core.language import Language
-from kemrp.core.settings import Mode
 from kemrp.core.solution import Status, Usage
 
 
@@ -16,7 +15,7 @@ class Output(TypedDict, total=False):
 
     problem: str
     language: Language
-    mode: Mode
+    mode: str
     model: str | None
     keywords: list[str]
     rounds: list[dict[str, list[str]]]
@@ -53,14 +52,14 @@ class State(Output, total=False):
     example: str | None
     """The concept whose worked example is shown."""
     spare: str | None
-    """The concept whose worked example a small model gets in a second try, if its first had none."""
+    """The concept whose worked example is closest to the problem. Plain steps may show it in a second try."""
     replies: list[dict[str, str]]
     """The `text` and `finish_reason` of the model's solution, and of its repair."""
     fault: str
     """What the model is asked to repair; empty when it is not to be asked."""
 
 
-def fresh(problem: str, language: Language, mode: Mode) -> State:
+def fresh(problem: str, language: Language, mode: str) -> State:
     """Every key, so that nothing is left of an earlier problem on the same thread."""
     return State(
         problem=problem, language=language, mode=mode, model=None, notes=[], usage=Usage().model_dump(),
@@ -73,4 +72,4 @@ def fresh(problem: str, language: Language, mode: Mode) -> State:
 
 
 def noted(state: State, *notes: str) -> State:
-    return {"notes": [*state["notes"], *notes]}
+    return {"notes": [*state["notes"], *filter(None, notes)]}

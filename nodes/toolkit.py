@@ -1,22 +1,25 @@
 """What a node works with, beside the state."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from langchain_core.messages import BaseMessage
 from langchain_core.runnables import RunnableLambda
 
-from kemrp.core.language import Language
-from kemrp.core.settings import Mode, Options
+from kemrp.core.settings import Options
 from kemrp.core.solution import Usage
+from kemrp.kg.concepts import ConceptGraph
 from kemrp.kg.retrieval.retriever import Retriever
 from kemrp.models.chat import Completion, Request
+from kemrp.models.profiles import Profile
+from kemrp.nodes.modes import mode_named
+from kemrp.nodes.modes.mode import Mode
 from kemrp.nodes.resources import Resources
 from kemrp.nodes.state import State
+from kemrp.nodes.styles.style import Style
 from kemrp.prompts.reply_parsing import Reply, read_reply
-from kemrp.prompts.templates import Prompt
+from kemrp.prompts.templates import Question
 
 Result = TypeVar("Result")
 
@@ -27,41 +30,37 @@ class Toolkit:
     options: Options
     usage: Usage = field(default_factory=Usage)
     """Counts every reply, so that the cost of a failed run is known too."""
-    use_graph: bool = True
-    """False for the control that keeps only the prompt and the check."""
-    alter: Callable[[State, Retriever], State] | None = None
-    """For ablations and the placebo: gives other `shown`, `shown_paths` and `example` than the search found."""
-    solving: bool = True
-    """False for a run that ends with the concepts and paths."""
 
     @property
-    def mode(self) -> Mode:
-        """With a small model, the further calls of `full` refine the concepts but change no answer."""
+    def profile(self) -> Profile:
+        return self.resources.chat.profile
+
+    @property
+    def starting_mode(self) -> str:
+        """A small model solves in `fast` unless told otherwise: the further calls of `full` change no answer of its."""
         chosen = self.options.model_fields_set & {"mode", "rounds"}
-        return self.options.mode if chosen or not self.solving or not self.resources.chat.small else "fast"
+        return self.options.mode if chosen or not self.profile.small else "fast"
+
+    def mode(self, state: State) -> Mode:
+        """The state names it, so a run that is resumed under other settings keeps its mode."""
+        return mode_named(state["mode"])
+
+    def style(self, state: State) -> Style:
+        return self.mode(state).style(self.profile)
 
     def retriever(self, state: State) -> Retriever:
         return self.resources.retriever(state["language"], self.options.max_grade)
 
-    def ask(self, prompt: Prompt[Reply], language: Language, pattern: str | None = None, **values: Any) -> Reply:
-        completion = self.complete(prompt, prompt.messages(language, **values), pattern)
-        return read_reply(completion.text, prompt.reply, completion.cut_off)
+    def graph(self, state: State) -> ConceptGraph:
+        return self.retriever(state).graph
 
-    def complete(self, prompt: Prompt[Any], messages: Sequence[BaseMessage], pattern: str | None) -> Completion:
-        request = Request(
-            messages=messages,
-            name=f"{prompt.name} call",
-            json_only=not prompt.steps_first,
-            pattern=pattern,
-            temperature=self.options.temperature,
-            max_tokens=self.options.max_tokens,
-            timeout=self.options.timeout,
-            think=self.options.think and prompt.may_think,
-        )
-        return self.send(request)
+    def ask(self, question: Question[Reply]) -> Reply:
+        """The JSON in the model's reply."""
+        completion = self.complete(question)
+        return read_reply(completion.text, question.prompt.reply, completion.cut_off)
 
-    def send(self, request: Request) -> Completion:
-        return self.resources.chat.complete(request, self.usage)
+    def complete(self, question: Question[Any]) -> Completion:
+        return self.resources.chat.complete(Request.under(self.options, **question.request_fields()), self.usage)
 
 
 def span(name: str, work: Callable[[], Result], **inputs: object) -> Result:

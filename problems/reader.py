@@ -158,7 +158,7 @@ def _problem_records(path: Path, need_gold: bool) -> Iterator[Record]:
     typed = split_problems(lines)
     refuse_too_many(len(typed), path)
     if typed and typed[0].line > lines[0][0]:
-        log.info("%s: the problems begin on line %d; what stands above is taken as a title.", path, typed[0].line)
+        log.info("%s: the problems begin on line %d; the text above is taken as a title.", path, typed[0].line)
     return (Record(f"{path}, line {each.line}", {"id": each.label, "problem": "\n".join(each.lines)}) for each in typed)
 
 

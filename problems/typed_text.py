@@ -40,7 +40,7 @@ def _numbered(lines: list[Line]) -> list[Typed]:
     for number, line in lines:
         found = _NUMBER.match(line)
         kind = next(name for name in _STYLES if found[name]) if found else ""
-        # `2.5 kg` is a decimal, unless problem 2 is due and the author leaves no space after a number.
+        # `2.5 kg` is a decimal, unless problem 2 comes next and the author leaves no space after a number.
         due = found and not spaced and int(found[kind]) == int(problems[-1].label) + 1 and _ASKS.search(above)
         if found and kind == (style or kind) and (found["digit"] is None or due):
             if not problems and kind == "bracketed" and re.search(r"\d", above) and above[-1] in ".。，:：":
@@ -50,7 +50,7 @@ def _numbered(lines: list[Line]) -> list[Typed]:
         elif problems:
             problems[-1].lines.append(line)
         elif _QUESTION.search(line):
-            return []  # No title asks a question.
+            return []  # The text above asks a question, so it is not a title.
         above = line
     return problems
 
@@ -83,7 +83,7 @@ def _is_title(line: str) -> bool:
 
 
 def _joined(paragraph: list[Typed]) -> list[Typed]:
-    """A paragraph is one problem, unless it goes on after a question with another that can stand alone."""
+    """A paragraph is one problem, unless it goes on after a question with another problem that is complete."""
     parts: list[Typed] = []
     asked = False
     for each in paragraph:

@@ -1,12 +1,15 @@
 """The prompts that build a graph (the paper's Appendix A). Its keywords come from the workflow's own prompt."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator
 
+from kemrp.core.language import Language
 from kemrp.prompts.patterns import object_of, one_of
 from kemrp.prompts.replies import Judgement, Text
 from kemrp.prompts.templates import Prompt
+from kemrp.prompts.workflow import YES_OR_NO
 
 DIRECTED = ("prerequisite", "composition")
 _UNDIRECTED = ("alias", "related", "none")
@@ -20,11 +23,11 @@ class Proposal(BaseModel):
     head: Text = ""
 
 
-TERM = Prompt("term", Judgement)
-RELATE = Prompt("relate", Proposal)
-VERIFY = Prompt("verify", Judgement)
-
-
-def relate_pattern(first: str, second: str) -> str:
-    directed = object_of(relation=one_of(DIRECTED), head=one_of([first, second]))
+def _relation_pattern(terms: Sequence[str], _: Language) -> str:
+    directed = object_of(relation=one_of(DIRECTED), head=one_of(terms))
     return f"({directed}|{object_of(relation=one_of(_UNDIRECTED))})"
+
+
+TERM = Prompt("term", Judgement, pattern=YES_OR_NO)
+RELATE = Prompt("relate", Proposal, pattern=_relation_pattern)
+VERIFY = Prompt("verify", Judgement, pattern=YES_OR_NO)

@@ -1,4 +1,4 @@
-"""Regular expressions for replies. A local model is held to them, and so cannot ramble or invent a name."""
+"""Regular expressions for replies. A local model must match them, and so cannot ramble or invent a name."""
 
 import json
 import re

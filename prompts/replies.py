@@ -73,3 +73,11 @@ class Reasoning(BaseModel):
         self.analyze = self.analyze or self.preamble
         self.path = [name for step in self.path for name in _listed(_ARROW)(step)]
         return self
+
+
+class Opinion(Reasoning):
+    """A second solution, which is only compared with the first."""
+
+
+class FreeText(BaseModel):
+    """A reply that is used as it is written."""

@@ -1,13 +1,38 @@
+import gc
+import io
+import logging
 import os
 import subprocess
 import sys
 from pathlib import Path
+from typing import NamedTuple
+from unittest import mock
 
 import pytest
 
-from tests.support import ChatServer
+from kemrp.cli import main
+from kemrp.nodes import resources
+from tests.support import ChatServer, HashEmbedder
 
 _OUTSIDE = ("KEMRP_", "LANGSMITH_", "LANGCHAIN_", "OPENAI_", "DEEPSEEK_", "DASHSCOPE_")
+_WITH_STAND_IN_EMBEDDER = """
+import signal, kemrp.cli, kemrp.nodes.resources, tests.support
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background shell ignores it.
+kemrp.nodes.resources.HubEmbedder = lambda _: tests.support.HashEmbedder()
+kemrp.cli.main()
+"""
+
+
+def pytest_xdist_auto_num_workers(config):
+    """The quick tests share the cores. A real model needs them all, so any other selection runs in one process."""
+    return min(os.cpu_count() or 1, 4) if config.option.markexpr == "not slow" else 0
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"start", "shared_data"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+    gc.freeze()  # Or every collection of garbage would walk through all the imported libraries again.
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -42,18 +67,58 @@ def server():
 
 
 @pytest.fixture
-def kemrp_command(tmp_path):
-    """Runs the command line in a process of its own, in an empty folder."""
+def served(server, small_graph):
+    """The options that point a command at `server` and the small graph."""
+    return ["--model", "compatible:test", "--base-url", server.url, "--kg", small_graph]
 
-    def run(*arguments, stdin=None, **environment):
-        return subprocess.run(
-            [sys.executable, "-P", "-m", "kemrp", *map(str, arguments)],
-            input=stdin or "",
-            capture_output=True,
+
+class Done(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys, tmp_path):
+    """Runs the command line in this process, in an empty folder, with the stand-in embedder."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(resources, "HubEmbedder", lambda _: HashEmbedder())
+    log = logging.getLogger("kemrp")
+    level = log.level
+    for name in ("handlers", "propagate"):  # The command sets them; this puts them back afterwards.
+        monkeypatch.setattr(log, name, getattr(log, name))
+
+    def run(*arguments, stdin="", **environment):
+        monkeypatch.setattr(sys, "argv", ["kemrp", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
+        with mock.patch.dict(os.environ, environment), pytest.raises(SystemExit) as stop:
+            main()
+        return Done(stop.value.code, *capsys.readouterr())
+
+    yield run
+    log.setLevel(level)
+    resources._bundled_retriever.cache_clear()
+
+
+@pytest.fixture
+def start(request, tmp_path):
+    """As `cli`, but in a process of its own, for what needs a signal, a port or a real exit."""
+    processes = []
+
+    def run(*arguments, **environment):
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-c", _WITH_STAND_IN_EMBEDDER, *map(str, arguments)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
             encoding="utf-8",
             cwd=tmp_path,
-            env=os.environ | environment,
-            timeout=600,
+            env=os.environ | {"PYTHONPATH": str(request.config.rootpath)} | environment,
         )
+        processes.append(process)
+        return process
 
-    return run
+    yield run
+    for process in processes:
+        with process:
+            process.kill()

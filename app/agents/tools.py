@@ -71,7 +71,7 @@ def _solver(solver: Solver | None, settings: dict[str, Any], **defaults: Any) ->
 
 
 def _tool(name: str, work: Callable[[str], Record], summary: Callable[[Record], str]) -> BaseTool:
-    """What another problem or another try may mend goes to the agent's model. What only a person can mend is raised."""
+    """An error that the agent can work around becomes the tool's reply. One that needs a person is raised."""
 
     def run(problem: Problem) -> tuple[str, Record]:
         try:

@@ -1,54 +1,75 @@
 """The options that several commands share. None means not given: the `KEMRP_*` variable or the default applies."""
 
-from typing import Annotated
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from typing import Annotated, Any
 
 import typer
 
-_MODEL, _METHOD = "Model", "Method"
+Given = dict[str, Any]
+"""The settings on a command line, as `Solver` and `Settings.read` take them."""
 
-Model = Annotated[
-    str | None,
-    typer.Option(
-        "--model",
-        help="deepseek, qwen or openai (each with an optional :NAME), compatible:NAME, local, local:HUB_ID, "
-        "local:FOLDER or local:FILE.gguf. Default: the first provider whose key is set, else local.",
-        rich_help_panel=_MODEL,
-    ),
-]
-BaseUrl = Annotated[str | None, typer.Option("--base-url", help="The model's server.", rich_help_panel=_MODEL)]
-Timeout = Annotated[
-    float | None,
-    typer.Option("--timeout", help="Seconds for one call, retries included. Default: 300.", rich_help_panel=_MODEL),
-]
-MaxTokens = Annotated[
-    int | None, typer.Option("--max-tokens", help="The longest reply. Default: 2048.", rich_help_panel=_MODEL)
-]
-Think = Annotated[
-    bool | None,
-    typer.Option(
-        "--think/--no-think", help="Let the model think before it solves. Much slower.", rich_help_panel=_MODEL
-    ),
-]
-Mode = Annotated[
-    str | None,
-    typer.Option(
-        "--mode", help="paper, full or fast. Default: full; a local model solves in fast.", rich_help_panel=_METHOD
-    ),
-]
-Graph = Annotated[str | None, typer.Option("--kg", help="en, zh, or the path of a graph.", rich_help_panel=_METHOD)]
-Rounds = Annotated[
-    int | None, typer.Option("--rounds", help="Rounds of filtering concepts. Default: 3.", rich_help_panel=_METHOD)
-]
+
+def _option(kind: type, flag: str, panel: str, text: str) -> Any:
+    return Annotated[kind | None, typer.Option(flag, help=text, rich_help_panel=panel)]
+
+
+Graph = Annotated[str | None, typer.Option("--kg", help="en, zh, or the path of a graph.", rich_help_panel="Method")]
 MaxGrade = Annotated[
-    int | None, typer.Option("--max-grade", help="Leave out concepts above this grade.", rich_help_panel=_METHOD)
-]
-SecondOpinion = Annotated[
-    bool | None,
-    typer.Option(
-        "--second-opinion/--no-second-opinion",
-        help="Solve again independently, and say whether the answers agree.",
-        rich_help_panel=_METHOD,
-    ),
+    int | None, typer.Option("--max-grade", help="Leave out concepts above this grade.", rich_help_panel="Method")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Problem = Annotated[str, typer.Argument(help="The problem, in English or Chinese; - reads it from standard input.")]
+
+MODEL = {
+    "model": _option(
+        str,
+        "--model",
+        "Model",
+        "deepseek, qwen or openai (each with an optional :NAME), compatible:NAME, local, local:HUB_ID, "
+        "local:FOLDER or local:FILE.gguf. Default: the first provider whose key is set, else local.",
+    ),
+    "base_url": _option(str, "--base-url", "Model", "The model's server."),
+    "timeout": _option(float, "--timeout", "Model", "Seconds for one call, retries included. Default: 300."),
+    "max_tokens": _option(int, "--max-tokens", "Model", "The longest reply. Default: 2048."),
+}
+FINDING = MODEL | {
+    "style": _option(
+        str, "--style", "Model", "json, paper, or steps, which suits a small model. Default: json; local, steps."
+    ),
+    "mode": _option(str, "--mode", "Method", "paper, full or fast. Default: full; the style steps solves in fast."),
+    "kg": Graph,
+    "rounds": _option(int, "--rounds", "Method", "Rounds of filtering concepts. Default: 3."),
+    "max_grade": MaxGrade,
+}
+SOLVING = FINDING | {
+    "second_opinion": _option(
+        bool,
+        "--second-opinion/--no-second-opinion",
+        "Method",
+        "Solve again independently, and say whether the answers agree.",
+    ),
+    "think": _option(bool, "--think/--no-think", "Model", "Let the model think before it solves. Much slower."),
+}
+EVALUATING = SOLVING | {"mode": _option(str, "--mode", "Method", "The mode that the controls are for. Default: full.")}
+
+
+def with_settings(shared: dict[str, Any]) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command these options. It gets their values together, as its first argument."""
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @wraps(command)
+        def run(**values: Any) -> None:
+            given = {name: values.pop(name) for name in shared}
+            command(given, **values)
+
+        # Typer reads a command's options from its signature and annotations.
+        _, *parameters = inspect.signature(command).parameters.values()
+        keyword = inspect.Parameter.KEYWORD_ONLY
+        parameters += [inspect.Parameter(name, keyword, default=None, annotation=shared[name]) for name in shared]
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return run
+
+    return decorate

@@ -19,20 +19,12 @@ _TRACING = ("LANGSMITH_TRACING", "LANGSMITH_TRACING_V2", "LANGCHAIN_TRACING", "L
 
 
 @commands.command()
+@options.with_settings(options.SOLVING)
 def serve(
+    given: options.Given,
     port: Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")] = 2024,
     host: Annotated[str, typer.Option(help="The address to listen on. The server asks for no password.")] = "127.0.0.1",
     jobs: Annotated[int, typer.Option(min=1, help="Problems solved at once.")] = 4,
-    model: options.Model = None,
-    base_url: options.BaseUrl = None,
-    timeout: options.Timeout = None,
-    max_tokens: options.MaxTokens = None,
-    mode: options.Mode = None,
-    kg: options.Graph = None,
-    rounds: options.Rounds = None,
-    max_grade: options.MaxGrade = None,
-    second_opinion: options.SecondOpinion = None,
-    think: options.Think = None,
 ) -> None:
     """Serve the workflow with `langgraph dev`, for Studio and the LangGraph SDK. Needs the extra `server`.
 
@@ -41,18 +33,7 @@ def serve(
     if not (find_spec("langgraph_cli") and find_spec("langgraph_api")):
         raise InputError("The LangGraph server is an optional extra: install kemrp[server].")
     _check_address(host, port)
-    _export(
-        model=model,
-        kg=kg,
-        base_url=base_url,
-        timeout=timeout,
-        max_tokens=max_tokens,
-        mode=mode,
-        rounds=rounds,
-        max_grade=max_grade,
-        second_opinion=second_opinion,
-        think=think,
-    )
+    _export(**given)
     os.environ.setdefault("LANGGRAPH_CLI_NO_ANALYTICS", "1")
     os.environ.setdefault("LANGGRAPH_NO_VERSION_CHECK", "true")
     if not any(map(os.environ.get, _TRACING)):  # The server would take a LangSmith key alone as a wish to be traced.
@@ -69,18 +50,8 @@ def serve(
 
 
 @commands.command()
-def mcp(
-    model: options.Model = None,
-    base_url: options.BaseUrl = None,
-    timeout: options.Timeout = None,
-    max_tokens: options.MaxTokens = None,
-    mode: options.Mode = None,
-    kg: options.Graph = None,
-    rounds: options.Rounds = None,
-    max_grade: options.MaxGrade = None,
-    second_opinion: options.SecondOpinion = None,
-    think: options.Think = None,
-) -> None:
+@options.with_settings(options.SOLVING)
+def mcp(given: options.Given) -> None:
     """Offer solving and concept search to an MCP client, over standard input and output.
 
     Example, as the command in the client's settings: kemrp mcp --model deepseek
@@ -90,20 +61,8 @@ def mcp(
     from kemrp.agents.mcp_server import mcp_server, serve_and_exit
     from kemrp.solver import Solver
 
-    solver = Solver(
-        model,
-        kg=kg,
-        base_url=base_url,
-        timeout=timeout,
-        max_tokens=max_tokens,
-        mode=mode,
-        rounds=rounds,
-        max_grade=max_grade,
-        second_opinion=second_opinion,
-        think=think,
-    )
+    server = mcp_server(Solver(**given), finder=Solver(**given | {"mode": "fast"}))
     with no_passing_lines():
-        server = mcp_server(solver, finder=Solver(kg=kg, mode="fast", rounds=rounds, max_grade=max_grade))
         asyncio.run(serve_and_exit(server))
 
 

@@ -21,7 +21,9 @@ _TABLES = (".xlsx", ".csv", ".tsv")
 
 
 @commands.command()
+@options.with_settings(options.SOLVING)
 def solve(
+    given: options.Given,
     problem: Annotated[
         str | None, typer.Argument(help="The problem, in English or Chinese; - reads it from standard input.")
     ] = None,
@@ -42,16 +44,6 @@ def solve(
             "--jobs", min=1, max=64, help="Problems at once. Default: 1; local, 16.", rich_help_panel=_WORKSHEET
         ),
     ] = None,
-    model: options.Model = None,
-    base_url: options.BaseUrl = None,
-    timeout: options.Timeout = None,
-    max_tokens: options.MaxTokens = None,
-    mode: options.Mode = None,
-    kg: options.Graph = None,
-    rounds: options.Rounds = None,
-    max_grade: options.MaxGrade = None,
-    second_opinion: options.SecondOpinion = None,
-    think: options.Think = None,
 ) -> None:
     """Solve a problem or a worksheet, and show the steps and the concepts.
 
@@ -68,18 +60,7 @@ def solve(
     with waiting("Starting"):
         from kemrp.solver import Solver
 
-    solver = Solver(
-        model,
-        kg=kg,
-        base_url=base_url,
-        timeout=timeout,
-        max_tokens=max_tokens,
-        mode=mode,
-        rounds=rounds,
-        max_grade=max_grade,
-        second_opinion=second_opinion,
-        think=think,
-    )
+    solver = Solver(**given)
     if file:
         from kemrp.cli.worksheets import solve_worksheet
 
@@ -105,17 +86,11 @@ def _solve_one(problem: str, solver: "Solver", *, as_json: bool, html: Path | No
 
 
 @commands.command()
+@options.with_settings(options.FINDING)
 def concepts(
+    given: options.Given,
     problem: options.Problem,
     as_json: options.AsJson = False,
-    model: options.Model = None,
-    base_url: options.BaseUrl = None,
-    timeout: options.Timeout = None,
-    max_tokens: options.MaxTokens = None,
-    mode: options.Mode = None,
-    kg: options.Graph = None,
-    rounds: options.Rounds = None,
-    max_grade: options.MaxGrade = None,
 ) -> None:
     """Find a problem's concepts and paths, with no answer. With --mode fast, no chat model is needed.
 
@@ -127,15 +102,6 @@ def concepts(
     with waiting("Starting"):
         from kemrp.solver import Solver
 
-    solver = Solver(
-        model,
-        kg=kg,
-        base_url=base_url,
-        timeout=timeout,
-        max_tokens=max_tokens,
-        mode=mode,
-        rounds=rounds,
-        max_grade=max_grade,
-    )
+    solver = Solver(**given)
     findings = solver.concepts(problem)
     say(findings.model_dump_json(indent=2) if as_json else findings_text(findings))

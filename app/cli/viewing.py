@@ -42,19 +42,11 @@ def show(
 
 
 @commands.command()
+@options.with_settings(options.SOLVING)
 def web(
+    given: options.Given,
     port: Annotated[int, typer.Option("--port", min=0, max=65_535, help="0 takes any free port.")] = 8765,
     browser: Annotated[bool, typer.Option("--browser/--no-browser", help="Open the page in a browser.")] = True,
-    model: options.Model = None,
-    base_url: options.BaseUrl = None,
-    timeout: options.Timeout = None,
-    max_tokens: options.MaxTokens = None,
-    mode: options.Mode = None,
-    kg: options.Graph = None,
-    rounds: options.Rounds = None,
-    max_grade: options.MaxGrade = None,
-    second_opinion: options.SecondOpinion = None,
-    think: options.Think = None,
 ) -> None:
     """Solve problems in a browser. Only this computer can reach the page.
 
@@ -69,19 +61,8 @@ def web(
     from kemrp.pages.web import site
     from kemrp.solver import Solver
 
-    choose_model(Settings.read(model=model, base_url=base_url))  # A missing key is told now, not at the first problem.
-    solver = Solver(
-        model,
-        kg=kg,
-        base_url=base_url,
-        timeout=timeout,
-        max_tokens=max_tokens,
-        mode=mode,
-        rounds=rounds,
-        max_grade=max_grade,
-        second_opinion=second_opinion,
-        think=think,
-    )
+    choose_model(Settings.read(**given))  # A missing key is reported now, not at the first problem.
+    solver = Solver(**given)
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError:

@@ -102,7 +102,7 @@ def _fractions(pieces: list[_Piece], equation: bool) -> list[_Piece]:
             (start, top), (end, bottom) = _beside(pieces, place, -1), _beside(pieces, place, 1)
             before, after = _beside(pieces, start, -1)[1], _beside(pieces, end, 1)[1]
             tight = end - start == 2
-            # As the check reads it: in `2 / 2/5` and `2 ÷ 2/5`, the tight slash is a fraction's bar.
+            # As the check reads it: in `2 / 2/5` and `2 ÷ 2/5`, a slash with no spaces is a fraction's bar.
             divides = before.typed == "÷" or (before.typed == "/" and pieces[start - 1].kind == "space")
             divisor = divides and tight and top.typed.isdecimal() and bottom.typed.isdecimal()
             unclear = (

@@ -83,6 +83,7 @@ _NODES = {
     "score_paths": "Score paths",
     "reason": "Solve",
     "check": "Check",
+    "second_opinion": "Second opinion",
 }
 
 

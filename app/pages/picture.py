@@ -52,7 +52,7 @@ def _edges(solution: Solution) -> list[tuple[str, str, str]]:
     walked = {frozenset((head, tail)) for head, _, tail in edges}
     taken = {frozenset((link.head, link.tail)) for link in solution.links}
     joined = set().union(*walked)
-    # The graph's other edges would bury the paths: only those that the model took, or that tie in a loose concept.
+    # All edges would hide the paths. Draw those that the model took, and those that join an unconnected concept.
     for link in solution.edges:
         pair = frozenset((link.head, link.tail))
         if pair not in walked and (pair in taken or not pair <= joined):

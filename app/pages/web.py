@@ -114,7 +114,7 @@ async def _solving(solver: Solver, problem: str) -> AsyncIterator[str]:
     def work() -> None:
         recorder = Recorder(problem, watch)
         try:
-            with suppress(KemrpError, _Abandoned):  # The page tells of the failure.
+            with suppress(KemrpError, _Abandoned):  # The page shows the failure.
                 recorder.solve(solver)
         finally:
             trace = recorder.trace()

@@ -1,7 +1,6 @@
 """A solve as a tree of timed spans, and the file that keeps it."""
 
 import json
-import re
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
@@ -11,11 +10,11 @@ from pydantic import BaseModel, Field, JsonValue, ValidationError
 
 from kemrp.core.errors import InputError
 from kemrp.core.io.files import read_text
+from kemrp.core.io.json_rows import json_values
 from kemrp.core.language import Language, detect_language
 from kemrp.core.solution import Solution
 
 FORMAT = 1
-_SPACE = re.compile(r"\s*")
 
 
 class Message(BaseModel):
@@ -74,7 +73,7 @@ def parse_traces(text: str, source: object) -> list[Trace]:
     """The traces in a file: one for a problem, or one a line for a worksheet."""
     traces = []
     try:
-        for record in _records(text):
+        for record in json_values(text):
             if not isinstance(record, dict) or not isinstance(version := record.get("kemrp_trace"), int):
                 raise InputError(f"{source} is not a trace: `kemrp solve --trace FILE` writes one.")
             if version > FORMAT:
@@ -90,10 +89,3 @@ def parse_traces(text: str, source: object) -> list[Trace]:
     if not traces:
         raise InputError(f"{source} is empty.")
     return traces
-
-
-def _records(text: str) -> Iterator[object]:
-    decoder, end = json.JSONDecoder(), 0
-    while (space := _SPACE.match(text, end)) and space.end() < len(text):
-        record, end = decoder.raw_decode(text, space.end())
-        yield record

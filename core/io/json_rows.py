@@ -21,7 +21,7 @@ def json_rows(text: str, source: object) -> list[JsonRow]:
     """In JSON lines, a bad line is a row with a fault. In the other forms nothing after it can be trusted."""
     if re.match(r"\s*(\[|\{[ \t]*\n)", text):
         try:
-            values = json.loads(text) if text.lstrip().startswith("[") else list(_one_after_another(text))
+            values = json.loads(text) if text.lstrip().startswith("[") else list(json_values(text))
         except json.JSONDecodeError as error:
             raise InputError(f"{source}, line {error.lineno}: This is not JSON ({error.msg}).") from None
         except (ValueError, RecursionError):
@@ -47,7 +47,8 @@ def refuse_too_many(count: int, source: object) -> None:
         raise InputError(f"{source} has too many rows: the limit is {limits.PROBLEMS_IN_FILE:,}.")
 
 
-def _one_after_another(text: str) -> Iterator[Any]:
+def json_values(text: str) -> Iterator[Any]:
+    """The JSON values that follow one another in the text."""
     decoder, start, end = json.JSONDecoder(), re.compile(r"[^\s,]"), 0
     while found := start.search(text, end):
         value, end = decoder.raw_decode(text, found.start())

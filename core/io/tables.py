@@ -231,7 +231,7 @@ def write_workbook(path: str | Path, sheets: Mapping[str, Iterable[Sequence[obje
     from kemrp.core.io import workbooks
 
     def kept(value: object) -> object:
-        # Typed cells need no guard, but the reader takes one apostrophe off: a guarded CSV may be saved as a workbook.
+        # A workbook needs no apostrophe against formulas, but our reader removes one, as it must for a re-saved CSV.
         return _guarded(value) if isinstance(value, str) and value.startswith("'") else value
 
     guarded = {title: ([kept(value) for value in row] for row in rows) for title, rows in sheets.items()}

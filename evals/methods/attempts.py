@@ -3,20 +3,19 @@
 import math
 import threading
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
-from langchain_core.messages import BaseMessage
-
 from kemrp.core.errors import KemrpError
-from kemrp.core.solution import Usage
+from kemrp.core.solution import Solution, Usage
 from kemrp.evals.records import Result
+from kemrp.graph.running import solve_problem
 from kemrp.models.chat import Completion, Request, add_usage
+from kemrp.nodes.modes.mode import Mode
+from kemrp.nodes.state import State
 from kemrp.nodes.toolkit import Toolkit
 from kemrp.prompts.replies import Reasoning
-from kemrp.prompts.templates import Prompt
-from kemrp.prompts.workflow import SECOND_OPINION, SECOND_OPINION_SMALL
+from kemrp.prompts.templates import Question
 
 Replies = dict[str, tuple[Completion, Usage, float]]
 """The replies on one problem, by request, with their cost and seconds."""
@@ -53,15 +52,35 @@ class Budget:
 class Attempt(Toolkit):
     result: Result
     """Filled in as the work goes on. It has no gold answer until it is graded."""
-    budget: Budget = field(default_factory=Budget)
-    earlier: Replies | None = None
+    budget: Budget
+    seed: int
+    samples: int
+    """For self-consistency."""
+    earlier: Replies | None
     """None where no reply is to be used again."""
+    own_mode: Mode
+    """The method's mode, in which an ablation or a control has replaced a stage."""
 
-    def send(self, request: Request) -> Completion:
+    def solve(self) -> Solution:
+        return solve_problem(self.result.problem, self)
+
+    def mode(self, state: State) -> Mode:
+        return self.own_mode
+
+    def complete(self, question: Question[Any], **fields: Any) -> Completion:
+        """`fields` are those of a `Request`. A reply that is a solution is kept in the result."""
+        completion = self._send(Request.under(self.options, **question.request_fields(), **fields))
+        if question.prompt.reply is Reasoning:
+            if completion.cut_off:
+                self.result.cut_off.append(len(self.result.replies))
+            self.result.replies.append(completion.text)
+        return completion
+
+    def _send(self, request: Request) -> Completion:
         """A reply that is used again counts as it did the first time, so each method's cost stays its own."""
         if self.earlier is None or request.temperature:
             self.budget.spend()
-            return super().send(request)
+            return self.resources.chat.complete(request, self.usage)
         if (key := repr(replace(request, name=""))) in self.earlier:
             completion, usage, seconds = self.earlier[key]
             self.result.seconds += seconds
@@ -75,19 +94,3 @@ class Attempt(Toolkit):
             add_usage(self.usage, usage)
         self.earlier[key] = completion, usage, time.monotonic() - started
         return completion
-
-    def complete(self, prompt: Prompt[Any], messages: Sequence[BaseMessage], *rest: Any, **more: Any) -> Completion:
-        completion = super().complete(prompt, messages, *rest, **more)
-        if issubclass(prompt.reply, Reasoning) and prompt not in (SECOND_OPINION, SECOND_OPINION_SMALL):
-            self.keep(completion)
-        return completion
-
-    def free_text(self, name: str, messages: Sequence[BaseMessage], **fields: Any) -> Completion:
-        """A call with the same token cap as the workflow's. `fields` are those of a `Request`."""
-        fields = self.options.model_dump(include={"temperature", "max_tokens", "timeout", "think"}) | fields
-        return self.send(Request(messages=messages, name=f"{name} call", **fields))
-
-    def keep(self, completion: Completion) -> None:
-        if completion.cut_off:
-            self.result.cut_off.append(len(self.result.replies))
-        self.result.replies.append(completion.text)

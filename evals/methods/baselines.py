@@ -12,27 +12,32 @@ from kemrp.evals.methods.attempts import Attempt
 from kemrp.evals.records import Result
 from kemrp.kg.concepts import Concept
 from kemrp.maths.answers.grading import final_answer, grade
-from kemrp.nodes.briefing import notes_for
+from kemrp.models.profiles import Profile
+from kemrp.nodes.briefing import Briefing
+from kemrp.nodes.styles import STYLES
+from kemrp.prompts.baselines import COT, IO
 from kemrp.prompts.reply_parsing import read_text
-from kemrp.prompts.templates import render
-from kemrp.prompts.workflow import CONCLUSIONS
+from kemrp.prompts.templates import Calls
 
 RETRIEVED = 3
 SAMPLING_TEMPERATURE = 0.7
 
 
 def answer_directly(attempt: Attempt) -> None:
-    language = attempt.result.language
-    messages = render("io", language, problem=attempt.result.problem)
-    attempt.keep(attempt.free_text("io", messages, pattern=CONCLUSIONS[language] + r"[^\n]{1,60}"))
+    attempt.complete(IO.question(attempt.result.language, problem=attempt.result.problem))
 
 
 def step_by_step(attempt: Attempt, concepts: Sequence[Concept] = (), **fields: Any) -> None:
-    # A small model gets the very prompt that the workflow gives it.
-    small, result = attempt.resources.chat.small, attempt.result
-    notes = notes_for(concepts, [], next((concept for concept in concepts[:1] if concept.example), None), small)
-    messages = render("reason_small" if small else "cot", result.language, problem=result.problem, **notes)
-    attempt.keep(attempt.free_text("cot", messages, **fields))
+    briefing = Briefing(concepts, example=next((concept for concept in concepts[:1] if concept.example), None))
+    problem, language = attempt.result.problem, attempt.result.language
+    if attempt.profile.small:  # It gets the very prompt that the workflow gives it.
+        attempt.complete(STYLES["steps"].question(problem, language, briefing), **fields)
+    else:
+        attempt.complete(COT.question(language, problem=problem, **briefing._asdict()), **fields)
+
+
+def cot_calls(profile: Profile) -> Calls:
+    return {STYLES["steps"].prompt if profile.small else COT: 1}
 
 
 def with_retrieval(attempt: Attempt) -> None:
@@ -43,11 +48,12 @@ def with_retrieval(attempt: Attempt) -> None:
     step_by_step(attempt, [retriever.graph.concepts[name] for name in result.shown])
 
 
-def self_consistency(attempt: Attempt, samples: int, seed: int) -> None:
+def self_consistency(attempt: Attempt) -> None:
     """The first sample is `cot` itself and wins a tie, so that a vote of one or two is no weaker than `cot`."""
     temperature = attempt.options.temperature or SAMPLING_TEMPERATURE
-    for number in range(samples):
-        varied = {"temperature": temperature, "seed": zlib.crc32(f"{seed} {attempt.result.id} {number}".encode()) >> 1}
+    for number in range(attempt.samples):
+        seed = zlib.crc32(f"{attempt.seed} {attempt.result.id} {number}".encode()) >> 1
+        varied = {"temperature": temperature, "seed": seed}
         with suppress(ReplyError):  # An empty reply is a lost vote.
             step_by_step(attempt, [], **(varied if number else {}))
 

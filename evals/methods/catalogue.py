@@ -1,20 +1,39 @@
 """The methods by name, and what each one uses. docs/experiments.md describes them."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, get_args
+from typing import Any, NamedTuple
 
 from kemrp.core.errors import InputError
-from kemrp.core.settings import Mode, Options
-from kemrp.prompts import workflow
-from kemrp.prompts.templates import Prompt
+from kemrp.core.settings import Options
+from kemrp.evals.methods import baselines, mindmap
+from kemrp.evals.methods.attempts import Attempt
+from kemrp.evals.methods.controls import changed_mode
+from kemrp.models.profiles import Profile
+from kemrp.nodes.modes import known_modes, mode_named
+from kemrp.nodes.modes.mode import Mode
+from kemrp.prompts.baselines import IO
+from kemrp.prompts.templates import Calls
 
-BASELINES = ("io", "cot", "retrieval", "mindmap")
-MODES = get_args(Mode)
+
+class Baseline(NamedTuple):
+    run: Callable[[Attempt], None]
+    calls: Callable[[Profile], Calls]
+    uses_graph: bool = False
+
+
+BASELINES = {
+    "io": Baseline(baselines.answer_directly, lambda _: {IO: 1}),
+    "cot": Baseline(baselines.step_by_step, baselines.cot_calls),
+    "retrieval": Baseline(baselines.with_retrieval, baselines.cot_calls, uses_graph=True),
+    "mindmap": Baseline(mindmap.mindmap, lambda _: mindmap.CALLS, uses_graph=True),
+}
+_VOTE = Baseline(baselines.self_consistency, baselines.cot_calls)
 ABLATIONS = ("no-concepts", "no-paths")
 CONTROLS = ("no-graph", "placebo", "self-consistency")
 
-_NAME = re.compile(rf"(?:({'|'.join(MODES)})\+)?(?:({'|'.join(ABLATIONS + CONTROLS)})|m([0-9]|10))")
+_NAME = re.compile(rf"(?:([\w-]+)\+)?(?:({'|'.join(ABLATIONS + CONTROLS)})|m([0-9]|10))")
 _FIXED_VOTE = re.compile(r"self-consistency-([1-9][0-9]?)")
 
 
@@ -29,39 +48,34 @@ class Method:
     """For self-consistency: how many; None for as many as `options.mode` made calls on the same problem."""
 
     @property
-    def runs_workflow(self) -> bool:
-        return self.kind not in (*BASELINES, "self-consistency")
+    def baseline(self) -> Baseline | None:
+        """None for a method that runs the workflow."""
+        return _VOTE if self.kind == "self-consistency" else BASELINES.get(self.kind)
 
     @property
     def uses_graph(self) -> bool:
-        return self.kind not in ("io", "cot", "self-consistency", "no-graph")
+        return self.baseline.uses_graph if self.baseline else self.kind != "no-graph"
 
     @property
     def follows(self) -> str | None:
         """The method whose number of calls this one takes."""
         return self.options.mode if self.kind == "self-consistency" and self.samples is None else None
 
-    def templates(self, small: bool) -> list[str]:
-        """The prompts that it may send, to a small model or another."""
-        if self.kind == "io":
-            return ["io"]
-        if self.kind == "mindmap":
-            return ["mindmap_extract", "mindmap_evidence", "mindmap_answer"]
-        if not self.runs_workflow:
-            return ["reason_small" if small else "cot"]
-        mode = self.options.mode
-        usual = workflow.REASON_SMALL if small else workflow.REASON
-        prompts: list[Prompt[Any]] = [workflow.REASON_PAPER if mode == "paper" else usual]
-        if self.uses_graph and mode != "fast":
-            prompts += [workflow.EXTRACT, workflow.JUDGE if mode == "paper" else workflow.FILTER, workflow.ENDPOINTS]
-        if self.options.second_opinion:
-            prompts.append(workflow.SECOND_OPINION_SMALL if small else workflow.SECOND_OPINION)
-        repair = "pick_option" if small else "repair"
-        return [prompt.name for prompt in prompts] + ([repair] if self.options.repair else [])
+    def mode(self, seed: int = 0) -> Mode:
+        return changed_mode(mode_named(self.options.mode), self.kind, seed)
+
+    def calls(self, profile: Profile) -> Calls:
+        """For one problem, with every round run and no repair."""
+        workflow_calls = self.mode().all_calls(self.options, profile)
+        if not self.baseline:
+            return workflow_calls
+        repeats = sum(workflow_calls.values()) if self.follows else self.samples or 1
+        return {prompt: count * repeats for prompt, count in self.baseline.calls(profile).items()}
 
 
 def parse_methods(names: str, options: Options) -> list[Method]:
     """The methods of a list such as `cot,full,paper+m1`, each after the one that it follows."""
+    mode_named(options.mode)
     distinct = dict.fromkeys(filter(None, re.split(r"[,，\s]+", names.lower().replace("_", "-"))))
     if not (methods := [_parse(name, options) for name in distinct]):
         raise InputError("Name at least one method, such as --method cot,fast.")
@@ -80,17 +94,18 @@ def _parse(name: str, given: Options) -> Method:
 
     if name in BASELINES:
         return Method(name, name, options())
-    if name in MODES:
-        return Method(name, "kemrp", options(mode=name))
+    modes = {mode.replace("_", "-"): mode for mode in known_modes()}
+    if name in modes:
+        return Method(name, "kemrp", options(mode=modes[name]))
     if fixed := _FIXED_VOTE.fullmatch(name):
         return Method(name, "self-consistency", options(), int(fixed[1]))
-    if not (found := _NAME.fullmatch(name)):
+    if not (found := _NAME.fullmatch(name)) or found[1] not in (None, *modes):
         raise InputError(
-            f"Unknown method {name!r}. The methods are: {', '.join(BASELINES + MODES + ABLATIONS + CONTROLS)}, "
+            f"Unknown method {name!r}. The methods are: {', '.join([*BASELINES, *modes, *ABLATIONS, *CONTROLS])}, "
             "and forms such as fast+placebo, paper+m2 and self-consistency-5."
         )
     mode, kind, rounds = found.groups()
-    mode = mode or (given.mode if kind in CONTROLS else "paper")
+    mode = modes.get(mode) or (given.mode if kind in CONTROLS else "paper")
     if rounds:
         return Method(name, "kemrp", options(mode=mode, rounds=int(rounds)))
     return Method(name, kind, options(mode=mode))

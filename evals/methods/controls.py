@@ -1,22 +1,61 @@
-"""What the ablations and the placebo show the model in place of what the search found."""
+"""The ablations and controls: a mode with one stage replaced, or the workflow without its graph."""
 
 import random
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from functools import partial
 
+from langgraph.graph import START, StateGraph
+
+from kemrp.core.solution import Solution
+from kemrp.evals.methods.attempts import Attempt
+from kemrp.graph.running import run
+from kemrp.graph.solve import add_solving_nodes
+from kemrp.graph.steps import Builder
 from kemrp.kg.concepts import ConceptGraph
 from kemrp.kg.retrieval.retriever import Retriever
-from kemrp.nodes.briefing import showing
-from kemrp.nodes.state import State
+from kemrp.nodes.briefing import show
+from kemrp.nodes.modes.mode import Mode
+from kemrp.nodes.state import State, fresh
 
 _WALKS = 200
 
 
-def altered(kind: str, state: State, retriever: Retriever, seed: int) -> State:
-    if kind == "no-concepts":
-        return {"shown": [], "example": None, "spare": None}
-    if kind == "no-paths":
-        return {"shown_paths": []}
-    return placebo(state, retriever, seed) if kind == "placebo" else {}
+def changed_mode(mode: Mode, kind: str, seed: int = 0) -> Mode:
+    """The mode with the stage replaced that this ablation or control is about."""
+    if kind == "no-graph":  # Its workflow lacks the nodes that would make these calls.
+        return replace(mode, calls=lambda _: {})
+    changes: dict[str, Callable[[State, Retriever], State]] = {
+        "no-concepts": lambda *_: State(shown=[], example=None, spare=None),
+        "no-paths": lambda *_: State(shown_paths=[]),
+        "placebo": partial(placebo, seed=seed),
+    }
+    return after_briefing(mode, changes[kind]) if kind in changes else mode
+
+
+def after_briefing(mode: Mode, change: Callable[[State, Retriever], State]) -> Mode:
+    def brief(state: State, retriever: Retriever) -> State:
+        update = mode.brief(state, retriever)
+        return update | change(state | update, retriever)
+
+    return replace(mode, brief=brief)
+
+
+class WithoutGraph(Attempt):
+    """The control that keeps only the prompt and the check."""
+
+    def graph(self, state: State) -> ConceptGraph:
+        return ConceptGraph([], [])
+
+    def solve(self) -> Solution:
+        state = fresh(self.result.problem, self.result.language, self.options.mode)
+        return Solution.model_validate(run(_solving_alone, state, self))
+
+
+def _solving_alone(context: type) -> Builder:
+    builder = StateGraph(State, context_schema=context).add_edge(START, "reason")
+    add_solving_nodes(builder)
+    return builder
 
 
 def placebo(state: State, retriever: Retriever, seed: int) -> State:
@@ -30,19 +69,20 @@ def placebo(state: State, retriever: Retriever, seed: int) -> State:
     others.sort(key=lambda name: (name in found, name in near))
     decoys: list[str] = []
     for name in state["shown"][: len(others)]:
-        alike = (other for other in others if other not in near and _filled(graph, other) == _filled(graph, name))
+        wanted = _has_rule_and_example(graph, name)
+        alike = (other for other in others if other not in near and _has_rule_and_example(graph, other) == wanted)
         decoys.append(decoy := next(alike, others[0]))
         others.remove(decoy)
     starts = [name for name in (*decoys, *others) if name not in found]
     paths = [_walk(graph, starts, len(path), found, chance) for path in state["shown_paths"] if starts]
-    update = showing(state, retriever, decoys, paths)
+    update = show(state, retriever, decoys, paths)
     if state["spare"]:
         worked = (name for name in others if graph.concepts[name].example and name != state["spare"])
         update["spare"] = next(worked, None)
     return update if state["example"] else update | {"example": None}
 
 
-def _filled(graph: ConceptGraph, name: str) -> tuple[bool, bool]:
+def _has_rule_and_example(graph: ConceptGraph, name: str) -> tuple[bool, bool]:
     return bool(graph.concepts[name].rule), bool(graph.concepts[name].example)
 
 

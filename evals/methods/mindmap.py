@@ -5,18 +5,22 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from typing import Any
 
 import networkx as nx
 
 from kemrp.evals.methods.attempts import Attempt
 from kemrp.kg.concepts import ConceptGraph
 from kemrp.kg.retrieval.index import ConceptIndex
-from kemrp.prompts.templates import render
+from kemrp.prompts.baselines import MINDMAP_ANSWER, MINDMAP_EVIDENCE, MINDMAP_EXTRACT
+from kemrp.prompts.replies import FreeText
+from kemrp.prompts.reply_parsing import without_thinking
+from kemrp.prompts.templates import Calls, Prompt
 
 MOST = 5
 """The original's one limit: of edges in a segment, alternatives for it, paths, and neighbour lines."""
 _MOST_KEYWORDS = 20
-_KEYWORDS_PATTERN = r"[^,，\n]{1,40}([,，][^,，\n]{1,40}){0,7}"
+CALLS: Calls = {MINDMAP_EXTRACT: 1, MINDMAP_EVIDENCE: 2, MINDMAP_ANSWER: 1}
 
 Path = tuple[str, ...]
 Chain = list[list[Path]]
@@ -27,25 +31,24 @@ def mindmap(attempt: Attempt) -> None:
     result, language = attempt.result, attempt.result.language
     retriever = attempt.resources.retriever(language, attempt.options.max_grade)
 
-    def ask(name: str, pattern: str | None = None, **values: object) -> str:
-        completion = attempt.free_text(name, render(name, language, **values), pattern=pattern)
+    def ask(prompt: Prompt[FreeText], **values: Any) -> str:
+        completion = attempt.complete(prompt.question(language, **values))
         if completion.cut_off:
-            result.notes.append(f"The reply to {name} was cut off, and is used as it is.")
-        return completion.text.rpartition("</think>")[2].strip()
+            result.notes.append(f"The reply to {prompt.name} was cut off, and is used as it is.")
+        return without_thinking(completion.text)
 
-    listed = ask("mindmap_extract", _KEYWORDS_PATTERN, problem=result.problem)
+    listed = ask(MINDMAP_EXTRACT, problem=result.problem)
     keywords = [word[:100] for part in re.split(r"[,，、;；\n]", listed) if (word := part.strip(" .。*-"))]
     result.concepts = result.shown = match(keywords[:_MOST_KEYWORDS], retriever.index)
     paths = evidence_paths(retriever.graph, result.concepts)
     result.paths = [list(path) for path in paths]
     path_lines = [spelled(retriever.graph, path) for path in paths]
     lines = neighbour_lines(retriever.graph, result.concepts)
-    evidence = {
-        "paths": ask("mindmap_evidence", lines=path_lines, of_paths=True) if paths else "",
-        "neighbours": ask("mindmap_evidence", lines=lines, of_paths=False) if lines else "",
+    evidence: dict[str, Any] = {
+        "paths": ask(MINDMAP_EVIDENCE, lines=path_lines, of_paths=True) if paths else "",
+        "neighbours": ask(MINDMAP_EVIDENCE, lines=lines, of_paths=False) if lines else "",
     }
-    messages = render("mindmap_answer", language, problem=result.problem, **evidence)
-    attempt.keep(attempt.free_text("mindmap_answer", messages))
+    attempt.complete(MINDMAP_ANSWER.question(language, problem=result.problem, **evidence))
 
 
 def match(keywords: Sequence[str], index: ConceptIndex) -> list[str]:

@@ -59,7 +59,7 @@ def write_report(comparison: Comparison, sections: Sequence[Section], folder: Pa
     write_file(folder / "report.html", _render("report.html", **context))
     write_file(folder / "report.md", _render("report.md", **context))
     write_table(folder / "verdicts.csv", ["data", "id", "method", *_VERDICT_FIELDS], _verdict_rows(comparison))
-    # What an earlier comparison left here must not pass for a part of this one.
+    # Delete an earlier comparison's files, which would look like part of this one.
     (folder / "differences.svg").unlink(missing_ok=True)
     for name, plot in plots.items():
         write_file(folder / f"{name}.svg", plot)

@@ -1,4 +1,4 @@
-"""The cells of a comparison's tables: each has a form for people, and plain numbers for a CSV file."""
+"""The values in a comparison's tables: each has a form for people, and plain numbers for a CSV file."""
 
 import re
 from dataclasses import dataclass

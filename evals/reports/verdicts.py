@@ -8,10 +8,10 @@ from pathlib import Path
 from kemrp.core.errors import InputError, ReplyError
 from kemrp.evals.records import MANIFEST, Manifest, Result, read_manifest, read_results
 from kemrp.maths.answers.grading import grade
-from kemrp.maths.exact_check import check_answer
-from kemrp.nodes.small_model import read_steps
-from kemrp.prompts.replies import Reasoning
-from kemrp.prompts.reply_parsing import read_reply
+from kemrp.models.chat import Completion
+from kemrp.models.profiles import profile_of
+from kemrp.nodes.modes import known_modes
+from kemrp.nodes.styles import STYLES
 
 POOLED = "pooled"
 _FOLDERS_DEEP = 3
@@ -146,11 +146,12 @@ def _verdict(data: str, result: Result, manifest: Manifest) -> Verdict:
 
 def _unrepaired(result: Result, manifest: Manifest) -> str:
     """The answer that a run with repairs switched off would have given."""
+    profile = profile_of("local" if manifest.model.startswith("local:") else "compatible", "")
+    profile = profile.but(style=manifest.settings.get("profile", {}).get("style", profile.style))
+    mode = known_modes().get(manifest.settings.get("mode", ""))  # The run may be of a mode that someone else added.
+    style = mode.style(profile) if mode else STYLES[profile.style]
     try:
-        if manifest.model.startswith("local:") and manifest.settings.get("mode") != "paper":
-            reply = read_steps(result.replies[0], 0 in result.cut_off, result.problem, result.language)
-        else:
-            reply = read_reply(result.replies[0], Reasoning, 0 in result.cut_off)
+        reply = Completion(result.replies[0], "length" if 0 in result.cut_off else "stop")
+        return style.check(style.parse(reply, result.problem, result.language)).answer
     except ReplyError:
         return ""
-    return check_answer(reply.equations, reply.answer).answer

@@ -1,4 +1,4 @@
-"""Where the methods run. This file's engine runs them in this process; remote.py's sends them to a server."""
+"""Where the methods run. LocalEngine runs them in this process, and remote.py sends them to a server."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
@@ -6,25 +6,18 @@ from typing import Any, Protocol
 
 from kemrp.core.language import Language
 from kemrp.core.solution import Solution
-from kemrp.evals.methods import baselines
 from kemrp.evals.methods.attempts import Attempt, Budget, Replies
 from kemrp.evals.methods.catalogue import Method
-from kemrp.evals.methods.controls import altered
-from kemrp.evals.methods.mindmap import mindmap
+from kemrp.evals.methods.controls import WithoutGraph, after_briefing
 from kemrp.evals.records import Result
 from kemrp.evals.running import fingerprints
-from kemrp.graph.running import solve_problem
 from kemrp.kg.retrieval.retriever import Retriever
 from kemrp.nodes.resources import Resources
 from kemrp.nodes.state import State
+from kemrp.nodes.styles.paper_json import NO_CHECK
 
-_BASELINES = {
-    "io": baselines.answer_directly,
-    "cot": baselines.step_by_step,
-    "retrieval": baselines.with_retrieval,
-    "mindmap": mindmap,
-}
 _PROBLEMS_IN_FLIGHT = 512
+_SPEED_ONLY = ("at_once", "batches")
 _FINDINGS = {"concepts", "shown", "paths", "notes"}
 _SOLVED = {"answer", "stated_answer", "repaired", "second_opinion", "equations", "path", "links"}
 
@@ -54,15 +47,17 @@ class LocalEngine:
 
     @property
     def jobs(self) -> int:
-        return self.resources.chat.parallel_calls
+        return self.resources.chat.profile.at_once
 
     def describe(self, method: Method, languages: Sequence[Language]) -> dict[str, Any]:
         chat, settings = self.resources.chat, self.resources.settings
         used = {"extra_body", *(["embedder"] if method.uses_graph else [])}
+        chosen = fingerprints.method_settings(method) | settings.model_dump(include=used, exclude_none=True)
+        overrides = {name: value for name, value in settings.profile_overrides.items() if name not in _SPEED_ONLY}
         return {
             "model": str(chat.choice),
-            "settings": fingerprints.method_settings(method) | settings.model_dump(include=used, exclude_none=True),
-            "prompt_hash": fingerprints.prompt_hash(method, chat.small, languages),
+            "settings": chosen | ({"profile": overrides} if overrides else {}),
+            "prompt_hash": fingerprints.prompt_hash(method, chat.profile, languages),
             "graph_hash": fingerprints.graph_hash(map(self.resources.graph, languages)) if method.uses_graph else None,
         }
 
@@ -71,27 +66,25 @@ class LocalEngine:
             self.resources.retriever(language, method.options.max_grade).match_problem("1 + 1")
 
     def attempt(self, method: Method, result: Result, budget: Budget, seed: int, samples: int) -> None:
-        def alter(state: State, retriever: Retriever) -> State:
-            update = altered(method.kind, state, retriever, seed)
-            note_findings(result, state | update)
-            return update
+        def keep_findings(state: State, _: Retriever) -> State:
+            note_findings(result, state)  # Now, since a solve that fails later returns nothing.
+            return {}
 
-        attempt = Attempt(
+        attempt = (Attempt if method.uses_graph else WithoutGraph)(
             self.resources,
             method.options,
-            use_graph=method.uses_graph,
-            alter=alter,
             result=result,
             budget=budget,
+            seed=seed,
+            samples=samples,
             earlier=self._replies_on(result.id),
+            own_mode=after_briefing(method.mode(seed), keep_findings),
         )
         try:
-            if method.runs_workflow:
-                note_solution(result, solve_problem(result.problem, attempt))
-            elif method.kind == "self-consistency":
-                baselines.self_consistency(attempt, samples, seed)
+            if method.baseline:
+                method.baseline.run(attempt)
             else:
-                _BASELINES[method.kind](attempt)
+                note_solution(result, attempt.solve())
         finally:
             note_usage(result, attempt.usage.model_dump())
 
@@ -104,7 +97,7 @@ def note_findings(result: Result, state: Mapping[str, Any]) -> None:
 def note_solution(result: Result, solution: Solution) -> None:
     for name in _FINDINGS | _SOLVED:
         setattr(result, name, getattr(solution, name))
-    result.status = None if solution.mode == "paper" else solution.status
+    result.status = None if solution.status_reason == NO_CHECK else solution.status
 
 
 def note_usage(result: Result, usage: Mapping[str, int]) -> None:

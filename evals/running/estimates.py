@@ -7,13 +7,10 @@ from typing import NamedTuple
 from kemrp.core.language import HAN, detect_language
 from kemrp.evals.methods.catalogue import Method
 from kemrp.evals.running.ledger import Ledger
+from kemrp.models.profiles import Profile
 from kemrp.problems.reader import Problem
-from kemrp.prompts import templates
 
-_JUDGED_A_ROUND = 30
-"""A guess: `paper` judges every concept of the set and every neighbour, and the model decides how many stay."""
 _SOLUTION_TOKENS, _CHOICE_TOKENS, _NOTES_TOKENS = 300, 20, 150
-_SHORT_REPLIES = ("io", "extract", "judge", "filter", "endpoints", "mindmap_extract")
 _ENOUGH_RESULTS = 3
 
 
@@ -27,18 +24,7 @@ class Estimate(NamedTuple):
     """Whether it comes from the results in the folder, and not from the prompts' length and guesses."""
 
 
-def planned_calls(method: Method, small: bool = False) -> dict[str, int]:
-    """The calls for one problem by prompt, with every round run and no repair."""
-    calls = {name: 1 for name in method.templates(small) if name not in ("repair", "pick_option")}
-    rounds = method.options.rounds
-    if method.kind == "self-consistency":
-        followed = Method(method.name, "kemrp", method.options)
-        return dict.fromkeys(calls, method.samples or sum(planned_calls(followed).values()))
-    repeats = {"judge": rounds * _JUDGED_A_ROUND, "filter": rounds, "mindmap_evidence": 2}
-    return {name: repeats.get(name, 1) for name in calls}
-
-
-def estimate(method: Method, sample: Sequence[Problem], ledger: Ledger, small: bool) -> Estimate:
+def estimate(method: Method, sample: Sequence[Problem], ledger: Ledger, profile: Profile) -> Estimate:
     """For the problems of the sample that have no result yet."""
     left = [problem for problem in sample if not ledger.is_done(problem.id)]
     done = [entry for entry in ledger.entries.values() if entry.failure != "provider"]
@@ -46,15 +32,14 @@ def estimate(method: Method, sample: Sequence[Problem], ledger: Ledger, small: b
         costs = [(entry.calls, entry.input_tokens, entry.output_tokens) for entry in done]
         calls, read, written = (len(left) * fmean(column) for column in zip(*costs, strict=True))
         return Estimate(method.name, len(left), calls, read, written, measured=True)
-    folder = templates.FOLDER / detect_language(" ".join(problem.text for problem in left[:20]))
+    language = detect_language(" ".join(problem.text for problem in left[:20]))
     question = fmean(_tokens(problem.question) for problem in left[:200])
     calls = read = written = 0
-    for name, count in planned_calls(method, small).items():
-        short = name in _SHORT_REPLIES
-        notes = _NOTES_TOKENS if method.uses_graph and not short else 0
+    for prompt, count in method.calls(profile).items():
+        notes = _NOTES_TOKENS if method.uses_graph and not prompt.short else 0
         calls += count
-        read += count * (_tokens((folder / f"{name}.jinja").read_text(encoding="utf-8")) + question + notes)
-        written += count * min(_CHOICE_TOKENS if short else _SOLUTION_TOKENS, method.options.max_tokens)
+        read += count * (_tokens(prompt.sources(language)[0]) + question + notes)
+        written += count * min(_CHOICE_TOKENS if prompt.short else _SOLUTION_TOKENS, method.options.max_tokens)
     return Estimate(method.name, len(left), len(left) * calls, len(left) * read, len(left) * written, measured=False)
 
 

@@ -2,23 +2,21 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import astuple
 from typing import Any
-
-from jinja2 import Environment, meta
 
 from kemrp.core.language import Language
 from kemrp.evals.methods.catalogue import Method
 from kemrp.kg.concepts import ConceptGraph
+from kemrp.models.profiles import Profile
 from kemrp.problems.reader import Problem
-from kemrp.prompts import templates, workflow
 
 
 def method_settings(method: Method) -> dict[str, Any]:
     """Only the options that it reads, so that one folder can hold runs that differ in the others."""
     thinking = {"think": True} if method.options.think else {}  # Runs from before this option did not think.
-    if method.runs_workflow:
+    if not method.baseline:
         unused = {"timeout"} if method.uses_graph else {"timeout", "rounds", "max_grade", "path_candidates"}
         return method.options.model_dump(exclude={"think", *unused}) | thinking
     used = {"temperature", "max_tokens", *(["max_grade"] if method.uses_graph else [])}
@@ -29,11 +27,10 @@ def data_hash(problems: Sequence[Problem]) -> str:
     return _digest(sorted((problem.id, problem.question, problem.gold) for problem in problems))
 
 
-def prompt_hash(method: Method, small: bool, languages: Sequence[Language]) -> str:
-    names = method.templates(small)
-    sources = [text for language in languages for name in names for text in _sources(f"{language}/{name}.jinja")]
-    patterns = [getattr(workflow, f"{name.upper()}_PATTERN", None) for name in names if small]
-    return _digest([*sources, *patterns])
+def prompt_hash(method: Method, profile: Profile, languages: Sequence[Language]) -> str:
+    used = [(prompt, language) for language in languages for prompt in method.calls(profile)]
+    sources = [text for prompt, language in used for text in prompt.sources(language)]
+    return _digest([*sources, *(prompt.pattern_for(language) for prompt, language in used if profile.patterns)])
 
 
 def graph_hash(graphs: Iterable[ConceptGraph]) -> str:
@@ -43,12 +40,6 @@ def graph_hash(graphs: Iterable[ConceptGraph]) -> str:
         for graph in dict.fromkeys(graphs)
         for row in (*(astuple(graph.concepts[name]) for name in sorted(graph.concepts)), *sorted(graph.relations))
     )
-
-
-def _sources(file: str) -> Iterator[str]:
-    yield (source := (templates.FOLDER / file).read_text(encoding="utf-8"))
-    for included in filter(None, meta.find_referenced_templates(Environment().parse(source))):
-        yield from _sources(included)
 
 
 def _digest(rows: Iterable[object]) -> str:

@@ -41,14 +41,14 @@ class Ledger:
         return problem_id in self.entries and self.entries[problem_id].failure != "provider"
 
     def check(self, wanted: Manifest) -> None:
-        """Refuse to mix two experiments. A folder in which nothing was answered yet holds none."""
+        """Refuse to mix two experiments. A folder with no answer yet can be used for any."""
         if self.manifest and any(map(self.is_done, self.entries)) and (change := _change(self.manifest, wanted)):
             raise InputError(f"{self.folder} holds another run: {change}. Go back to that, or choose another --out.")
 
     def begin(self, wanted: Manifest) -> None:
         if self.manifest and not _change(self.manifest, wanted):
             wanted = self.manifest.model_copy(update={"problems": max(wanted.problems, self.manifest.problems)})
-        elif self.entries:  # Only provider failures, as `check` has seen, and those of other settings.
+        elif self.entries:  # Only provider failures under other settings: `check` refuses anything else.
             self._path.unlink()
             self.entries, self._lines = {}, 0
         self.save_manifest(wanted)
@@ -120,13 +120,13 @@ def locked(folder: Path) -> Iterator[Ledger]:
 
 
 def _change(stored: Manifest, wanted: Manifest) -> str:
-    """The first difference that bears on results. A setting that a later release added is none."""
+    """The first difference that bears on results. Settings that the stored run lacks are not compared."""
     if "server" in stored.settings.keys() ^ wanted.settings.keys():
         return f"it ran {'with' if 'server' in stored.settings else 'without'} --server"
     for name in ("method", "split", "seed", *(["model"] if wanted.model else [])):
         if (old := getattr(stored, name)) != (new := getattr(wanted, name)):
             return f"its {name} is {old}, not {new}"
-    for name in (*stored.settings, "extra_body", "think"):
+    for name in (*stored.settings, "extra_body", "think", "profile"):
         if (old := stored.settings.get(name)) != (new := wanted.settings.get(name)):
             return f"its {name} is {old}, not {new}"
     changed = (what for name, what in _HASHED.items() if getattr(stored, name) != getattr(wanted, name))

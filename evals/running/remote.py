@@ -3,12 +3,15 @@
 import os
 import time
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import httpx
 from langgraph_sdk import get_sync_client
 from pydantic import ValidationError
+from tenacity import RetryError, Retrying, retry_if_exception, wait_fixed
 
+from kemrp.core.addresses import read_url
 from kemrp.core.errors import AccessError, InputError, ModelError, ReplyError
 from kemrp.core.language import Language
 from kemrp.core.solution import Solution
@@ -17,19 +20,21 @@ from kemrp.evals.methods.catalogue import Method
 from kemrp.evals.records import Result
 from kemrp.evals.running.engines import note_findings, note_solution, note_usage
 from kemrp.evals.running.fingerprints import method_settings
+from kemrp.models.chat import Completion
 
 GRAPH = "kemrp"
 KEY_VARIABLE = "LANGGRAPH_API_KEY"
 _PAUSE = 1.0
 _ERRORS = {"AccessError": AccessError, "InputError": AccessError, "ReplyError": ReplyError}
-"""The problems were checked here, so bad input on the server is its own setting or graph."""
+"""The problems were checked before they were sent, so an InputError there means that the server is set up wrongly."""
 
 
 class ServerEngine:
     jobs = 8
 
     def __init__(self, url: str) -> None:
-        self.url = _checked(url)
+        self.url = url.strip()
+        read_url(self.url, "--server", "http://127.0.0.1:2024", key_variable=KEY_VARIABLE)
         # Left to itself, the client would send LANGSMITH_API_KEY to any address.
         key = os.environ.get(KEY_VARIABLE, "").strip() or None
         if key and not (key.isascii() and key.isprintable()):
@@ -48,7 +53,7 @@ class ServerEngine:
 
     def describe(self, method: Method, languages: Sequence[Language]) -> dict[str, Any]:
         if method.kind != "kemrp":
-            raise InputError(f"A server runs only paper, full and fast. Run {method.name} without --server.")
+            raise InputError(f"A server runs only the modes. Run {method.name} without --server.")
         return {"model": "", "settings": {"server": True} | method_settings(method)}
 
     def warm_up(self, method: Method, languages: Sequence[Language]) -> None:
@@ -56,22 +61,23 @@ class ServerEngine:
 
     def attempt(self, method: Method, result: Result, budget: Budget, seed: int, samples: int) -> None:
         """While the server is away, the problem is sent again for as long as --timeout."""
-        deadline = None
-        while True:
-            budget.spend(0)
-            state: dict[str, Any] = {}
-            try:
-                self._stream(method, result, state)
-                return
-            except (httpx.TransportError, httpx.HTTPStatusError) as error:
-                if isinstance(error, httpx.HTTPStatusError) and not _is_passing(error):
-                    raise self._refusal(error) from None
-                deadline = deadline or time.monotonic() + method.options.timeout
-                if time.monotonic() > deadline:
-                    raise AccessError(f"The server at {self.url} stopped answering (--timeout).") from None
-            finally:
+        first_failure = cache(time.monotonic)
+        retrying = Retrying(
+            retry=retry_if_exception(_is_passing),
+            wait=wait_fixed(_PAUSE),
+            stop=lambda _: time.monotonic() > first_failure() + method.options.timeout,
+        )
+        try:
+            for sending in retrying:
+                budget.spend(0)
+                state: dict[str, Any] = {}
+                with sending:
+                    self._stream(method, result, state)
                 budget.charge(state.get("usage", {}).get("calls", 0))
-            time.sleep(_PAUSE)
+        except httpx.HTTPStatusError as error:
+            raise self._refusal(error) from None
+        except RetryError:
+            raise AccessError(f"The server at {self.url} stopped answering (--timeout).") from None
 
     def _stream(self, method: Method, result: Result, state: dict[str, Any]) -> None:
         """Each node's result is read: the output and `updates` lack the raw replies, and a failure has no output."""
@@ -84,20 +90,22 @@ class ServerEngine:
             stream_resumable=True,
             on_disconnect="cancel",
         )
-        failure = None
+        failure, last_node = None, ""
         for event, data, *_ in parts:
             if event == "error":
                 failure = _ERRORS.get(data.get("error", ""), ModelError)(f"The server says: {data.get('message')}")
             elif event == "tasks":
                 state |= data.get("result") or {}
+                last_node = data.get("name", "") if "result" in data else last_node
         replies = state.get("replies", [])
         result.model, result.replies = state.get("model"), [reply["text"] for reply in replies]
-        result.cut_off = [position for position, reply in enumerate(replies) if reply["finish_reason"] == "length"]
+        result.cut_off = [position for position, reply in enumerate(replies) if Completion(**reply).cut_off]
         note_findings(result, state)
         note_usage(result, state.get("usage", {}))
         if failure:
             raise failure
-        if state.get("answer") is None or state.get("fault"):
+        awaits_opinion = method.options.second_opinion and last_node != "second_opinion"
+        if state.get("answer") is None or state.get("fault") or awaits_opinion:
             raise httpx.ReadError("The stream ended before the run did.")
         try:
             note_solution(result, Solution.model_validate(state))
@@ -110,20 +118,9 @@ class ServerEngine:
         return AccessError(f"The server at {self.url} answered {status}. {advice}")
 
 
-def _is_passing(error: httpx.HTTPStatusError) -> bool:
+def _is_passing(error: BaseException) -> bool:
+    if not isinstance(error, httpx.HTTPStatusError):
+        return isinstance(error, httpx.TransportError)
     status = error.response.status_code
     forgotten = status == 404 and error.request.method == "GET"  # The client rejoined a run that a restart lost.
     return forgotten or status in (408, 429) or status >= 500
-
-
-def _checked(url: str) -> str:
-    try:
-        parts = httpx.URL(url := url.strip())
-        usable = parts.scheme in ("http", "https") and parts.host and not parts.query and (parts.port or 0) < 2**16
-    except httpx.InvalidURL:
-        usable = False
-    if not usable:
-        raise InputError("--server must look like http://127.0.0.1:2024.")
-    if parts.userinfo:
-        raise InputError(f"Put the key in {KEY_VARIABLE}, not in --server.")
-    return url

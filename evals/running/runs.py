@@ -1,30 +1,30 @@
-"""Running methods over problems, problem by problem, so that a run that stops at any point is paired."""
+"""Running methods problem by problem, so that a stopped run has the same problems for every method."""
 
 import hashlib
 import logging
 import threading
 import time
-from collections import deque
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
 from kemrp.core.errors import AccessError, InputError, KemrpError, ModelError, ReplyError
 from kemrp.core.language import Language, detect_language
+from kemrp.core.threads import as_they_end
 from kemrp.evals.methods.attempts import Budget, Stopped
 from kemrp.evals.methods.baselines import read_answer
 from kemrp.evals.methods.catalogue import Method
 from kemrp.evals.records import Manifest, Result
 from kemrp.evals.running.engines import Engine
-from kemrp.evals.running.estimates import planned_calls
 from kemrp.evals.running.fingerprints import data_hash
 from kemrp.evals.running.ledger import Ledger, locked
 from kemrp.maths.answers.grading import grade
+from kemrp.models.profiles import Profile
 from kemrp.problems.reader import Problem
 
 FAILURES_IN_A_ROW = 20
@@ -121,7 +121,7 @@ def _regrade(ledger: Ledger, method: Method, problems: Mapping[str, Problem]) ->
 
 
 def _graded(result: Result, method: Method, problem: Problem) -> Result:
-    if not method.runs_workflow and result.failure != "provider" and (result.replies or not result.failure):
+    if method.baseline and result.failure != "provider" and (result.replies or not result.failure):
         try:
             result.answer, result.failure, result.error = read_answer(result), None, ""
         except ReplyError as error:
@@ -155,29 +155,24 @@ class _Runner:
         waiting = [each for each in self.experiment.sample if not all(ledger.is_done(each.id) for ledger in ledgers)]
         # Problems that failed before come last: a content filter's refusals must not look like an outage at the start.
         waiting.sort(key=lambda each: all(each.id in ledger.entries for ledger in ledgers))
-        pool = ThreadPoolExecutor(self.jobs)
+        cost = sum(sum(method.calls(Profile()).values()) for method in self.experiment.methods)
+        errors: list[BaseException] = []
+
+        def jobs() -> int:
+            """Near the end of a budget fewer problems run at once, so that those that are begun can be finished."""
+            return int(min(self.jobs, max(1, self.budget.left / cost)))
+
         try:
-            self._feed(pool, deque(waiting))
+            for _, outcome in as_they_end(self._solve, takewhile(lambda _: not errors, waiting), jobs):
+                if error := outcome.exception():
+                    errors.append(error)
+                    self.budget.close()  # Replies that are on their way are paid for, so they are awaited and saved.
         finally:
             self.budget.close()
-            pool.shutdown(wait=False)
-        if self._last_error and not self._answered:
-            raise KemrpError(f"Every problem that was tried failed. The last: {self._last_error}")
-
-    def _feed(self, pool: ThreadPoolExecutor, waiting: deque[Problem]) -> None:
-        cost = sum(sum(planned_calls(method).values()) for method in self.experiment.methods)
-        running: set[Future[None]] = set()
-        errors: list[BaseException] = []
-        while running or (waiting and not errors):
-            # Near the end of a budget fewer problems run at once, so that it is not spent on halves of many.
-            room = min(self.jobs, max(1, self.budget.left / cost))
-            while waiting and not errors and len(running) + 1 <= room:
-                running.add(pool.submit(self._solve, waiting.popleft()))
-            finished, running = wait(running, return_when=FIRST_COMPLETED)
-            if errors := errors + [error for future in finished if (error := future.exception())]:
-                self.budget.close()  # Replies that are on their way are paid for, so they are awaited and saved.
         if errors:
             raise min(errors, key=lambda error: isinstance(error, Stopped))
+        if self._last_error and not self._answered:
+            raise KemrpError(f"Every problem that was tried failed. The last: {self._last_error}")
 
     def _solve(self, problem: Problem) -> None:
         for method in self.experiment.methods:

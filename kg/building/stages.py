@@ -14,11 +14,11 @@ from kemrp.core.errors import InputError, KemrpError
 from kemrp.core.io.tables import write_table
 from kemrp.core.language import Language, detect_language
 from kemrp.kg.building.pairing import MOST_KEYWORDS, Term, gather_terms, propose_pairs
-from kemrp.kg.building.questions import Asker, Question
+from kemrp.kg.building.questions import Asker, Subject
 from kemrp.kg.concepts import Concept, ConceptGraph, Relation, RelationKind, fold
 from kemrp.kg.files.exporting import refuse_overwrite, save_graph
-from kemrp.prompts.building import DIRECTED, RELATE, TERM, VERIFY, Proposal, relate_pattern
-from kemrp.prompts.workflow import EXTRACT, EXTRACT_PATTERN, JUDGE_PATTERN
+from kemrp.prompts.building import DIRECTED, RELATE, TERM, VERIFY, Proposal
+from kemrp.prompts.workflow import EXTRACT
 
 JOURNAL = "build-replies.jsonl"
 REPORT = "build-report.csv"
@@ -89,14 +89,14 @@ def build_graph(
 
 
 def _extract(problems: Sequence[str], asker: Asker) -> list[Term]:
-    questions = [Question(detect_language(problem), EXTRACT_PATTERN, {"problem": problem}) for problem in problems]
-    replies = asker.ask_all("1/4 Extracting keywords", EXTRACT, questions)
+    subjects = [Subject(detect_language(problem), {"problem": problem}) for problem in problems]
+    replies = asker.ask_all("1/4 Extracting keywords", EXTRACT, subjects)
     return gather_terms(reply.keywords for reply in replies if reply)
 
 
 def _judge(terms: Sequence[Term], language: Language, asker: Asker) -> dict[Term, str]:
-    questions = [Question(language, JUDGE_PATTERN, {"term": term.name}) for term in terms]
-    replies = asker.ask_all("2/4 Keeping the math terms", TERM, questions)
+    subjects = [Subject(language, {"term": term.name}) for term in terms]
+    replies = asker.ask_all("2/4 Keeping the math terms", TERM, subjects)
     return {
         term: _FAILED if reply is None else _KEPT if reply.judge else "not a math term"
         for term, reply in zip(terms, replies, strict=True)
@@ -106,10 +106,8 @@ def _judge(terms: Sequence[Term], language: Language, asker: Asker) -> dict[Term
 def _relate(pairs: Sequence[tuple[Term, Term]], language: Language, asker: Asker) -> list[_Triple]:
     # Asked in the order of their names, so that more problems do not turn an answered pair into a new question.
     names = (sorted(term.name for term in pair) for pair in pairs)
-    questions = [
-        Question(language, relate_pattern(one, other), {"first": one, "second": other}) for one, other in names
-    ]
-    replies = asker.ask_all("3/4 Proposing relations", RELATE, questions)
+    subjects = [Subject(language, {"first": one, "second": other}, (one, other)) for one, other in names]
+    replies = asker.ask_all("3/4 Proposing relations", RELATE, subjects)
     return [_triple(*pair, reply) for pair, reply in zip(pairs, replies, strict=True)]
 
 
@@ -124,12 +122,12 @@ def _triple(first: Term, second: Term, reply: Proposal | None) -> _Triple:
 
 
 def _verify(triples: Sequence[_Triple], language: Language, asker: Asker) -> None:
-    questions = []
+    subjects = []
     for triple in triples:
         ends = [triple.head.name, triple.tail.name]
         head, tail = ends if triple.relation in DIRECTED else sorted(ends)
-        questions.append(Question(language, JUDGE_PATTERN, {"head": head, "relation": triple.relation, "tail": tail}))
-    for triple, reply in zip(triples, asker.ask_all("4/4 Verifying triples", VERIFY, questions), strict=True):
+        subjects.append(Subject(language, {"head": head, "relation": triple.relation, "tail": tail}))
+    for triple, reply in zip(triples, asker.ask_all("4/4 Verifying triples", VERIFY, subjects), strict=True):
         triple.outcome = _FAILED if reply is None else _KEPT if reply.judge else "failed verification"
 
 
@@ -140,7 +138,7 @@ def _join(terms: Sequence[Term], triples: Sequence[_Triple]) -> ConceptGraph:
     merged: set[str] = set()
     for triple in (triple for triple in triples if triple.relation == "alias"):
         head, tail = triple.head.name, triple.tail.name
-        # No alias of an alias: a chain of near synonyms would melt distinct concepts into one.
+        # No alias of an alias: a chain of near synonyms would merge distinct concepts.
         if head in aliases and tail not in merged:
             aliases[head] += [tail, *aliases.pop(tail)]
             owners[tail] = head

@@ -153,7 +153,7 @@ def _bracket(bracket: Bracket, x: float, trunk: float, hub: float, *spokes: floa
         turn = 90 * down * (1 if bracket.hub_is_head else -1)
         return _edge(bracket.kind, [f"M{x:g} {hub:g}V{spokes[0]:g}"], [(x, tails[0], turn)])
     bend = trunk - 8 * bracket.side
-    # Every path starts at the hub, so that their dashes coincide on the trunk.
+    # Every line starts at the node that they share, so that their dashes coincide where they overlap.
     paths = [
         f"M{x:g} {hub:g}H{bend:g}Q{trunk:g} {hub:g} {trunk:g} {hub + 8 * down:g}"
         f"V{spoke - 8 * down:g}Q{trunk:g} {spoke:g} {bend:g} {spoke:g}H{x:g}"

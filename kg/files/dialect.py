@@ -78,7 +78,11 @@ class Dialect:
 
 
 def read_pairs(option: str, pairs: Iterable[str]) -> dict[str, str]:
-    """`A=B` and `A,B=C`, as they are typed after an option."""
+    """`A=B` and `A,B=C`, as they are typed after an option.
+
+    >>> read_pairs("--relation", ["needs,after=prerequisite"])
+    {'needs': 'prerequisite', 'after': 'prerequisite'}
+    """
     read: dict[str, str] = {}
     for pair in pairs:
         keys, equals, value = pair.partition("=")

@@ -1,4 +1,4 @@
-"""What one cell of a graph's file means."""
+"""Reading the fields of a graph's file: names, lists and grades."""
 
 import re
 import unicodedata
@@ -29,7 +29,11 @@ def read_name(cell: str) -> str:
 
 
 def read_list(cell: str) -> tuple[str, ...]:
-    """Items end at a bar or a line break; a bar after a backslash is part of the item."""
+    r"""Items end at a bar or a line break; a bar after a backslash is part of the item.
+
+    >>> read_list(r"sum | total|\|x\|")
+    ('sum', 'total', '|x|')
+    """
     if not cell:
         return ()
     items = (read_name(re.sub(r"\\(?=[|｜])", "", item)) for item in re.split(r"(?<!\\)[|｜]|\n", cell))
@@ -42,7 +46,11 @@ def write_list(items: Iterable[str]) -> str:
 
 
 def read_grade(cell: str) -> int | None:
-    """`3`, `Grade 3`, `三年级上册`, `初一`, `K`. Raises ValueError for anything else that is not empty."""
+    """The school year. Raises ValueError for a cell that has none and is not empty.
+
+    >>> [read_grade(cell) for cell in ("Grade 3", "三年级上册", "初一", "K", "")]
+    [3, 3, 7, 0, None]
+    """
     text = fold(cell)
     if not text:
         return None

@@ -53,7 +53,7 @@ def from_graph_documents(
     ends = {node.id: node for edge in edges for node in (edge.source, edge.target) if node.id not in listed}
     nodes += [{"name": node.id} | node.properties | {"id": node.id} for node in ends.values()]
     sources = Sources(Dialect(relations=relations or {}))
-    # Documents made from different texts repeat a node without meaning anything by it.
+    # Documents made from different texts often repeat a node, which is no fault.
     sources.add_records("nodes", {repr(node): node for node in nodes}.values())
     sources.add_records(
         "relationships",

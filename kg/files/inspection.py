@@ -50,23 +50,23 @@ def _isolated(graph: ConceptGraph) -> list[str]:
 
 
 def _cycles(graph: ConceptGraph, places: dict[Relation, Place]) -> Iterator[Fault]:
-    """One cycle for each tangle of concepts, since a tangle can hold exponentially many."""
+    """One cycle for each strongly connected group of concepts, since a group can have exponentially many."""
     import networkx as nx  # Slow to load, and not needed for the counts.
 
     for kind in ("prerequisite", "composition"):
         edges = [edge for edge in graph.relations if edge.relation == kind and edge.head != edge.tail]
         steps: nx.DiGraph[str] = nx.DiGraph([(head, tail) for head, _, tail in edges])
-        tangles = list(nx.strongly_connected_components(steps))
-        tangle_of = {name: number for number, tangle in enumerate(tangles) for name in tangle}
-        steps.remove_edges_from((head, tail) for head, _, tail in edges if tangle_of[head] != tangle_of[tail])
+        groups = list(nx.strongly_connected_components(steps))
+        group_of = {name: number for number, group in enumerate(groups) for name in group}
+        steps.remove_edges_from((head, tail) for head, _, tail in edges if group_of[head] != group_of[tail])
         # The last row written is the likeliest mistake.
-        closing = {tangle_of[edge.head]: edge for edge in edges if steps.has_edge(edge.head, edge.tail)}
+        closing = {group_of[edge.head]: edge for edge in edges if steps.has_edge(edge.head, edge.tail)}
         for number, edge in closing.items():
             cycle = [edge.head, *nx.shortest_path(steps, edge.tail, edge.head)]
             shown = cycle if len(cycle) <= _LONGEST_CYCLE_SHOWN else [*cycle[:6], "...", *cycle[-5:]]
             cause = f"{kind} cycle: {' -> '.join(shown)}."
-            if len(tangles[number]) >= len(cycle):
-                cause += f" With other cycles, it ties {len(tangles[number]):,} concepts together."
+            if len(groups[number]) >= len(cycle):
+                cause += f" With other cycles, it ties {len(groups[number]):,} concepts together."
             yield Fault(places[edge], "cycle", cause)
 
 

@@ -27,7 +27,7 @@ from kemrp.kg.files.fields import write_list
 
 FORMAT = 1
 _ROLES = {"concepts": "concepts", "概念": "concepts", "relations": "relations", "关系": "relations"}
-# Excel saves UTF-16 as .txt. The formats that cannot be read are here to be refused, not overlooked.
+# Excel saves UTF-16 as .txt. Unreadable formats are listed too, so that they get an error and are not skipped.
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES, *OTHER_SPREADSHEETS)
 
 

@@ -52,7 +52,7 @@ def best_pair(
     """The pair with the highest score: 1 if the two share a concept, plus the cosine of their mean vectors.
 
     A path would win against itself, or its reverse, so a pair must differ in its concepts. Where there is no such
-    pair, the most relevant path stands alone. Ties go to relevance, then to names.
+    pair, only the most relevant path is returned. Ties go to relevance, then to names.
     """
     alone = sorted([*head_paths, *tail_paths], key=lambda path: (-_mean(path, relevance), path))[:1]
     if not head_paths or not tail_paths:

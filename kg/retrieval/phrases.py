@@ -47,7 +47,7 @@ class Phrase:
         return True
 
     def spans(self, spaced_tokens: str) -> list[Span]:
-        """Where a name or an alias stands."""
+        """Each place in the text where this name or alias occurs."""
         return [found.span() for found in self._patterns[0].finditer(spaced_tokens)]
 
 
@@ -58,7 +58,7 @@ class Wordings:
         for name, concept in graph.concepts.items():
             kinds: dict[Kind, tuple[str, ...]] = {"name": (name,), "alias": concept.aliases, "cue": concept.cues}
             for phrase in (_phrase(name, kind, text) for kind, texts in kinds.items() for text in texts):
-                # A cue is the stronger sign: by repeating a name, it says that the name has no everyday sense.
+                # A cue that repeats the name replaces it, since a cue also matches inside longer names.
                 if phrase.words and (phrase.kind == "cue" or (name, phrase.pieces) not in distinct):
                     distinct[name, phrase.pieces] = phrase
         self.phrases = list(distinct.values())
@@ -68,7 +68,7 @@ class Wordings:
             self._by_rarest_word[min(phrase.words, key=lambda word: (uses[word], word))].append(phrase)
 
     def find(self, text: str) -> list[Phrase]:
-        """The phrases in the text, but for a name that is only part of a longer one (圆 in 圆柱)."""
+        """The phrases in the text, except a name that is only part of a longer one (圆 in 圆柱)."""
         words, folded = tokens(text), fold(text)
         present, spaced = set(words), f" {' '.join(words)} "
         candidates = (phrase for word in sorted(present) for phrase in self._by_rarest_word.get(word, ()))
@@ -97,7 +97,7 @@ def _outermost(spans: set[Span]) -> set[Span]:
 
 
 def _as_written(phrase: Phrase, folded_text: str) -> bool:
-    """A name of one English word may be plural but not another form: a round table is no rounding."""
+    """A name of one English word may be plural but not in another form: `round` is not `rounding`."""
     word = fold(phrase.text)
     if not word.isalpha() or HAN.search(word):
         return True

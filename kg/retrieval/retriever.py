@@ -62,7 +62,7 @@ class Retriever:
             share = len(phrase.words) / len(words)
             if share == 1 or (share >= 0.5 and phrase.length >= 1):
                 matches.append(Match(phrase.concept, 0.8 + 0.19 * share, _describe(phrase)))
-        if not matches:  # Cosine never outranks a wording, and between short Chinese terms it is high by chance.
+        if not matches:  # Cosine comes last, since between short Chinese terms it is often high by chance.
             threshold = THRESHOLDS[detect_language(keyword)].keyword_cosine
             for name, cosine in self.index.nearest(keyword, count).items():
                 if cosine >= threshold:
@@ -99,22 +99,22 @@ class Retriever:
 
     def neighbours(self, problem: str, matches: Sequence[Match]) -> list[Match]:
         """The concepts one edge beyond the matches, scored by their own evidence and by the matches next to them."""
-        shares, held = self.evidence.weigh(problem).shares, {match.name for match in matches}
+        shares, matched = self.evidence.weigh(problem).shares, {match.name for match in matches}
         return ranked(
             Match(name, float(shares[self.index.rows[name]]) + score, f"next to {source}")
             for name, (score, source) in self._passed_on(matches).items()
-            if name not in held
+            if name not in matched
         )
 
     def _passed_on(self, matches: Sequence[Match]) -> dict[str, tuple[float, str]]:
-        """What each neighbour gets from the matches, and the match that gives it most."""
-        gifts = defaultdict(list)
+        """The score that each neighbour gets from the matches next to it, and the match that gives the most."""
+        received = defaultdict(list)
         for match in matches:
             for name in self.graph.neighbours(match.name):
                 edge = self.graph.walkable.get_edge_data(match.name, name)
                 part = TO_WHOLE if edge and edge["relation"] == "composition" else TO_NEIGHBOUR
-                gifts[name].append((part * match.score, match.name))
-        return {name: (sum(score for score, _ in given), max(given)[1]) for name, given in gifts.items()}
+                received[name].append((part * match.score, match.name))
+        return {name: (sum(score for score, _ in given), max(given)[1]) for name, given in received.items()}
 
     def best_paths(self, problem: str, head: str, tail: str, keep: int) -> tuple[list[list[str]], float]:
         scores = self.index.relevance(problem)

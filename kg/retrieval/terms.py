@@ -12,7 +12,11 @@ from kemrp.kg.vectors.cache import Vectors
 
 
 def terms(words: Sequence[str]) -> list[str]:
-    """Tokens and pairs of tokens. Numbers are all alike, and a Chinese character means little alone."""
+    """Tokens and pairs of tokens. Numbers are all alike, and a Chinese character means little alone.
+
+    >>> terms(["fill", "25", "%"])
+    ['fill', '%', 'fill #', '# %']
+    """
     words = ["#" if word[0].isdigit() else word for word in words]
     return [*(word for word in words if word != "#" and not HAN.match(word)), *map(" ".join, pairwise(words))]
 
@@ -23,7 +27,7 @@ class TermIndex:
     def __init__(self, documents: Iterable[Iterable[str]]) -> None:
         counts = [Counter(document) for document in documents]
         self._size = len(counts)
-        self._holders = Counter(term for document in counts for term in document)
+        self._document_counts = Counter(term for document in counts for term in document)
         rows, weights = defaultdict(list), defaultdict(list)
         for row, document in enumerate(counts):
             for term, weight in self._weigh(document).items():
@@ -33,7 +37,7 @@ class TermIndex:
 
     def rarity(self, term: str) -> float:
         """From 0, for a term of every concept, to 1."""
-        return math.log((self._size + 1) / max(self._holders[term], 1)) / math.log(self._size + 1)
+        return math.log((self._size + 1) / max(self._document_counts[term], 1)) / math.log(self._size + 1)
 
     def overlap(self, text_terms: Iterable[str]) -> Vectors:
         scores = np.zeros(self._size, np.float32)

@@ -23,7 +23,7 @@ class Weights(NamedTuple):
 
 WEIGHTS = Weights(similarity=7.5, text=10.6, wording=6.0, phrase=1.0, degree=0.9)
 LEAST_LEAD = 2.0
-"""How far a concept with no wording in the text must lead the median concept. A small graph has few to offer."""
+"""How far a concept with no wording in the text must lead the median concept."""
 LEAST_PART_OF_BEST_LEAD = 0.25
 """It also needs this part of the best concept's lead."""
 TO_WHOLE = 0.7
@@ -37,7 +37,7 @@ class Thresholds:
     keyword_cosine: float
     """A keyword matches a concept by cosine alone from here up."""
     confident: float
-    """The certainty at which a concept whose wording is in the text is shown to a model without the model's own say."""
+    """The certainty at which a concept whose wording is in the text counts as confident, and may be shown."""
 
 
 THRESHOLDS: dict[Language, Thresholds] = {

@@ -35,7 +35,11 @@ NUMBER = rf"(?:\d\S*(?: / \d\S*)?|{_NUMBER_WORDS}|[一二两三四五六七八�
 
 
 def tokens(text: str) -> list[str]:
-    """Words without their inflections, numbers, signs and single Chinese characters."""
+    """Words without their inflections, numbers, signs and single Chinese characters.
+
+    >>> tokens("Pipes filled 25 percent 的水")
+    ['pipe', 'fill', '25', '%', '的', '水']
+    """
     text = re.sub("[²³]", lambda power: f"^{unicodedata.digit(power[0])}", text)
     text = _LATEX_FRACTION.sub(lambda fraction: f" {fraction[1] or fraction[2]}/", text)
     text = re.sub(r"\\([A-Za-z]+)", lambda command: _LATEX_SIGNS.get(command[1], " "), text)

@@ -3,10 +3,9 @@
 import hashlib
 import logging
 import sqlite3
-import zlib
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import closing
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from filelock import FileLock
@@ -24,8 +23,8 @@ if TYPE_CHECKING:
     from chromadb.api import ClientAPI
 
 Vectors = NDArray[np.float32]
-Result = TypeVar("Result")
 _BATCH = 64
+_UNREADABLE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
 log = logging.getLogger("kemrp")
 
 
@@ -44,7 +43,7 @@ def cached_vectors(texts: Sequence[str], embedder: Embeddings, server: ChromaSer
         # Of processes that start on one graph, one embeds and the others read. Other graphs need not wait.
         with waiting("Embedding the graph, once") as wait, cache.lock(_digest(repr(sorted(wanted)))[:2]):
             found |= cache.read(wanted - found.keys())
-            missing = sorted(wanted - found.keys(), key=lambda text: (len(text), text))  # Like lengths pad less.
+            missing = sorted(wanted - found.keys(), key=lambda text: (len(text), text))  # For even batches.
             for start in range(0, len(missing), _BATCH):
                 wait.done = f"{start:,} of {len(missing):,} texts"
                 batch = missing[start : start + _BATCH]
@@ -59,15 +58,15 @@ def _embed(texts: list[str], embedder: Embeddings) -> dict[str, Vectors]:
 
 
 def _embed_shared(texts: list[str], embedder: Embeddings, server: ChromaServer, name: str) -> dict[str, Vectors]:
-    """The server's vectors, after adding any that it lacks. Every worker then holds the same bits."""
+    """The server's vectors, after adding any that it lacks. Every worker then has exactly the same numbers."""
     text_of = {_digest(text): text for text in texts}
 
     def exchange(client: "ClientAPI", new: dict[str, Vectors]) -> dict[str, Vectors]:
         store = client.get_or_create_collection(f"kemrp-{name}", embedding_function=None)
         if new:
             store.add(list(map(_digest, new)), embeddings=np.stack(list(new.values())))
-        held = store.get(list(text_of), include=["embeddings"])
-        return dict(zip(map(text_of.__getitem__, held["ids"]), np.asarray(held["embeddings"], np.float32), strict=True))
+        rows = store.get(list(text_of), include=["embeddings"])
+        return dict(zip(map(text_of.__getitem__, rows["ids"]), np.asarray(rows["embeddings"], np.float32), strict=True))
 
     found = server.ask(lambda client: exchange(client, {}))
     if lacking := [text for text in texts if text not in found]:
@@ -81,7 +80,7 @@ def _digest(text: str) -> str:
 
 
 class _Cache:
-    """One embedder's vectors on disk. A row that fails its checksum counts as missing."""
+    """One embedder's vectors on disk. A file that SQLite cannot read is deleted and filled again."""
 
     def __init__(self, identity: str) -> None:
         self.name = f"vectors-{identity}"
@@ -91,37 +90,22 @@ class _Cache:
         return FileLock(f"{self._path}.{purpose}.lock")
 
     def read(self, texts: Collection[str]) -> dict[str, Vectors]:
-        # The text is compared in the row too, since a damaged index may point at another text's row.
-        query = "SELECT vector, checksum FROM vectors WHERE +text = :text AND rowid = "
-        query += "(SELECT rowid FROM vectors WHERE text = :text)"
-        return self._use(
-            lambda database: {
-                text: np.frombuffer(vector, dtype=np.float32)
-                for text in texts
-                for vector, checksum in database.execute(query, {"text": text})
-                if isinstance(vector, bytes) and zlib.crc32(vector) == checksum
-            }
-        )
+        rows = self._run("SELECT text, vector FROM vectors WHERE text = ?", [(text,) for text in texts])
+        return {text: np.frombuffer(vector, dtype=np.float32) for text, vector in rows}
 
-    def write(self, rows: dict[str, Vectors]) -> None:
-        entries = [(text, row.tobytes(), zlib.crc32(row.tobytes())) for text, row in rows.items()]
-        self._use(lambda database: database.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", entries))
+    def write(self, vectors: dict[str, Vectors]) -> None:
+        rows = [(text, vector.tobytes()) for text, vector in vectors.items()]
+        self._run("INSERT OR REPLACE INTO vectors (text, vector) VALUES (?, ?)", rows)
 
-    def _use(self, work: Callable[[sqlite3.Connection], Result]) -> Result:
-        def attempt() -> Result:
-            with closing(sqlite3.connect(self._path)) as database, database:
-                database.execute(
-                    "CREATE TABLE IF NOT EXISTS vectors (text TEXT PRIMARY KEY, vector BLOB, checksum INTEGER)"
-                )
-                return work(database)
-
+    def _run(self, statement: str, rows: Sequence[tuple[object, ...]], may_rebuild: bool = True) -> list[Any]:
         try:
-            with self.lock("file"):  # SQLite's own locks do not cover deleting the file.
-                try:
-                    return attempt()
-                except (sqlite3.DatabaseError, UnicodeDecodeError):  # The second: an error that quotes damaged bytes.
-                    log.warning("The vector cache is damaged, and is being rebuilt.")
-                    self._path.unlink(missing_ok=True)
-                    return attempt()
-        except (sqlite3.Error, OSError) as error:
-            raise KemrpError(f"Cannot write the vector cache {self._path} ({error}): set KEMRP_CACHE_DIR.") from None
+            with closing(sqlite3.connect(self._path, timeout=60)) as database, database:
+                database.execute("CREATE TABLE IF NOT EXISTS vectors (text TEXT PRIMARY KEY, vector BLOB)")
+                return [found for row in rows for found in database.execute(statement, row)]
+        except sqlite3.Error as error:
+            if not may_rebuild or getattr(error, "sqlite_errorname", "") not in _UNREADABLE:
+                advice = "free some space, or set KEMRP_CACHE_DIR"
+                raise KemrpError(f"Cannot write the vector cache {self._path} ({error}): {advice}.") from None
+        log.warning("The vector cache is damaged, and is being rebuilt.")
+        self._path.unlink(missing_ok=True)
+        return self._run(statement, rows, may_rebuild=False)

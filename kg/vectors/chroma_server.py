@@ -5,9 +5,11 @@ import logging
 import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
-from urllib.parse import urlsplit
 
-from kemrp.core.errors import AccessError, InputError
+from tenacity import RetryCallState, Retrying, stop_before_delay, wait_fixed
+
+from kemrp.core.addresses import read_url
+from kemrp.core.errors import AccessError
 from kemrp.core.threads import within
 
 if TYPE_CHECKING:
@@ -22,13 +24,7 @@ log = logging.getLogger("kemrp")
 
 class ChromaServer:
     def __init__(self, url: str) -> None:
-        try:
-            parts = urlsplit(url)
-            usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-        except ValueError:
-            usable = False
-        if not usable or "@" in parts.netloc or parts.query:
-            raise InputError("KEMRP_CHROMA_URL must look like http://localhost:8000, with no password or key in it.")
+        parts = read_url(url, "KEMRP_CHROMA_URL", "http://localhost:8000")
         if importlib.util.find_spec("chromadb") is None:
             raise AccessError("Chroma has no build for this platform and Python: unset KEMRP_CHROMA_URL.")
         self._url = parts.geturl().rstrip("/")
@@ -37,16 +33,21 @@ class ChromaServer:
     def ask(self, request: "Callable[[ClientAPI], Result]") -> Result:
         """The request's result. After a failure it is sent again, so it must be safe to repeat."""
         deadline, cause = time.monotonic() + PATIENCE, ""
-        while (left := deadline - time.monotonic()) > 0:
-            try:
-                # Chroma's client has no time limit. The list tells a result of None from no result.
-                if answered := within(left, lambda: [request(self._connected())]):
-                    return answered[0]
-            except Exception as error:  # Its client raises a bare Exception for a proxy's error page.
+
+        def note(tries: RetryCallState) -> None:
+            nonlocal cause
+            if error := tries.outcome and tries.outcome.exception():
                 if not cause:
                     log.warning("Waiting up to %g s for the Chroma server at %s.", PATIENCE, self._url)
                 cause = " ".join(str(error).split())[:120] or type(error).__name__
-                time.sleep(0.5)
+
+        # Any Exception is retried, since the client raises a bare one for a proxy's error page.
+        retrying = Retrying(
+            stop=stop_before_delay(PATIENCE), wait=wait_fixed(0.5), after=note, retry_error_callback=lambda _: None
+        )
+        # The client has no time limit of its own. The list tells a result of None from no result.
+        if answered := retrying(lambda: within(deadline - time.monotonic(), lambda: [request(self._connected())])):
+            return answered[0]
         raise AccessError(
             f"The Chroma server at {self._url} gave no usable answer in {PATIENCE:g} s ({cause or 'silence'}). "
             "Start it, or unset KEMRP_CHROMA_URL."

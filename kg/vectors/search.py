@@ -34,7 +34,7 @@ class VectorSearch:
 
 
 class SharedSearch:
-    """A collection named after its vectors: workers with the same graph share it, and an edit makes another."""
+    """A collection named after its vectors: workers with the same graph share it, and an edit makes a new one."""
 
     def __init__(self, vectors: Vectors, server: ChromaServer) -> None:
         self._vectors, self._server = vectors, server

@@ -1,4 +1,4 @@
-"""The default embedder's vectors for the bundled graphs, which spare a first start the wait for them.
+"""The default embedder's vectors for the bundled graphs, so that a first start need not compute them.
 
 After editing a bundled graph, write them again: uv run python -m kemrp.kg.vectors.shipped
 """

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from kemrp.maths.answers.stated_values import ANSWER_CHARACTERS, read_values, same_answer, wording
+from kemrp.maths.answers.stated_values import ANSWER_CHARACTERS, bare_text, read_values, same_answer
 from kemrp.maths.text.notation import plain
 
 _LETTER = r"([a-h])(?![a-z\d'])"
@@ -25,7 +25,11 @@ _ANOTHER = re.compile(rf"[)\s]*(?:,|、|/|or\b|and\b|或|和)[\s(]*(?:option )?{
 
 
 def parse_options(text: str) -> dict[str, str]:
-    """Each option by its letter, from `a ) 38 , b ) 27`, a list literal of the same, or doubled labels."""
+    """Each option by its letter, from `a ) 38 , b ) 27`, a list literal of the same, or doubled labels.
+
+    >>> parse_options("a ) 38 , b ) 27")
+    {'a': '38', 'b': '27'}
+    """
     text = text.strip()
     if text.startswith("[") and text.endswith("]"):
         text = re.sub(r"""['"], ['"]""", " , ", text[1:-1].strip("'\""))
@@ -33,7 +37,7 @@ def parse_options(text: str) -> dict[str, str]:
     for letter in "abcdefgh":
         label = rf"\(?{letter} ?\)(?: *[a-h] ?\))?"
         start = labels[-1].end() if labels else 0
-        # A label after a comma is surer than one in the middle of `( a + b )`.
+        # Look after a comma first, since the `b )` in `( a + b )` is not a label.
         patterns = [rf"(?:^|[,;\n])\s*{label}", rf"(?<![-+*/(])\s{label}"]
         found = next(filter(None, (re.compile(each, re.IGNORECASE).search(text, start) for each in patterns)), None)
         if not found:
@@ -57,7 +61,11 @@ def picked(answer: str, options: Mapping[str, str]) -> set[str]:
 
 
 def letters_named(answer: str) -> set[str]:
-    """The option letters that an answer names: one, unless it hedges or names none."""
+    """The option letters that an answer names: one, unless it hedges or names none.
+
+    >>> letters_named("The answer is (B), 27.")
+    {'b'}
+    """
     text = plain(answer[:ANSWER_CHARACTERS])
     for pattern in _NAMED:
         if found := pattern.search(text):
@@ -69,9 +77,9 @@ def letters_named(answer: str) -> set[str]:
 def picks(answer: str, letter: str, options: Mapping[str, str]) -> bool:
     """Whether the answer picks that option. A letter outweighs a value, and a value picks the closest options."""
     if named := letters_named(answer) & options.keys():
-        return {wording(options[each]) for each in named} == {wording(options[letter])}
-    if wording(answer) and wording(answer) in map(wording, options.values()):
-        return wording(answer) == wording(options[letter])
+        return {bare_text(options[each]) for each in named} == {bare_text(options[letter])}
+    if bare_text(answer) and bare_text(answer) in map(bare_text, options.values()):
+        return bare_text(answer) == bare_text(options[letter])
     fit = _fit(answer, options[letter])
     return fit > (0,) and all(_fit(answer, option) <= fit for option in options.values())
 
@@ -79,7 +87,7 @@ def picks(answer: str, letter: str, options: Mapping[str, str]) -> bool:
 def _fit(answer: str, option: str) -> tuple[int, ...]:
     given, offered = read_values(answer), read_values(option)
     if not offered:
-        quoted = len(wording(option)) > 8 and wording(option) in wording(answer)
+        quoted = len(bare_text(option)) > 8 and bare_text(option) in bare_text(answer)
         return (1, 0) if quoted and not given else (0,)
     if not same_answer(answer, option):
         return (0,)

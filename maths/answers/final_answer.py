@@ -33,6 +33,9 @@ def final_answer(reply: str, problem: str = "") -> str:
     """The boxed answer, else the announced one, else the value in the conclusion.
 
     Given the problem, numbers that the conclusion merely repeats from it are left out.
+
+    >>> final_answer("3 * 4 = 12. So 3 boxes hold 12 eggs.", problem="How many eggs are in 3 boxes of 4?")
+    '12'
     """
     reply = reply.rpartition("</think>")[2][-_TAIL_CHARACTERS:].strip()
     boxes = _boxes(reply)

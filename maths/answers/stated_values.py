@@ -62,7 +62,11 @@ class Reading:
 
 @lru_cache(maxsize=1024)  # Grading reads one answer again for each option, and a vote for each other answer.
 def read_values(text: str) -> tuple[Reading, ...]:
-    """Every value, in order, without units, names and working. Empty if any of them has no value, as `12/0`."""
+    """Every value, in order, without units, names and working. Empty if any of them has no value, as `12/0`.
+
+    >>> [str(each.value) for each in read_values("x = 3 + 4 = 7 cm, and 25%")]
+    ['7', '1/4']
+    """
     if len(text) > ANSWER_CHARACTERS:
         return ()
     try:
@@ -170,14 +174,18 @@ def pair_off(firsts: Sequence[_First], seconds: Sequence[_Second], matches: Call
 
 
 @lru_cache(maxsize=1024)
-def wording(text: str) -> str:
+def bare_text(text: str) -> str:
     """The text without case, spaces and sentence punctuation."""
     return re.sub(r"[\s,;!?'\"。*]|\.(?!\d)", "", plain(text[:ANSWER_CHARACTERS])).casefold()
 
 
 def same_answer(a: str, b: str) -> bool:
-    """Whether two answers hold the same values, in any order; or the same words, if they hold none."""
+    """Whether two answers hold the same values, in any order; or the same words, if they hold none.
+
+    >>> same_answer("3 and 1/2", "0.5, 3"), same_answer("3", "30")
+    (True, False)
+    """
     first, second = read_values(a), read_values(b)
     if first and second:
         return len(first) == len(second) and pair_off(first, second, same_value)
-    return max(len(a), len(b)) <= ANSWER_CHARACTERS and wording(a) == wording(b) != ""
+    return max(len(a), len(b)) <= ANSWER_CHARACTERS and bare_text(a) == bare_text(b) != ""

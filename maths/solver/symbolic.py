@@ -156,7 +156,7 @@ def main() -> None:
     print("ready", flush=True)
     for line in sys.stdin:
         request = json.loads(line)
-        # This watchdog needs no interpreter lock, so it also ends a single huge multiplication, and an orphan.
+        # This watchdog needs no interpreter lock, so it works during one huge multiplication, and after a kill.
         faulthandler.dump_traceback_later(request["seconds"], exit=True)
         reply = json.dumps(_reply(request["equations"]))
         faulthandler.cancel_dump_traceback_later()

@@ -39,7 +39,7 @@ _RULES = [
     ]
 ]
 _SPACED_THOUSANDS = re.compile(r"(?<![\d.,/])[1-9]\d{0,2}(?:[ \xa0\u2009\u202f]\d{3})+(?![\d/])")
-# In `2/3 ÷ 1/6` and `2/3 / 1/6`, the tight slash is a fraction's bar.
+# In `2/3 ÷ 1/6` and `2/3 / 1/6`, a slash with no spaces around it is a fraction's bar.
 _DIVISOR_FRACTION = re.compile(r"(÷|\\div|/ ) *(\d+[/⁄]\d+)(?![\d/^]|\.\d)")
 # In a JSON string, a lone backslash before these commands arrives as a control character.
 _ESCAPED = re.compile(r"\t(?=imes|ext|frac)|\f(?=rac)|\x08(?=oxed|inom)|\r(?=ight|floor|ceil)")
@@ -47,7 +47,11 @@ _ESCAPES = {"\t": r"\t", "\f": r"\f", "\x08": r"\b", "\r": r"\r"}
 
 
 def plain(text: str) -> str:
-    """The same mathematics in ASCII operators. Words are left as they are."""
+    r"""The same mathematics in ASCII operators. Words are left as they are.
+
+    >>> plain(r"\frac{1}{2} × ６²")
+    '((1)/(2)) * 6^(2)'
+    """
     text = _ESCAPED.sub(lambda found: _ESCAPES[found[0]], text)
     text = re.sub("[⁻⁰¹²³⁴-⁹]+", r"^(\g<0>)", text)
     text = re.sub("[¼-¾⅐-⅞]", r" \g<0>", text)

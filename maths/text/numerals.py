@@ -32,7 +32,11 @@ _ENGLISH = re.compile(
 
 
 def with_digits(text: str) -> str:
-    """Writes out numerals as digits. Beside real digits, only fractions are: 一共 and "one of" count nothing."""
+    """Writes numerals as digits. In a text that has digits, only fractions are rewritten: 一共 is no number.
+
+    >>> with_digits("三百五十"), with_digits("twenty-one")
+    ('350', '21')
+    """
     text = re.sub(rf"百分之({_ANY})", lambda found: f"{_chinese(found[1])}%", text)
     text = re.sub(rf"(?:({_ANY})又)?({_ANY})分之({_ANY})", _chinese_fraction, text)
     text = re.sub(r"(?i)^(?:(?:a )?half|一半)[.。]?$", "1/2", text)

@@ -35,7 +35,7 @@ class Vocabulary:
     doubts: list[Doubt] = field(default_factory=list)
 
     def learn(self, statements: Iterable[Sequence[Token]]) -> None:
-        """A word is a quantity if it stands anywhere that a unit cannot."""
+        """A word is a quantity if it appears anywhere that a unit cannot."""
         for tokens in statements:
             padded = [_END, _END, *tokens, _END]
             for earlier, before, token, after in zip(padded, padded[1:], padded[2:], padded[3:], strict=False):

@@ -31,7 +31,7 @@ def statements_in(equations: Sequence[str]) -> list[Statement]:
         raise too_many
     statements: list[Statement] = []
     for line in equations:
-        # One character may stand for as many as 18.
+        # Unicode normalisation can turn one character into 18.
         if len(line) > EQUATION_CHARACTERS or len(unicodedata.normalize("NFKC", line)) > 3 * EQUATION_CHARACTERS:
             raise EquationError(f"{quote(line)} is longer than {EQUATION_CHARACTERS} characters")
         for piece in re.split(r"[;\n。]|=>|(?<= )->", plain(re.sub("[①-⑳]", " ", line))):

@@ -38,7 +38,11 @@ class Token:
 
 
 def tokenise(text: str) -> list[Token]:
-    """Neighbouring words become one name, so `Total cost` and `total_cost` are the same."""
+    """Neighbouring words become one name, so `Total cost` and `total_cost` are the same.
+
+    >>> [token.text for token in tokenise("Total cost = 1,200 x 3")]
+    ['total_cost', '=', '1200', '*', '3']
+    """
     text = re.sub(r"\b(?:math|np|numpy|sympy)\.(?=[a-z])", "", text).replace("[", "(").replace("]", ")")
     text = re.sub(r"(?<=[\d)])[xX](?=\d)|(?<=[\w)%]) +(?:[xX](?= +(?!or\b|and\b)[\w.])|times(?= +[\w(]))", "*", text)
     text = re.sub(r"(?<=[\d)%]) +of +", "*", re.sub(r"(?<=\d) *per ?cent\b", "%", text))

@@ -23,6 +23,10 @@ _CONVERTIBLE = [
 
 
 def without_units(line: str) -> str:
-    """A line with two units of one kind stays as it is: `2 hours + 30 minutes = 150 minutes` is no slip."""
+    """A line with two units of one kind stays as it is: `2 hours + 30 minutes = 150 minutes` is no slip.
+
+    >>> without_units("4 jars * 2 cups = 8")
+    '4 * 2 = 8'
+    """
     converts = any(sum(bool(unit.search(line)) for unit in kind) > 1 for kind in _CONVERTIBLE)
     return line if converts else _UNIT.sub("", line)

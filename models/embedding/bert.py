@@ -35,7 +35,7 @@ class Bert:
             name.removeprefix("bert.").replace(".gamma", ".weight").replace(".beta", ".bias"): tensor
             for name, tensor in tensors_in(folder).items()
         }
-        self._words = tensors.pop(_WORDS)  # Most of the file, of which a text needs a few rows.
+        self._words = tensors.pop(_WORDS)  # Left on disk: it is most of the file, and a text needs few rows.
         self._weights = {name: tensor.read() for name, tensor in tensors.items()}
 
     def embed(self, texts: list[str]) -> list[list[float]]:
@@ -46,7 +46,7 @@ class Bert:
             return [(vector / np.linalg.norm(vector)).tolist() for batch in batches for vector in self._pooled(batch)]
 
     def _pooled(self, texts: list[str]) -> list[Matrix]:
-        # The texts' tokens stand in one matrix with no padding; only attention needs them apart.
+        # The texts' tokens are in one matrix with no padding; only attention needs them apart.
         ids = [np.asarray(self._tokenizer.encode(text).ids, np.int64) for text in texts]
         spans = [slice(*ends) for ends in itertools.pairwise([0, *itertools.accumulate(map(len, ids))])]
         positions = np.concatenate([np.arange(len(each)) for each in ids])

@@ -10,13 +10,15 @@ from typing import Any
 
 import httpx
 from jinja2 import TemplateError
+from langchain_core.messages import convert_to_openai_messages
 
 from kemrp.core.errors import AccessError, ModelError
 from kemrp.core.progress import waiting
+from kemrp.models.chat import Request
 from kemrp.models.failures import PassingFault
 from kemrp.models.runtimes.chat_template import ChatTemplate, can_think
 from kemrp.models.runtimes.llama_server import CONTEXT, SLOTS, LlamaServer
-from kemrp.models.runtimes.protocol import Job, Piece
+from kemrp.models.runtimes.protocol import Piece
 from kemrp.models.runtimes.slots import Slots
 
 _USUAL_REPLY = 400
@@ -44,25 +46,26 @@ class Llama:
         headers = {"Authorization": f"Bearer {self.server.key}", "Connection": "close"}
         self._client = httpx.Client(base_url=self.server.url, headers=headers, trust_env=False, timeout=120)
 
-    def write(self, job: Job) -> Generator[Piece]:
+    def write(self, request: Request) -> Generator[Piece]:
         with self._start_lock:
-            if self.server.process.poll() is not None:
+            if not self.server.is_running:
                 self._start()
         try:
-            prompt = self._template.prompt(job.messages, job.think)
+            prompt = self._template.prompt(convert_to_openai_messages(request.messages), request.think)
             # Under our instruction SmolLM3 skips its thinking, unless the reply is begun for it.
-            begins = job.think and self._thinks_in_tags and not prompt.rstrip().endswith("<think>")
+            begins = request.think and self._thinks_in_tags and not prompt.rstrip().endswith("<think>")
             tokens = self._tokens(prompt + (opening := "<think>\n" if begins else ""))
-            reply = job.max_tokens if job.think or self._has_overflowed else min(job.max_tokens, _USUAL_REPLY)
+            may_be_long = request.think or self._has_overflowed
+            reply = request.max_tokens if may_be_long else min(request.max_tokens, _USUAL_REPLY)
             with self._slots.taking(math.ceil((len(tokens) + reply) * SLOTS / CONTEXT)):
-                for event in self._events(_body(job, tokens), job.timeout):
+                for event in self._events(_body(request, tokens), request.timeout):
                     ending = {"limit": "length"}.get(event["stop_type"], "stop") if event["stop"] else None
                     yield Piece(opening + event["content"], len(tokens), event["tokens_predicted"], ending)
                     opening = ""
         except httpx.TimeoutException:
             raise TimeoutError from None
         except httpx.TransportError:
-            raise PassingFault("The local model's process ended; it may have run out of memory.", attempts=1) from None
+            raise PassingFault("The local model's process ended; it may have run out of memory.", attempts=2) from None
 
     def _tokens(self, prompt: str) -> list[int]:
         has_bos = bool(self._bos_token) and prompt.startswith(self._bos_token)
@@ -70,7 +73,7 @@ class Llama:
         return list(self._client.post("/tokenize", json=body).json()["tokens"])
 
     def _events(self, body: dict[str, Any], seconds: float) -> Iterator[dict[str, Any]]:
-        """Time counts by the reply's share of the processor, so that company does not make it time out."""
+        """While N replies share the processor, each is charged 1/N of the time against its timeout."""
         last = time.monotonic()
         with self._client.stream("POST", "/completion", json=body, timeout=max(seconds * SLOTS, 1)) as response:
             for line in _lines(response):
@@ -86,30 +89,30 @@ class Llama:
     def _failure(self, message: str) -> ModelError:
         if "Context size has been exceeded" in message:
             self._has_overflowed = True
-            return PassingFault("The local model's replies outgrew the context that they share.", attempts=1)
+            return PassingFault("The local model's replies outgrew the context that they share.", attempts=2)
         return ModelError(f"The local model refused the request: {message}")
 
 
-def _body(job: Job, tokens: list[int]) -> dict[str, Any]:
+def _body(request: Request, tokens: list[int]) -> dict[str, Any]:
     body: dict[str, Any] = {
         "prompt": tokens,
-        "n_predict": job.max_tokens,
+        "n_predict": request.max_tokens,
         "stream": True,
         "top_k": 1,
         "samplers": ["top_k"],
     }
-    if job.temperature:
+    if request.temperature:
         body |= {
-            "temperature": job.temperature,
+            "temperature": request.temperature,
             "top_k": 50,
             "top_p": 0.95,
             "samplers": ["top_k", "temperature", "top_p"],
         }
     body["preserved_tokens"] = ["<think>", "</think>"]  # In some models they are hidden control tokens.
-    if job.seed is not None:
-        body["seed"] = job.seed
-    if job.pattern:
-        body["grammar"] = f"%llguidance {{}}\nstart: /{_as_lark(job.pattern)}/"
+    if request.seed is not None:
+        body["seed"] = request.seed
+    if request.pattern:
+        body["grammar"] = f"%llguidance {{}}\nstart: /{_as_lark(request.pattern)}/"
     return body
 
 

@@ -4,16 +4,13 @@ import json
 import os
 import secrets
 import signal
-import subprocess
 import sys
-import tempfile
-import weakref
-from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
 from kemrp.core.errors import AccessError
+from kemrp.core.processes import Child
 
 SLOTS = 16
 """Replies at once. llama.cpp multiplies fastest on a processor with sixteen rows."""
@@ -21,35 +18,16 @@ CONTEXT = 12_288
 """Tokens of prompts and replies that all slots share: 0.9 GB for the default model."""
 
 
-class LlamaServer:
+class LlamaServer(Child):
     """It listens on a free loopback port, under a random key. It ends when its input closes, as when we are killed."""
 
     def __init__(self, weights: Path) -> None:
+        super().__init__(__file__)
         self.key = secrets.token_urlsafe()
-        self._log = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as the process
-        pipe, command = subprocess.PIPE, [sys.executable, "-P", "-m", __name__]
-        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=self._log)
-        assert self.process.stdin and self.process.stdout
-        weakref.finalize(self, _stop, self.process)
-        with suppress(OSError):
-            self.process.stdin.write(json.dumps([str(weights), self.key, CONTEXT]).encode() + b"\n")
-            self.process.stdin.flush()
-        self.url = self.process.stdout.readline().decode().strip()
+        self.send([str(weights), self.key, CONTEXT])
+        self.url = self.receive()
         if not self.url:
-            raise AccessError(f"Could not load {weights}: {self.last_words()}")
-
-    def last_words(self) -> str:
-        """Why the process ended."""
-        if (status := self.process.wait()) in (-9, -4):
-            return "killed, likely out of memory." if status == -9 else "this processor lacks AVX2."
-        self._log.seek(0)
-        lines = self._log.read().decode(errors="replace").strip().splitlines() or [f"exit status {status}"]
-        return next((line.partition(" E ")[2] for line in lines if " E " in line), lines[-1]).strip()
-
-
-def _stop(process: "subprocess.Popen[bytes]") -> None:
-    with suppress(OSError), process:
-        process.kill()
+            raise AccessError(f"Could not load {weights}: {self.failure()}")
 
 
 def _cores() -> int:

@@ -2,17 +2,20 @@
 
 import json
 import os
-import subprocess
 import sys
 import threading
 import time
 from collections.abc import Generator
 from pathlib import Path
 
+from langchain_core.messages import convert_to_openai_messages
+
 from kemrp.core.errors import AccessError
+from kemrp.core.processes import Child
 from kemrp.core.progress import waiting
+from kemrp.models.chat import Request
 from kemrp.models.runtimes.chat_template import can_think, undated
-from kemrp.models.runtimes.protocol import Job, Piece
+from kemrp.models.runtimes.protocol import Piece
 
 
 class Mistral:
@@ -35,21 +38,21 @@ class Mistral:
             cause = str(error).strip().partition("\n")[0]
             raise AccessError(f"Could not load {folder} ({cause}). Delete that folder, and it is made again.") from None
 
-    def write(self, job: Job) -> Generator[Piece]:
+    def write(self, request: Request) -> Generator[Piece]:
         from mistralrs import ChatCompletionRequest
 
-        request = ChatCompletionRequest(
+        chat_request = ChatCompletionRequest(
             model="default",
-            messages=job.messages,
+            messages=convert_to_openai_messages(request.messages),
             stream=True,
-            enable_thinking=job.think,
-            temperature=job.temperature,
-            max_tokens=job.max_tokens,
-            **({"grammar": job.pattern, "grammar_type": "regex"} if job.pattern else {}),
+            enable_thinking=request.think,
+            temperature=request.temperature,
+            max_tokens=request.max_tokens,
+            **({"grammar": request.pattern, "grammar_type": "regex"} if request.pattern else {}),
         )
         with self._lock:  # Waiting in line is not part of the call's time.
-            deadline = time.monotonic() + job.timeout
-            for number, chunk in enumerate(self._runner.send_chat_completion_request(request), 1):
+            deadline = time.monotonic() + request.timeout
+            for number, chunk in enumerate(self._runner.send_chat_completion_request(chat_request), 1):
                 if time.monotonic() > deadline:
                     raise TimeoutError
                 read, written = (
@@ -62,12 +65,10 @@ def quantise(source: Path, target: Path) -> None:
     """Write a 4-bit copy, in a process of its own, so that its peak of memory is given back."""
     target.mkdir()
     with waiting("Making the 4-bit copy, once"):
-        command = [sys.executable, "-P", "-m", __name__, str(source), str(target)]
-        environment = os.environ | {"RUST_LOG": "error"}
-        done = subprocess.run(command, capture_output=True, text=True, errors="replace", env=environment)
-    if done.returncode:
-        cause = done.stderr.strip().rpartition("\n")[2] if done.returncode > 0 else "killed, likely out of memory"
-        raise AccessError(f"Could not load the model in {source}: {cause}")
+        child = Child(__file__, environment=os.environ | {"RUST_LOG": "error"})
+        child.process.communicate(json.dumps([str(source), str(target)]).encode())
+    if child.process.returncode:
+        raise AccessError(f"Could not load the model in {source}: {child.failure()}")
     for file in _template_files(target):
         text = file.read_text(encoding="utf-8")
         if file.suffix == ".jinja":
@@ -85,6 +86,7 @@ def _template_files(folder: Path) -> list[Path]:
 if __name__ == "__main__":
     from mistralrs import ModelDType, Runner, Which
 
+    weights, copy = json.load(sys.stdin)
     # Reading the weights as bfloat16 lowers the peak by a third.
-    which = Which.Plain(model_id=sys.argv[1], write_uqff=f"{sys.argv[2]}/model.uqff", dtype=ModelDType.BF16)
+    which = Which.Plain(model_id=weights, write_uqff=f"{copy}/model.uqff", dtype=ModelDType.BF16)
     Runner(which=which, in_situ_quant="Q4K", token_source="none")

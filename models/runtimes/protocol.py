@@ -2,19 +2,9 @@
 
 from collections.abc import Generator
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Protocol
 
-
-@dataclass(frozen=True, kw_only=True)
-class Job:
-    messages: list[dict[str, Any]]
-    """In OpenAI's form."""
-    temperature: float
-    max_tokens: int
-    timeout: float
-    pattern: str | None = None
-    seed: int | None = None
-    think: bool = False
+from kemrp.models.chat import Request
 
 
 @dataclass(frozen=True)
@@ -31,5 +21,5 @@ class Runtime(Protocol):
     replies_at_once: int
     can_think: bool
 
-    def write(self, job: Job) -> Generator[Piece]:
+    def write(self, request: Request) -> Generator[Piece]:
         """The reply as it is written. Closing the generator stops the model. Raises TimeoutError when late."""

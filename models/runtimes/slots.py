@@ -14,7 +14,7 @@ class Slots:
 
     @contextmanager
     def taking(self, count: int) -> Iterator[None]:
-        """A long reply takes several. Only the head of the line waits for room, so short ones cannot starve it."""
+        """A long reply takes several. Replies get their slots in turn, so short ones cannot keep a long one waiting."""
         count = min(count, self.count)
         with self._head_of_line, self._changed:
             self._changed.wait_for(lambda: self._free >= count)

@@ -8,29 +8,25 @@ import pytest
 from tests.support import PIPES, SOLVED, Refusal, script
 
 
-@pytest.fixture
-def served(server, small_graph):
-    return ["--model", "compatible:test", "--base-url", server.url, "--kg", small_graph]
-
-
 def assert_one_line(result, code, cause):
-    errors = [line for line in result.stderr.splitlines() if line.startswith("error: ")]
-    assert (result.returncode, result.stdout, len(errors)) == (code, "", 1), result.stderr
-    assert cause in errors[0] and "Traceback" not in result.stderr
+    status, out, err = result
+    errors = [line for line in err.splitlines() if line.startswith("error: ")]
+    assert (status, out, len(errors)) == (code, "", 1), err
+    assert cause in errors[0] and "Traceback" not in err
 
 
-def test_solve_prints_for_a_person_and_keeps_escape_codes_out(kemrp_command, served, server):
+def test_solve_prints_for_a_person_and_keeps_escape_codes_out(cli, served, server):
     server.respond = script(reason=SOLVED | {"interpret": "Rates \x1b[2J add up."})
-    result = kemrp_command("solve", PIPES, *served)
-    assert result.stdout.startswith("Answer: 4 (checked)"), result.stderr
+    result = cli("solve", PIPES, *served)
+    assert result.out.startswith("Answer: 4 (checked)"), result.err
     for part in ("1/6 + 1/12 = 1/4", "Rates of work add up", "prerequisite"):
-        assert part in result.stdout
-    assert "\x1b" not in result.stdout and "Model: compatible:test" in result.stderr
+        assert part in result.out
+    assert "\x1b" not in result.out and "Model: compatible:test" in result.err
 
 
-def test_solve_reads_standard_input_and_dot_env_and_prints_json(kemrp_command, served, tmp_path):
+def test_solve_reads_standard_input_and_dot_env_and_prints_json(cli, served, tmp_path):
     (tmp_path / ".env").write_text("KEMRP_MODE=fast\n", encoding="utf-8-sig")
-    solution = json.loads(kemrp_command("solve", "-", "--json", *served, stdin=PIPES).stdout)
+    solution = json.loads(cli("solve", "-", "--json", *served, stdin=PIPES).out)
     assert {"status", "analyze", "interpret", "path", "equations", "concepts", "paths", "model"} < solution.keys()
     assert (solution["answer"], solution["usage"]) == ("4", {"calls": 1, "input_tokens": 10, "output_tokens": 5})
 
@@ -44,31 +40,35 @@ def test_solve_reads_standard_input_and_dot_env_and_prints_json(kemrp_command, s
         ([PIPES, "--model", "deepseek"], "DEEPSEEK_API_KEY is not set"),
         ([PIPES, "--kg", "no-such-graph"], "no-such-graph"),
         ([PIPES, "--mode", "quick"], "Bad value 'quick' for mode"),
+        ([PIPES, "--style", "prose"], "Bad value 'prose' for style"),
     ],
 )
-def test_bad_input_exits_with_2(kemrp_command, arguments, cause):
-    assert_one_line(kemrp_command("solve", *arguments), 2, cause)
+def test_bad_input_exits_with_2(cli, arguments, cause):
+    assert_one_line(cli("solve", *arguments), 2, cause)
 
 
-def test_a_silent_server_exits_with_1(kemrp_command, served, server):
+def test_a_silent_server_exits_with_1(start, served, server):
     server.respond = lambda _: threading.Event().wait(600)
-    assert_one_line(kemrp_command("solve", PIPES, *served, "--timeout", "1"), 1, "no answer within 1 s")
+    out, err = (process := start("solve", PIPES, *served, "--timeout", "1")).communicate(timeout=300)
+    assert_one_line((process.returncode, out, err), 1, "no answer within 1 s")
 
 
-def test_a_failed_download_exits_with_1(kemrp_command, server, tmp_path):
-    result = kemrp_command("solve", PIPES, "--model", "local:no/model", HF_ENDPOINT=server.url, HF_HOME=str(tmp_path))
-    assert_one_line(result, 1, "Could not download no/model")
+def test_a_failed_download_exits_with_1(start, server, tmp_path):
+    process = start("solve", PIPES, "--model", "local:no/model", HF_ENDPOINT=server.url, HF_HOME=str(tmp_path))
+    out, err = process.communicate(timeout=600)
+    assert_one_line((process.returncode, out, err), 1, "Could not download no/model")
 
 
-def test_a_bad_key_exits_with_1_after_one_call(kemrp_command, served, server):
+def test_a_bad_key_exits_with_1_after_one_call(cli, served, server):
     def refuse(_):
         raise Refusal(401)
 
     server.respond = refuse
-    assert_one_line(kemrp_command("solve", PIPES, *served), 1, "Check KEMRP_API_KEY")
+    assert_one_line(cli("solve", PIPES, *served), 1, "Check KEMRP_API_KEY")
     assert len(server.requests) == 1
 
 
+@pytest.mark.slow
 def test_help_imports_nothing_heavy():
     command = [sys.executable, "-P", "-X", "importtime", "-m", "kemrp", "--help"]
     imported = {

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 
+import pytest
 from mcp import Client
 
 from kemrp import Findings, Solution, Solver
@@ -15,6 +16,7 @@ from tests.servers import ROOT, model_variables
 from tests.support import PIPES, HashEmbedder, ScriptedModel
 
 
+@pytest.mark.slow
 def test_the_example_calls_both_tools_over_stdio(server, tmp_path):
     done = subprocess.run(
         [sys.executable, ROOT / "examples" / "mcp_client.py"],
@@ -49,7 +51,7 @@ def test_results_are_structured_and_an_error_is_in_words(small_graph):
     assert Findings.model_validate(found.structured_content).concepts[0] == "work rate"
 
 
-def test_the_server_ends_with_its_client_even_in_mid_solve(server, tmp_path):
+def test_the_server_ends_with_its_client_even_in_mid_solve(server, start):
     asked, over = threading.Event(), threading.Event()
     server.respond = lambda _: (asked.set(), over.wait(600))
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
@@ -58,15 +60,11 @@ def test_the_server_ends_with_its_client_even_in_mid_solve(server, tmp_path):
         {"method": "notifications/initialized"},
         {"id": 2, "method": "tools/call", "params": {"name": "solve_math_problem", "arguments": {"problem": PIPES}}},
     ]
-    command, environment = [sys.executable, "-m", "kemrp", "mcp"], os.environ | model_variables(server)
-    with subprocess.Popen(command, stdin=subprocess.PIPE, text=True, cwd=tmp_path, env=environment) as process:
-        try:
-            print(
-                *(json.dumps({"jsonrpc": "2.0"} | each) for each in messages), sep="\n", file=process.stdin, flush=True
-            )
-            assert asked.wait(240)
-            process.stdin.close()
-            assert process.wait(60) == 0
-        finally:
-            process.kill()
-            over.set()
+    process = start("mcp", **model_variables(server))
+    try:
+        print(*(json.dumps({"jsonrpc": "2.0"} | each) for each in messages), sep="\n", file=process.stdin, flush=True)
+        assert asked.wait(240)
+        process.stdin.close()
+        assert process.wait(60) == 0
+    finally:
+        over.set()

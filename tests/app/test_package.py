@@ -1,4 +1,6 @@
 import ast
+import doctest
+import importlib
 import json
 import os
 import re
@@ -6,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -23,6 +26,10 @@ def source_files():
     return [file for file in files if "__pycache__" not in file.parts and not file.name.startswith(".")]
 
 
+def has_example(file):
+    return b"    >>> " in (ROOT / file).read_bytes()
+
+
 def test_each_folder_imports_only_from_those_below_it():
     upward = [
         (str(file), node.module)
@@ -36,7 +43,24 @@ def test_each_folder_imports_only_from_those_below_it():
     assert upward == []
 
 
+def test_each_folder_has_a_docstring_and_about_a_dozen_files_at_most():
+    sizes = Counter(file.parent for file in source_files() if file.suffix == ".py" and file.stem != "__init__")
+    assert [folder for folder, size in sizes.items() if size > 12] == []
+    packages = {folder: ast.parse((ROOT / folder / "__init__.py").read_bytes()) for folder in sizes}
+    assert [folder for folder, package in packages.items() if not ast.get_docstring(package)] == []
+
+
+@pytest.mark.parametrize(
+    "file", [file for file in source_files() if file.suffix == ".py" and has_example(file)], ids=str
+)
+def test_the_examples_in_docstrings_are_right(file):
+    module = importlib.import_module(f"kemrp.{'.'.join(file.with_suffix('').parts).removeprefix('app.')}")
+    failed, attempted = doctest.testmod(module)
+    assert failed == 0 < attempted
+
+
 @pytest.mark.skipif(not shutil.which("uv"), reason="needs uv to build the wheel")
+@pytest.mark.slow
 def test_the_wheel_is_whole_and_solves_beside_a_hosts_own_modules(tmp_path, server, small_graph):
     source, site, host = (tmp_path / name for name in ("source", "site", "host"))
     for file in [*source_files(), "pyproject.toml", "README.md"]:
@@ -59,6 +83,7 @@ def test_the_wheel_is_whole_and_solves_beside_a_hosts_own_modules(tmp_path, serv
     assert printed == f"{site / 'kemrp' / '__init__.py'} 4\n"
 
 
+@pytest.mark.slow
 def test_importing_the_package_writes_nothing_and_changes_no_setting(tmp_path):
     code = (
         "import json, logging, os, sys; before = dict(os.environ); import kemrp; kemrp.Solver;"

@@ -9,11 +9,11 @@ from kemrp.evals.data.answer_files import grade_file
 CASES = Path(__file__).parents[1] / "cases/grading.jsonl"
 
 
-def test_the_command_prints_a_verdict_a_line(kemrp_command):
+def test_the_command_prints_a_verdict_a_line(cli):
     cases = map(json.loads, CASES.read_text("utf-8").splitlines())
-    done = kemrp_command("grade", CASES)
-    assert done.returncode == 0
-    assert list(map(json.loads, done.stdout.splitlines())) == [{"id": c["id"], "correct": c["correct"]} for c in cases]
+    done = cli("grade", CASES)
+    assert done.code == 0
+    assert list(map(json.loads, done.out.splitlines())) == [{"id": c["id"], "correct": c["correct"]} for c in cases]
 
 
 def test_replies_numbers_and_failures(tmp_path):

@@ -185,11 +185,11 @@ def test_bad_folders_and_baselines_are_named(tmp_path):
         compare([tmp_path], ["io"])
 
 
-def test_the_command_prints_and_writes_the_report(two_sets, kemrp_command, tmp_path):
-    done = kemrp_command("compare", two_sets / "a", two_sets / "b", "--baseline", "fast,cot", "--paper", "--out", "r")
-    assert done.returncode == 0, done.stderr
-    assert re.search(r"pooled +cot +fast +15 +1 +9 +-53\.3 \(-\d+\.\d to -\d+\.\d\) +0\.0215", done.stdout)
-    assert re.search(r"The paper's figures\n.*mawps +cm17k\nDeepSeek-v3 +CoT +95\.42 +77\.00", done.stdout)
+def test_the_command_prints_and_writes_the_report(two_sets, cli, tmp_path):
+    done = cli("compare", two_sets / "a", two_sets / "b", "--baseline", "fast,cot", "--paper", "--out", "r")
+    assert done.code == 0, done.err
+    assert re.search(r"pooled +cot +fast +15 +1 +9 +-53\.3 \(-\d+\.\d to -\d+\.\d\) +0\.0215", done.out)
+    assert re.search(r"The paper's figures\n.*mawps +cm17k\nDeepSeek-v3 +CoT +95\.42 +77\.00", done.out)
     written = {path.name: path.read_text("utf-8-sig") for path in (tmp_path / "r").rglob("*.*")}
     assert [name for name, text in written.items() if "Secret text" in text] == ["report.html"]
     assert "| mawps | cot | fast | 8 | 2, 3, 4, 5, 6, 7 |" in written["report.md"]
@@ -231,6 +231,7 @@ def test_a_users_text_stays_text(hostile, tmp_path):
     assert len(as_text(sections(compare([hostile]))).split("\n\n")) == 3
 
 
+@pytest.mark.slow
 def test_the_page_works_offline_on_a_phone(hostile, tmp_path):
     if not (chromium := shutil.which("chromium")):
         pytest.skip("needs Chromium")
@@ -249,14 +250,14 @@ def test_the_page_works_offline_on_a_phone(hostile, tmp_path):
     assert requests == [address]
 
 
-def test_it_reads_what_kemrp_eval_writes(server, kemrp_command, tmp_path):
+def test_it_reads_what_kemrp_eval_writes(server, cli, tmp_path):
     (tmp_path / "own.csv").write_text("problem,answer\nWhat is 2 + 2?,4\nWhat is 2 + 3?,5\n")
     faulty = json.dumps({"analyze": "Add.", "equations": ["answer = 2 +"], "answer": "5"})
     repaired = json.dumps({"analyze": "Add.", "equations": ["answer = 2 + 2"], "answer": "4"})
     server.respond = lambda messages: repaired if any('2 +"' in each["content"] for each in messages) else faulty
     model = ["--model", "compatible:m", "--base-url", server.url]
-    done = kemrp_command("eval", "own.csv", "--method", "cot,fast+no-graph", "--out", "runs", *model)
-    assert done.returncode == 0, done.stderr
+    done = cli("eval", "own.csv", "--method", "cot,fast+no-graph", "--out", "runs", *model)
+    assert done.code == 0, done.err
     compared = compare([tmp_path / "runs"])
     assert table(compared, "differences", "method", "gained", "lost") == [("fast+no-graph", 1, 1)]
     assert table(compared, "repairs", "repaired", "mended", "broken") == [(2, 1, 1)]

@@ -8,19 +8,20 @@ import pytest
 from kemrp.core.errors import InputError
 from kemrp.core.settings import Options, Settings
 from kemrp.evals.methods import mindmap
-from kemrp.evals.methods.catalogue import ABLATIONS, BASELINES, CONTROLS, MODES, parse_methods
+from kemrp.evals.methods.catalogue import ABLATIONS, BASELINES, CONTROLS, parse_methods
 from kemrp.evals.methods.controls import placebo
 from kemrp.evals.records import read_run
 from kemrp.evals.running.engines import LocalEngine
-from kemrp.evals.running.estimates import planned_calls
 from kemrp.evals.running.runs import Experiment, run
 from kemrp.kg.concepts import Concept, ConceptGraph, Relation
 from kemrp.kg.retrieval.retriever import Retriever
+from kemrp.models.profiles import Profile
+from kemrp.nodes.modes import known_modes
 from kemrp.nodes.resources import Resources
 from kemrp.problems.reader import Problem
 from tests.support import PIPES, SOLVED, HashEmbedder, ScriptedModel, script
 
-EVERY_METHOD = ",".join(BASELINES + MODES + ABLATIONS + CONTROLS)
+EVERY_METHOD = ",".join([*BASELINES, *known_modes(), *ABLATIONS, *CONTROLS])
 PROBLEM = Problem("pipes", PIPES, "4")
 
 
@@ -37,9 +38,10 @@ def solve(tmp_path, small_graph):
     folders = (tmp_path / str(number) for number in itertools.count())
 
     def solve(names, problem=PROBLEM, respond=any_prompt, small=False, reuse=False, **settings):
-        settings, model, out = Settings.read(kg=small_graph, **settings), ScriptedModel(respond=respond), next(folders)
+        settings = Settings.read(kg=small_graph, style="steps" if small else None, **settings)
+        model, out = ScriptedModel(respond=respond), next(folders)
         resources = Resources(settings, None if settings.model else model, HashEmbedder())
-        resources.chat.small, methods = small, parse_methods(names, settings)
+        methods = parse_methods(names, settings)
         run(Experiment(dataset="one", problems=[problem], methods=methods, out=out), LocalEngine(resources, reuse))
         return {method.name: read_run(out / method.name).results[0] for method in methods}, model.calls
 
@@ -193,7 +195,7 @@ def test_bad_names_are_refused(names):
 def test_planned_calls_are_those_made_where_their_number_is_fixed(solve):
     results, _ = solve(names := "io,cot,retrieval,mindmap,fast,no-graph,self-consistency-4")
     for method in parse_methods(names, Options.read()):
-        assert sum(planned_calls(method).values()) == results[method.name].calls
+        assert sum(method.calls(Profile()).values()) == results[method.name].calls
 
 
 def graph_of(edges, alone=""):

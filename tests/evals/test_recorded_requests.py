@@ -7,17 +7,16 @@ import hashlib
 import json
 import os
 import re
-import sys
 from pathlib import Path
 
 import pytest
 from langchain_core.messages import convert_to_openai_messages
 
-from kemrp.cli import main
 from kemrp.models import local
 from kemrp.models.runtimes.protocol import Piece
-from tests.support import PIPES, SOLVED, HashEmbedder, kind_of, listed_concepts, script
+from tests.support import PIPES, SOLVED, kind_of, listed_concepts, script
 
+pytestmark = pytest.mark.slow
 RECORDING = Path(__file__).parents[1] / "cases" / "recorded_requests.json"
 MODES = ["paper", "full", "fast"]
 CHANGES = ["no-concepts", "no-paths", "no-graph", "placebo", "m1"]
@@ -65,26 +64,17 @@ class ScriptedRuntime:
 
 @pytest.mark.parametrize("model", ["compatible:scripted", "local"])
 @pytest.mark.parametrize("method", METHODS)
-def test_a_method_sends_the_recorded_requests(method, model, server, small_graph, tmp_path, monkeypatch):
+def test_a_method_sends_the_recorded_requests(method, model, cli, server, served, tmp_path, monkeypatch):
     server.respond, runtime = respond, ScriptedRuntime()
     monkeypatch.setattr(local, "find_weights", lambda _: ("scripted", tmp_path))
     monkeypatch.setattr(local, "_load", lambda *_: runtime)
-    monkeypatch.setattr("kemrp.nodes.resources.HubEmbedder", lambda _: HashEmbedder())
     (data := tmp_path / "problems.json").write_text(json.dumps([{"problem": each, "answer": "4"} for each in PROBLEMS]))
-    settings = ["--model", model, "--base-url", server.url, "--kg", small_graph]
-    arguments = ["eval", data, "--out", tmp_path, *settings, "--method", *method.split()]
-    monkeypatch.setattr(sys, "argv", ["kemrp", *map(str, arguments)])
-    with pytest.raises(SystemExit) as stop:
-        main()
-    assert stop.value.code == 0
+    done = cli("eval", data, "--out", tmp_path, *served, "--model", model, "--method", *method.split())
+    assert done.code == 0, done.err
 
     requests = runtime.requests + [request["body"] for request in server.requests]
     sent = sorted(json.dumps(request, sort_keys=True) for request in requests)  # Threads send them in any order.
     summary = f"{len(sent)} requests, {hashlib.sha256(''.join(sent).encode()).hexdigest()[:16]}"
-    if dump := os.environ.get("DUMP"):
-        folder = tmp_path / method.split()[0]
-        results = sorted(json.dumps(json.loads(x) | {"seconds": 0}) for x in (folder / "results.jsonl").open())
-        Path(dump, f"{model} {method}").write_text("\n".join([*sent, *results, (folder / "manifest.json").read_text()]))
     recorded = json.loads(RECORDING.read_bytes())
     if os.environ.get("RECORD"):
         recorded[f"{model} {method}"] = summary

@@ -13,6 +13,7 @@ from kemrp.problems.reader import Problem
 from tests.servers import langgraph_server
 from tests.support import PIPES, ChatServer, Refusal, script
 
+pytestmark = pytest.mark.slow
 PROBLEMS = [Problem(str(number), f"{PIPES} ({number})", "4") for number in range(8)]
 
 

@@ -2,7 +2,6 @@ import json
 import re
 import shutil
 import signal
-import subprocess
 import sys
 import threading
 from dataclasses import replace
@@ -234,7 +233,7 @@ def command(tmp_path, server):
 
 
 @posix
-def test_a_second_process_is_refused_and_a_stop_costs_only_what_was_in_flight(command, server, tmp_path, evaluate):
+def test_a_second_process_is_refused_and_a_stop_costs_only_calls_in_flight(command, start, server, tmp_path, evaluate):
     for stop, code in ((signal.SIGINT, 130), (signal.SIGKILL, -9)):
         allowed, stuck, released = threading.Semaphore(10), threading.Semaphore(0), threading.Event()
 
@@ -245,20 +244,15 @@ def test_a_second_process_is_refused_and_a_stop_costs_only_what_was_in_flight(co
             return doubling(messages)
 
         server.respond = respond
-        with subprocess.Popen(
-            [sys.executable, "-P", "-m", "kemrp", *command, "--jobs", "3"],
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A background shell ignores it.
-            stderr=subprocess.PIPE,
-        ) as process:
-            try:
-                assert all(stuck.acquire(timeout=600) for _ in range(3))
-                with pytest.raises(InputError, match="Another process"):
-                    evaluate()
-                process.send_signal(stop)
-                assert process.wait(120) == code and b"Traceback" not in process.stderr.read()
-            finally:
-                process.kill()
-                released.set()
+        process = start(*command, "--jobs", "3")
+        try:
+            assert all(stuck.acquire(timeout=600) for _ in range(3))
+            with pytest.raises(InputError, match="Another process"):
+                evaluate()
+            process.send_signal(stop)
+            assert process.wait(120) == code and "Traceback" not in process.stderr.read()
+        finally:
+            released.set()
     server.respond = doubling
     evaluate(limit=None)
     assert sorted(ids(tmp_path / "cot")) == sorted(problem.id for problem in PROBLEMS)
@@ -282,17 +276,17 @@ def test_a_full_disk_stops_the_run_with_whole_lines(evaluate, server, tmp_path):
     assert (len(ids(tmp_path / "cot")), len(server.requests)) == (20, 21)
 
 
-def test_the_command_prints_a_summary_and_stores_no_key(command, kemrp_command, tmp_path):
-    done = kemrp_command(*command, "--limit", 4, KEMRP_API_KEY="sk-very-secret")
-    assert done.returncode == 0 and "100.0% right" in done.stderr
-    assert done.stdout.splitlines()[1].split() == ["cot", "4", "100.0%", "4", "0", "0", "0", "4", "60"]
+def test_the_command_prints_a_summary_and_stores_no_key(command, cli, tmp_path):
+    done = cli(*command, "--limit", 4, KEMRP_API_KEY="sk-very-secret")
+    assert done.code == 0 and "100.0% right" in done.err
+    assert done.out.splitlines()[1].split() == ["cot", "4", "100.0%", "4", "0", "0", "0", "4", "60"]
     assert not any(b"very-secret" in file.read_bytes() for file in (tmp_path / "cot").iterdir())
 
 
-def test_a_dry_run_needs_no_key_writes_nothing_and_uses_the_results_so_far(command, kemrp_command, evaluate, tmp_path):
+def test_a_dry_run_needs_no_key_writes_nothing_and_uses_the_results_so_far(command, cli, evaluate, tmp_path):
     evaluate(limit=4)
-    done = kemrp_command(*command[:2], "--method", "cot,mindmap", "--out", tmp_path, "--model", "deepseek", "--dry-run")
-    _, cot, mindmap, total = (line.split() for line in done.stdout.splitlines())
+    done = cli(*command[:2], "--method", "cot,mindmap", "--out", tmp_path, "--model", "deepseek", "--dry-run")
+    _, cot, mindmap, total = (line.split() for line in done.out.splitlines())
     assert cot == ["cot", "36", "36", "360", "180", "results"]
     assert (mindmap[:3], mindmap[-1], total[1]) == (["mindmap", "40", "160"], "guess", "196")
     assert not (tmp_path / "mindmap").exists()

@@ -16,6 +16,7 @@ from kemrp import Solution
 from tests.servers import ROOT, Server, langgraph_server, model_variables
 from tests.support import PIPES, SOLVED, ChatServer, Refusal, script
 
+pytestmark = pytest.mark.slow
 KEY = "sk-the-servers-own-key"
 
 
@@ -54,9 +55,9 @@ def test_the_input_is_the_problem_and_the_settings_show_the_servers_defaults(cli
     settings = schemas["context_schema"]["properties"]
     assert list(schemas["input_schema"]["properties"]) == ["problem"]
     assert settings["max_tokens"]["default"] == 777
-    assert settings["mode"]["enum"] == ["paper", "full", "fast"]
+    assert settings["mode"]["enum"] == ["fast", "full", "paper"]
     assert all(field["description"] for field in settings.values())
-    assert not settings.keys() & {"model", "base_url", "extra_body", "kg", "embedder", "chroma_url"}
+    assert not settings.keys() & {"model", "base_url", "extra_body", "kg", "embedder", "chroma_url", "profile"}
 
 
 def test_every_node_streams_its_update(client, chat, thread):
@@ -103,6 +104,7 @@ def test_a_second_problem_on_a_thread_starts_clean(client, chat, thread):
     [
         (" ", None, "The problem is empty."),
         (PIPES, {"rounds": 11}, "Bad value 11 for rounds: Input should be less than or equal to 10."),
+        (PIPES, {"mode": "x"}, "Bad value 'x' for mode (or KEMRP_MODE). The modes are: fast, full, paper."),
     ],
 )
 def test_bad_input_reaches_the_client_in_words(client, problem, context, message):
@@ -171,14 +173,14 @@ def test_kemrp_serve_obeys_its_options_sends_no_trace_and_stops_on_ctrl_c(tmp_pa
     assert all(request["path"].endswith("/metadata/submit") for request in other.requests)
 
 
-def test_kemrp_serve_refuses_at_once_what_could_not_work(kemrp_command):
+def test_kemrp_serve_refuses_at_once_what_could_not_work(cli):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
-        busy = kemrp_command("serve", "--port", port)
-    keyless = kemrp_command("serve", "--port", port, "--model", "deepseek")
-    assert (busy.returncode, keyless.returncode) == (2, 2)
-    assert busy.stderr.startswith(f"error: Cannot listen on 127.0.0.1:{port}")
-    assert keyless.stderr.startswith("error: DEEPSEEK_API_KEY is not set.")
+        busy = cli("serve", "--port", port)
+    keyless = cli("serve", "--port", port, "--model", "deepseek")
+    assert (busy.code, keyless.code) == (2, 2)
+    assert busy.err.startswith(f"error: Cannot listen on 127.0.0.1:{port}")
+    assert keyless.err.startswith("error: DEEPSEEK_API_KEY is not set.")
 
 
 def test_the_wheel_serves_what_the_checkout_serves():

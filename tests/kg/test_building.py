@@ -3,9 +3,8 @@ import json
 import random
 import re
 import shutil
-import subprocess
-import sys
 import threading
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -15,11 +14,13 @@ import pytest
 from kemrp.core.errors import KemrpError, ModelError
 from kemrp.core.settings import Options
 from kemrp.kg import load_graph
+from kemrp.kg.building import stages
 from kemrp.kg.building.pairing import gather_terms, propose_pairs
 from kemrp.kg.building.questions import Asker
 from kemrp.kg.building.stages import JOURNAL, REPORT, build_graph, most_calls
 from kemrp.models.chat import Chat
-from kemrp.prompts.building import RELATE, TERM, VERIFY, relate_pattern
+from kemrp.prompts import templates
+from kemrp.prompts.building import RELATE, TERM, VERIFY
 from tests.support import ChatServer, HashEmbedder, Refusal, ScriptedModel
 
 PROBLEMS = ["division, fraction, apples", "Fractions, numerator, division", "fraction, ratio", "mean, average, ratio"]
@@ -68,12 +69,12 @@ def outcomes(out):
 
 
 @pytest.fixture
-def command(kg_command, monkeypatch):
+def command(cli, monkeypatch):
     """`kemrp kg build`, with the stand-in embedder."""
     monkeypatch.setattr("kemrp.models.embedding.embedder.HubEmbedder.embed_documents", HashEmbedder().embed_documents)
     monkeypatch.setenv("KEMRP_EMBEDDER", "hashed-words")
     Path("problems.jsonl").write_text("\n".join(json.dumps({"problem": text}) for text in PROBLEMS))
-    return partial(kg_command, "build")
+    return partial(cli, "kg", "build")
 
 
 def through(server, source="problems.jsonl"):
@@ -189,14 +190,15 @@ def test_more_problems_repeat_no_question(tmp_path):
 def test_all_but_the_last_message_is_fixed_text(language):
     for prompt, names in ((TERM, ["term"]), (RELATE, ["first", "second"]), (VERIFY, ["head", "tail"])):
         one, other = (
-            prompt.messages(language, relation=kind, **dict.fromkeys(names, kind)) for kind in ("alias", "related")
+            prompt.question(language, relation=kind, **dict.fromkeys(names, kind)).messages
+            for kind in ("alias", "related")
         )
         assert one[:-1] == other[:-1]
         assert one[-1] != other[-1]
 
 
 def test_a_local_model_can_name_only_one_of_the_two_terms():
-    pattern = re.compile(relate_pattern("f(x)", "比"))
+    pattern = re.compile(RELATE.pattern_for("en", ["f(x)", "比"]))
     for reply in ({"relation": "none"}, {"relation": "composition", "head": "f(x)"}):
         assert pattern.fullmatch(json.dumps(reply))
     for reply in ({"relation": "prerequisite"}, {"relation": "composition", "head": "fx"}, {"relation": "cause"}):
@@ -216,7 +218,7 @@ def test_the_command_estimates_then_builds_and_never_replaces_a_graph_unasked(co
     assert sorted(load_graph("out").relations) == EDGES
 
 
-def test_a_killed_build_goes_on_without_repeating_a_call(command):
+def test_a_killed_build_goes_on_without_repeating_a_call(command, start):
     respond, stalled, released = teacher(), threading.Event(), threading.Event()
 
     def stall_after_extracting(messages):
@@ -226,9 +228,10 @@ def test_a_killed_build_goes_on_without_repeating_a_call(command):
         return respond(messages)
 
     with ChatServer(stall_after_extracting) as server:
-        with subprocess.Popen([sys.executable, "-P", "-m", "kemrp", "kg", "build", *through(server)]) as process:
-            reached = stalled.wait(120)
-            process.kill()
+        process = start("kg", "build", *through(server))
+        reached = stalled.wait(120)
+        process.kill()
+        process.wait()
         released.set()
     assert reached
     with ChatServer(respond) as server:
@@ -243,6 +246,20 @@ def test_stored_replies_with_a_torn_last_line_are_used(command):
         assert json.loads(command(*through(server), "--json")[1])["reused"] == 29
         assert json.loads(command(*through(server), "--json", "--force")[1])["reused"] == 32
         assert json.loads(command(*through(server), "--json", "--force", "--model", "compatible:b")[1])["reused"] == 0
+
+
+@pytest.mark.parametrize("part", ["template", "pattern"])
+def test_after_a_prompt_is_edited_only_its_replies_are_asked_again(command, monkeypatch, tmp_path, part):
+    shutil.copytree(STOPPED_BUILD, "out")
+    with ChatServer(teacher()) as server:
+        command(*through(server))
+        if part == "pattern":
+            monkeypatch.setattr(stages, "EXTRACT", replace(stages.EXTRACT, pattern="edited"))
+        else:
+            monkeypatch.setattr(templates, "FOLDER", shutil.copytree(templates.FOLDER, tmp_path / "prompts"))
+            (templates.FOLDER / "en" / "extract.jinja").write_text("edited")
+        reused = [json.loads(command(*through(server), "--json", "--force").out)["reused"] for _ in range(2)]
+    assert reused == [32 - len(PROBLEMS), 32]
 
 
 def test_a_failed_call_is_reported_and_alone_repeated(command):

@@ -16,6 +16,8 @@ from kemrp.kg.vectors.search import SharedSearch
 from tests.servers import chroma_server
 from tests.support import PIPES, HashEmbedder, ScriptedModel, script
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def running(tmp_path_factory):

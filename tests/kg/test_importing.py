@@ -8,29 +8,26 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from typer.testing import CliRunner
 
-from kemrp.cli.kg.files import commands
-from kemrp.core.errors import InputError, KemrpError
 from kemrp.kg import load_graph
 from kemrp.kg.concepts import Concept
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "own-graph.md").read_text("utf-8")
 
 
-@pytest.fixture(autouse=True)
-def in_an_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+@pytest.fixture
+def run(cli):
+    return lambda line: cli("kg", *shlex.split(line))
 
 
-def run(line):
-    return CliRunner().invoke(commands, shlex.split(line), env={"KEMRP_KG": None, "KEMRP_MAX_GRADE": None})
+@pytest.fixture
+def printed(run):
+    def printed(line):
+        result = run(f"{line} --json")
+        assert result.code == 0, result.err
+        return json.loads(result.out)
 
-
-def printed(line):
-    result = run(f"{line} --json")
-    assert result.exit_code == 0, result.exception
-    return json.loads(result.stdout)
+    return printed
 
 
 def report(folder):
@@ -38,7 +35,7 @@ def report(folder):
         return list(csv.DictReader(file))
 
 
-def test_columns_relations_and_direction_are_options():
+def test_columns_relations_and_direction_are_options(printed):
     Path("edges.csv").write_text("After,Kind,Before\nb,Needs,a\nc,has,d\na,quiz,q\nb,see also,c\n")
     printed(
         "import edges.csv --column head=after --column tail=before --column relation=kind --out mine "
@@ -52,13 +49,13 @@ def test_columns_relations_and_direction_are_options():
     assert [row["kind"] for row in report("mine")] == ["filtered"]
 
 
-def test_pairs_without_a_header_are_reversed():
+def test_pairs_without_a_header_are_reversed(printed):
     Path("pairs.txt").write_text("Right_angle,Angle\n")
     printed("import pairs.txt --no-header --reverse --underscores-as-spaces --relation *=prerequisite --out mine")
     assert load_graph("mine").relations == [("Angle", "prerequisite", "Right angle")]
 
 
-def test_all_that_is_mended_is_reported_and_the_result_loads():
+def test_all_that_is_mended_is_reported_and_the_result_loads(printed):
     Path("concepts.csv").write_text(
         "id,name,grade,rule,subject\n1,a,3,First.,math\n2,a,4,,math\n,a,2,Second.,math\n3,b,soon,,math\n4,cell,,,biology"
     )
@@ -92,34 +89,34 @@ def test_all_that_is_mended_is_reported_and_the_result_loads():
         ("--relation *=related --out . --force", "would replace the source"),
     ],
 )
-def test_a_refused_import_names_the_cause_and_writes_nothing(options, message):
+def test_a_refused_import_names_the_cause_and_writes_nothing(run, options, message):
     Path("relations.csv").write_text('head,relation,tail\na,needs,b\nb,needs,c\nc,"is\na",d\n')
-    error = run(f"import relations.csv {options}").exception
-    assert isinstance(error, InputError)
-    assert re.search(message, str(error))
+    result = run(f"import relations.csv {options}")
+    assert result.code == 2
+    assert re.search(message, result.err)
     assert list(Path().iterdir()) == [Path("relations.csv")]
 
 
-def test_export_stats_and_check_agree_on_a_part_of_a_graph():
+def test_export_stats_and_check_agree_on_a_part_of_a_graph(printed):
     part = load_graph("en").up_to_grade(2)
     sizes = {"concepts": len(part.concepts), "relations": len(part.relations)}
     for line in ("export --kg en --max-grade 2 --out low.xlsx", "stats --kg low.xlsx", "check low.xlsx"):
         assert printed(line).items() >= sizes.items()
 
 
-def test_check_fails_on_errors_and_when_strict_on_warnings():
+def test_check_fails_on_errors_and_when_strict_on_warnings(run, printed):
     Path("loop.csv").write_text("head,relation,tail\na,related,b\na,related,a\n")
     assert [(fault["row"], fault["kind"]) for fault in printed("check loop.csv")["faults"]] == [(3, "self-loop")]
-    assert type(run("check loop.csv --strict").exception) is KemrpError
+    assert run("check loop.csv --strict").code == 1
     Path("bad.csv").write_text("head,relation,tail\na,related,\n")
     result = run("check bad.csv")
-    assert isinstance(result.exception, InputError)
-    assert result.stdout.startswith("error: bad.csv, row 2: the relation has no tail.")
+    assert result.code == 2
+    assert result.out.startswith("error: bad.csv, row 2: the relation has no tail.")
 
 
-def test_draw_takes_the_graph_of_the_concepts_language_and_replaces_nothing_unasked():
+def test_draw_takes_the_graph_of_the_concepts_language_and_replaces_nothing_unasked(run, printed):
     printed("draw 鸡兔同笼 --out picture.svg")
-    assert "already exists" in str(run("draw speed --out picture.svg").exception)
+    assert "already exists" in run("draw speed --out picture.svg").err
     assert "<title>鸡兔同笼</title>" in Path("picture.svg").read_text("utf-8")
 
 
@@ -137,7 +134,7 @@ def test_draw_takes_the_graph_of_the_concepts_language_and_replaces_nothing_unas
         ("k12-kgraph", 23_278, ("锐角", "composition", "角"), {"cycle": 3}),
     ],
 )
-def test_the_manuals_command_imports_a_public_graph_and_accounts_for_every_row(shared_data, name, rows, edge, reported):
+def test_the_manuals_import_of_a_public_graph_accounts_for_every_row(printed, shared_data, name, rows, edge, reported):
     for file in (shared_data / "graphs" / name).iterdir():
         Path(file.name).write_bytes(file.read_bytes())
     printed(re.search(rf"^kemrp kg (import .* --out {name})$", MANUAL.replace("\\\n", ""), re.MULTILINE)[1])

@@ -21,11 +21,11 @@ def save(*solutions):
 
 
 @pytest.fixture
-def learn(kg_command, small_graph):
+def learn(cli, small_graph):
     shutil.copytree(small_graph, "mine")
 
     def run(*arguments, source="solutions.jsonl"):
-        code, out, err = kg_command("learn", source, "--kg", "mine", "--out", "proposals.csv", "--json", *arguments)
+        code, out, err = cli("kg", "learn", source, "--kg", "mine", "--out", "proposals.csv", "--json", *arguments)
         assert code == 0, err
         return json.loads(out)
 
@@ -96,19 +96,19 @@ def test_a_runs_wrong_answers_are_left_out(learn, folder):
     assert result["left_out"] == {"graded wrong": 1, "not checked": 1}
 
 
-def test_a_bundled_graph_learns_only_from_its_own_language(kg_command):
+def test_a_bundled_graph_learns_only_from_its_own_language(cli):
     save(*(solved(text, "鸡兔同笼", "圆柱的体积") for text in "甲乙"), solved("one", "speed", "area"))
-    result = json.loads(kg_command("learn", "solutions.jsonl", "--out", "proposals.xlsx", "--json")[1])
+    result = json.loads(cli("kg", "learn", "solutions.jsonl", "--out", "proposals.xlsx", "--json")[1])
     assert (result["kg"], result["left_out"]) == ("zh", {"in another language": 1})
     assert counts(result) == [("鸡兔同笼", "圆柱的体积", 2, 2, 0)]
 
 
-def test_the_reviewed_file_is_imported_into_a_new_graph(learn, kg_command, small_graph):
+def test_the_reviewed_file_is_imported_into_a_new_graph(learn, cli, small_graph):
     save(solved("=one", "area", "speed", "time"))
     learn()
     assert "'=one" in Path("proposals.csv").read_text(encoding="utf-8")
     Path("new-concepts.csv").write_text("name\ntime\n")
-    assert kg_command("import", "mine", "proposals.csv", "new-concepts.csv", "--out", "grown")[0] == 0
+    assert cli("kg", "import", "mine", "proposals.csv", "new-concepts.csv", "--out", "grown")[0] == 0
     before = load_graph(small_graph).relations
     assert load_graph("grown").relations == [*before, ("area", "related", "speed"), ("speed", "related", "time")]
     assert load_graph("mine").relations == before
@@ -118,20 +118,20 @@ def test_the_reviewed_file_is_imported_into_a_new_graph(learn, kg_command, small
     ("graph", "out"),
     [("mine", "mine/relations.csv"), ("mine", "mine/../mine/concepts.xlsx"), ("mine.xlsx", "mine.xlsx")],
 )
-def test_not_even_force_writes_over_the_graph(learn, kg_command, graph, out):
+def test_not_even_force_writes_over_the_graph(learn, cli, graph, out):
     save(solved("one", "speed", "area"))
     save_graph(load_graph("mine"), "mine.xlsx")
     before = {path: path.read_bytes() for path in Path().rglob("*.*")}
-    code, _, err = kg_command("learn", "solutions.jsonl", "--kg", graph, "--out", out, "--force")
+    code, _, err = cli("kg", "learn", "solutions.jsonl", "--kg", graph, "--out", out, "--force")
     assert code == 2
     assert "would change the graph" in err
     assert {path: path.read_bytes() for path in Path().rglob("*.*")} == before
 
 
-def test_a_file_under_review_is_not_replaced_unasked(learn, kg_command):
+def test_a_file_under_review_is_not_replaced_unasked(learn, cli):
     save(solved("one", "speed", "area"))
     Path("proposals.csv").write_text("reviewed")
-    assert kg_command("learn", "solutions.jsonl", "--kg", "mine", "--out", "proposals.csv")[0] == 2
+    assert cli("kg", "learn", "solutions.jsonl", "--kg", "mine", "--out", "proposals.csv")[0] == 2
     assert Path("proposals.csv").read_text() == "reviewed"
 
 
@@ -143,8 +143,8 @@ def test_a_file_under_review_is_not_replaced_unasked(learn, kg_command):
         ('\n{"problem": "one", "language": "en"}', "line 2: This is not a saved solution: it has no usable 'status'"),
     ],
 )
-def test_other_files_are_refused_by_line(kg_command, content, cause):
+def test_other_files_are_refused_by_line(cli, content, cause):
     Path("solutions.jsonl").write_text(content)
-    code, _, err = kg_command("learn", "solutions.jsonl", "--out", "proposals.csv")
+    code, _, err = cli("kg", "learn", "solutions.jsonl", "--out", "proposals.csv")
     assert (code, len(err.splitlines())) == (2, 1)
     assert cause in err

@@ -5,9 +5,7 @@ import random
 from dataclasses import replace
 
 import pytest
-from typer.testing import CliRunner
 
-from kemrp.cli.kg.match import commands
 from kemrp.core.settings import Settings
 from kemrp.kg.concepts import Concept, ConceptGraph
 from kemrp.kg.files.loading import load_graph
@@ -38,6 +36,7 @@ def real():
 
 
 @pytest.mark.parametrize(("language", "keyword"), [("en", "banana"), ("zh", "香蕉"), ("en", "香蕉"), ("zh", "banana")])
+@pytest.mark.slow
 def test_an_everyday_word_matches_nothing(real, language, keyword):
     assert real[language].match_keyword(keyword) == []
 
@@ -52,6 +51,7 @@ def test_an_everyday_word_matches_nothing(real, language, keyword):
         ("zh", "相向而行", "相遇问题", "cue"),
     ],
 )
+@pytest.mark.slow
 def test_a_math_term_finds_its_concept_first(real, language, keyword, concept, reason):
     best = real[language].match_keyword(keyword)[0]
     assert (best.name, best.why.split()[0]) == (concept, reason)
@@ -72,6 +72,7 @@ def test_a_keyword_matches_by_name_alias_or_cue(small, keyword, why):
     assert (best.name, best.why) == ("work rate", why)
 
 
+@pytest.mark.slow
 def test_a_keyword_found_by_its_wording_gets_no_chance_matches_by_cosine(real):
     assert names(real["zh"].match_keyword("相向而行")) == ["相遇问题"]
 
@@ -154,13 +155,11 @@ def test_results_on_random_graphs_are_ranked_distinct_and_explained(seed):
 
 
 @pytest.fixture
-def kg_match(small_graph):
-    """In this process, so that the embedder is loaded once."""
-
+def kg_match(cli, small_graph):
     def run(*arguments):
-        result = CliRunner().invoke(commands, [*arguments, "--kg", str(small_graph)])
-        assert result.exit_code == 0, result.output
-        return result.stdout
+        result = cli("kg", "match", *arguments, "--kg", small_graph)
+        assert result.code == 0, result.err
+        return result.out
 
     return run
 
@@ -179,7 +178,7 @@ def test_kg_match_says_when_nothing_matches(kg_match):
 
 
 @pytest.mark.parametrize("keyword", [" ", "x" * 8001], ids=["empty", "long"])
-def test_kg_match_refuses_a_keyword_of_the_wrong_length(kemrp_command, keyword):
-    result = kemrp_command("kg", "match", keyword)
-    assert result.returncode == 2
-    assert "A keyword needs 1 to 8,000 characters." in result.stderr
+def test_kg_match_refuses_a_keyword_of_the_wrong_length(cli, keyword):
+    result = cli("kg", "match", keyword)
+    assert result.code == 2
+    assert "A keyword needs 1 to 8,000 characters." in result.err

@@ -1,5 +1,4 @@
 import os
-import random
 import shutil
 import sqlite3
 import subprocess
@@ -75,6 +74,7 @@ with processes.Pool(8) as pool:
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.slow
 def test_of_eight_processes_on_an_empty_cache_all_succeed_and_one_embeds(small_graph):
     command = [sys.executable, "-c", EIGHT_AT_ONCE, small_graph]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=300)
@@ -125,22 +125,23 @@ def test_a_damaged_cache_is_rebuilt(cache, damage):
     assert embedded_for(TEXTS) == []
 
 
-def test_a_damaged_row_alone_is_embedded_again(cache):
-    embedded_for(TEXTS)
-    with closing(sqlite3.connect(next(cache.glob("*.sqlite")))) as database, database:
-        database.execute("UPDATE vectors SET vector = zeroblob(1024) WHERE text = ?", [TEXTS[7]])
-    assert embedded_for(TEXTS) == [TEXTS[7]]
+def test_a_cache_with_the_checksums_of_an_earlier_release_is_used_and_extended(cache):
+    embedded_for(TEXTS[:9])
+    with closing(sqlite3.connect(next(cache.glob("*.sqlite")))) as database:
+        database.execute("ALTER TABLE vectors ADD COLUMN checksum INTEGER")
+    assert embedded_for(TEXTS[:10]) == [TEXTS[9]]
 
 
-def test_random_damage_never_gives_a_wrong_vector(cache):
-    embedded_for(texts := TEXTS[:12])
-    (file,) = cache.glob("*.sqlite")
-    whole, chance = file.read_bytes(), random.Random(1)
-    # The header, the schema and the index, which no checksum covers. Most other bytes are vectors or padding.
-    places = [place for place in range(3 * 4096) if whole[place]]
-    for place in chance.sample(places, 150):
-        file.write_bytes(whole[:place] + bytes([whole[place] ^ 1 << chance.randrange(8)]) + whole[place + 1 :])
-        embedded_for(texts)
+def test_a_full_disk_is_one_clear_error_and_the_cache_is_kept(monkeypatch, caplog):
+    def connect_with_no_room(*arguments, connect=sqlite3.connect, **options):
+        (database := connect(*arguments, **options)).execute("PRAGMA max_page_count = 1")
+        return database
+
+    embedded_for(TEXTS[:9])
+    with monkeypatch.context() as patch, pytest.raises(KemrpError, match=r"disk is full.*free some space"):
+        patch.setattr(sqlite3, "connect", connect_with_no_room)
+        embedded_for(TEXTS)
+    assert embedded_for(TEXTS[:9]) == [] and "damaged" not in caplog.text
 
 
 def test_a_cache_that_cannot_be_written_is_named(cache):

@@ -3,6 +3,8 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pytest
+
 import kemrp.maths
 from kemrp.maths import limits
 from kemrp.maths.exact_check import check_answer
@@ -32,6 +34,7 @@ def test_hostile_equations_are_refused_in_any_thread():
         assert reason in check.reason, line
 
 
+@pytest.mark.slow
 def test_endless_solving_is_stopped_in_a_thread_and_others_carry_on():
     systems = [["x^3999 + x^7 = 4", "answer = x"], ["x^2 = 49", "x > 0", "answer = x"]]
     with ThreadPoolExecutor(2) as pool:
@@ -55,7 +58,7 @@ def test_program_text_is_not_run(tmp_path, monkeypatch):
 
 
 def test_the_source_calls_nothing_that_runs_text():
-    sources = [ast.parse(path.read_text("utf-8")) for path in Path(kemrp.maths.__file__).parent.glob("*.py")]
+    sources = [ast.parse(path.read_text("utf-8")) for path in Path(kemrp.maths.__file__).parent.rglob("*.py")]
     calls = [node.func for source in sources for node in ast.walk(source) if isinstance(node, ast.Call)]
     called = {ast.unparse(function).rpartition(".")[2] for function in calls}
     assert "Rational" in called

@@ -13,6 +13,7 @@ import pytest
 
 from kemrp.models.downloads import weights
 
+pytestmark = pytest.mark.slow
 pytest.importorskip("xllamacpp", reason="the local runtime has no build for this platform")
 GGUF = b"GGUF" + bytes(range(256)) * 4000
 FIND = """

@@ -16,6 +16,7 @@ from kemrp.models.downloads import hub
 from kemrp.models.embedding import embedder
 from kemrp.models.embedding.embedder import HubEmbedder, embedder_identity
 
+pytestmark = pytest.mark.slow
 DEFAULT = HubEmbedder(Settings.model_fields["embedder"].default)
 TEXTS = ["area", "相向而行", "", "two\nlines 😀", "A farmer has 12 cows and sells a few. " * 90]
 
@@ -65,6 +66,8 @@ def test_once_cached_it_opens_no_connection_and_a_first_start_embeds_no_graph(tm
     assert list(tmp_path.glob("*.sqlite")) == []
 
 
-def test_a_model_that_cannot_be_had_is_named(kemrp_command):
-    done = kemrp_command("concepts", "--mode", "fast", "1 + 1", KEMRP_EMBEDDER="no/such-model", HF_HUB_OFFLINE="1")
-    assert done.returncode == 1 and "error: Could not download no/such-model" in done.stderr
+def test_a_model_that_cannot_be_had_is_named(cli, monkeypatch):
+    monkeypatch.setattr("kemrp.nodes.resources.HubEmbedder", HubEmbedder)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    done = cli("concepts", "--mode", "fast", "1 + 1", KEMRP_EMBEDDER="no/such-model")
+    assert done.code == 1 and "error: Could not download no/such-model" in done.err

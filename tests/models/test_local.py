@@ -21,10 +21,10 @@ from kemrp.models.downloads import hub
 from kemrp.models.downloads.weights import find_weights
 from kemrp.models.local import LocalChat
 from kemrp.models.runtimes import conversion, llama, llama_server
-from kemrp.models.runtimes.protocol import Job
-from kemrp.prompts.workflow import SECOND_OPINION_SMALL_PATTERN, endpoints_pattern, option_pattern
+from kemrp.prompts.workflow import ENDPOINTS, PICK_OPTION, SECOND_OPINION_SMALL
 from tests.support import PIPES
 
+pytestmark = pytest.mark.slow
 pytest.importorskip("xllamacpp", reason="the local runtime has no build for this platform")
 SMALLEST = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -42,10 +42,9 @@ def test_it_answers_from_several_threads():
     assert [re.search("Paris|Rome|Tokyo", reply.text)[0] for reply in replies] == ["Paris", "Rome", "Tokyo"]
 
 
-def test_it_is_held_to_a_pattern():
-    assert (
-        ask("Choose.", pattern=endpoints_pattern(["a (b) + 比"])).text == '{"head": "a (b) + 比", "tail": "a (b) + 比"}'
-    )
+def test_its_reply_matches_a_pattern():
+    pattern = ENDPOINTS.pattern_for("en", ["a (b) + 比"])
+    assert ask("Choose.", pattern=pattern).text == '{"head": "a (b) + 比", "tail": "a (b) + 比"}'
 
 
 def test_a_reply_that_reaches_the_cap_is_marked_as_cut_off():
@@ -73,8 +72,8 @@ def test_a_folder_with_no_model_is_refused(tmp_path):
         LocalChat(str(tmp_path))
 
 
-def job(text, max_tokens=40):
-    return Job(messages=[{"role": "user", "content": text}], temperature=0, max_tokens=max_tokens, timeout=300)
+def request_for(text, max_tokens=40):
+    return Request(messages=[HumanMessage(text)], temperature=0, max_tokens=max_tokens, timeout=300)
 
 
 def runtime():
@@ -82,7 +81,7 @@ def runtime():
 
 
 def test_a_short_reply_ends_while_a_long_one_is_still_being_written():
-    long = runtime().write(job("Tell a long story.", 120))
+    long = runtime().write(request_for("Tell a long story.", 120))
     assert next(long).finish_reason is None
     assert "Paris" in ask("What is the capital of France?").text
     assert list(long)[-1].output_tokens > 40
@@ -100,7 +99,7 @@ def test_callbacks_get_each_token():
     assert "".join(tokens) == f"<{reply.text}" and len(tokens) > 5
 
 
-@pytest.mark.parametrize("pattern", [SECOND_OPINION_SMALL_PATTERN, option_pattern("zh", "abc")])
+@pytest.mark.parametrize("pattern", [SECOND_OPINION_SMALL.pattern, PICK_OPTION.pattern_for("zh", "abc")])
 def test_the_runtime_reads_the_workflows_patterns(pattern):
     reply = ask("What is 6 / 2?", max_tokens=10, pattern=pattern)
     assert reply.text and (reply.cut_off or re.fullmatch(pattern, reply.text))

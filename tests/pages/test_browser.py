@@ -20,6 +20,7 @@ from kemrp.traces.recorder import Recorder
 from kemrp.traces.spans import Trace, read_traces
 from tests.support import PIPES, SOLVED, HashEmbedder, ScriptedModel, script
 
+pytestmark = pytest.mark.slow
 STORED = Path(__file__).parents[1] / "cases" / "trace_v1.json"
 CHINESE = "一项工程，甲单独做需要6天，乙单独做需要12天。两人合作需要几天？"
 MARKUP = "</title></pre></svg><img src=x onerror=alert(1)><script>alert(1)</script>"

@@ -21,7 +21,9 @@ commands = typer.Typer()
 
 
 @commands.command("eval")
+@options.with_settings(options.EVALUATING)
 def evaluate(
+    given: options.Given,
     dataset: Annotated[str, typer.Argument(help="mawps, mathqa, math23k, ape210k, cm17k, gsm8k, or your own file.")],
     out: Annotated[Path, typer.Option(help="The run's folder. Each method gets a folder in it.")],
     method: Annotated[
@@ -43,18 +45,6 @@ def evaluate(
         bool, typer.Option("--reuse-replies", help="Pay once for a request that several methods make alike.")
     ] = False,
     server: Annotated[str | None, typer.Option(help="Send the problems to this LangGraph Server.")] = None,
-    model: options.Model = None,
-    base_url: options.BaseUrl = None,
-    timeout: options.Timeout = None,
-    max_tokens: options.MaxTokens = None,
-    mode: Annotated[
-        str | None, typer.Option(help="The mode that the controls are for. Default: full.", rich_help_panel="Method")
-    ] = None,
-    kg: options.Graph = None,
-    rounds: options.Rounds = None,
-    max_grade: options.MaxGrade = None,
-    second_opinion: options.SecondOpinion = None,
-    think: options.Think = None,
 ) -> None:
     """Run methods over a data set, and save each result as it comes. The same command resumes a run.
 
@@ -62,28 +52,16 @@ def evaluate(
     """
     if dry_run and regrade:
         raise InputError("Choose --dry-run or --regrade, not both.")
-    if server is not None and (model or base_url or kg or reuse_replies):
-        raise InputError(
-            "A server chooses its own model and graph: leave out --model, --base-url, --kg and --reuse-replies."
-        )
+    if server is not None and (reuse_replies or any(given[name] for name in ("model", "base_url", "style", "kg"))):
+        refused = "--model, --base-url, --style, --kg and --reuse-replies"
+        raise InputError(f"A server chooses its own model and graph: leave out {refused}.")
     with waiting("Starting"):
         from kemrp.cli.experiments import eval_display
         from kemrp.core.settings import Settings
         from kemrp.evals.methods.catalogue import parse_methods
         from kemrp.evals.running import runs
 
-    settings = Settings.read(
-        model=model,
-        base_url=base_url,
-        timeout=timeout,
-        max_tokens=max_tokens,
-        mode=mode,
-        kg=kg,
-        rounds=rounds,
-        max_grade=max_grade,
-        second_opinion=second_opinion,
-        think=think,
-    )
+    settings = Settings.read(**given)
     methods = parse_methods(method, settings)
     name, split, problems = _load(dataset, split, data_dir)
     experiment = runs.Experiment(
@@ -128,11 +106,11 @@ def _dry_run(experiment: "Experiment", settings: "Settings") -> None:
     from kemrp.cli.experiments.eval_display import show_estimates
     from kemrp.evals.running.estimates import estimate
     from kemrp.evals.running.ledger import Ledger
-    from kemrp.models.providers import choose_model
+    from kemrp.models.profiles import profile_of
+    from kemrp.models.providers import provider_and_name
 
-    # A named provider's key is not needed to learn the cost.
-    small = (settings.model or choose_model(settings).provider).strip().lower().startswith("local")
+    profile = profile_of(*provider_and_name(settings)).overridden(settings)
     ledgers = [Ledger(experiment.out / method.name) for method in experiment.methods]
     pairs = zip(experiment.methods, ledgers, strict=True)
-    show_estimates([estimate(method, experiment.sample, ledger, small) for method, ledger in pairs])
+    show_estimates([estimate(method, experiment.sample, ledger, profile) for method, ledger in pairs])
     say("No call was made.", err=True)

@@ -22,7 +22,9 @@ Force = Annotated[bool, typer.Option("--force", help="Replace what is already at
 
 
 @commands.command()
+@options.with_settings(options.MODEL)
 def build(
+    given: options.Given,
     problems: Annotated[str, typer.Argument(help="A file of problems, or a data set's name.")],
     out: Annotated[Path, typer.Option(help="The folder to write. A build that was stopped goes on from it.")],
     split: Annotated[str | None, typer.Option(help="A data set's split. Default: train, or else valid.")] = None,
@@ -34,10 +36,6 @@ def build(
     estimate: Annotated[bool, typer.Option("--estimate", help="Only say how many calls it may take.")] = False,
     force: Force = False,
     as_json: options.AsJson = False,
-    model: options.Model = None,
-    base_url: options.BaseUrl = None,
-    timeout: options.Timeout = None,
-    max_tokens: options.MaxTokens = None,
 ) -> None:
     """Build a graph from problems: extract keywords, keep the math terms, propose relations and verify them.
 
@@ -49,7 +47,7 @@ def build(
     from kemrp.models.embedding.embedder import HubEmbedder
     from kemrp.models.loading import load_chat
 
-    settings = Settings.read(model=model, base_url=base_url, timeout=timeout, max_tokens=max_tokens)
+    settings = Settings.read(**given)
     stages.check_folder(out, overwrite=force or estimate)
     texts = _read_problems(problems, split, data_dir)
     if limit:

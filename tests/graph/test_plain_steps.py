@@ -9,9 +9,9 @@ from kemrp.core.errors import ReplyError
 from kemrp.kg import load_graph
 from kemrp.kg.concepts import Concept
 from kemrp.maths.answers.choices import options_in
-from kemrp.models.chat import Chat
-from kemrp.nodes.briefing import notes_for
-from kemrp.prompts.workflow import REASON_SMALL, SECOND_OPINION_SMALL_PATTERN
+from kemrp.nodes.briefing import Briefing
+from kemrp.nodes.styles.plain_steps import PlainSteps
+from kemrp.prompts.workflow import SECOND_OPINION_SMALL
 from tests.support import PIPES, HashEmbedder, ScriptedModel, script
 
 STEPS = "They fill 1/6 + 1/12 = 1/4 an hour, so they take 1 / (1/4) = 4 hours.\nThe answer is 4."
@@ -20,10 +20,13 @@ OPTIONS = "\n(a) 3\n(b) 4\n(c) 9"
 VAGUE = "One fills it in 6 hours and the other in 12. How long do they take?"
 
 
-@pytest.fixture
-def solve(small_graph, monkeypatch):
-    monkeypatch.setattr(Chat, "small", True)
+@pytest.fixture(autouse=True)
+def _plain_steps(monkeypatch):
+    monkeypatch.setenv("KEMRP_STYLE", "steps")
 
+
+@pytest.fixture
+def solve(small_graph):
     def run(*replies, problem=PIPES, **settings):
         model = ScriptedModel(respond=lambda _: replies[min(len(model.calls), len(replies)) - 1])
         return kemrp.Solver(model, kg=small_graph, embedder=HashEmbedder(), **settings).solve(problem), model.calls
@@ -40,8 +43,8 @@ def test_its_steps_are_checked_and_the_concepts_that_it_names_are_its_path(solve
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_every_bundled_example_becomes_a_turn_of_the_dialogue(language):
     def messages(concept):
-        notes = notes_for([concept] if concept else [], [["a", "b"]], concept, small=True)
-        return [message.content for message in REASON_SMALL.messages(language, problem="1 + 1?", **notes)]
+        briefing = Briefing([concept] if concept else [], [["a", "b"]], concept)
+        return [message.content for message in PlainSteps().question("1 + 1?", language, briefing).messages]
 
     plain = messages(None)
     for concept in load_graph(language).concepts.values():
@@ -55,19 +58,17 @@ def test_every_bundled_example_becomes_a_turn_of_the_dialogue(language):
 
 def test_an_example_in_another_form_stays_in_the_notes():
     concept = Concept("speed", rule="Divide.", example="120 km in 2 hours is 60 km/h")
-    last = REASON_SMALL.messages("en", problem="1 + 1?", **notes_for([concept], [], concept, small=True))[-1].content
+    last = PlainSteps().question("1 + 1?", "en", Briefing([concept], [], concept)).messages[-1].content
     assert "speed: Divide." in last and concept.example in last
 
 
-def test_its_filter_cannot_drop_what_the_problems_wording_shows(small_graph, monkeypatch):
-    monkeypatch.setattr(Chat, "small", True)
+def test_its_filter_cannot_drop_what_the_problems_wording_shows(small_graph):
     model = ScriptedModel(respond=script(filter={"keep": []}, reason=NAMED))
     solution = kemrp.Solver(model, kg=small_graph, embedder=HashEmbedder(), mode="full").solve(PIPES)
     assert (solution.mode, solution.shown) == ("full", ["work rate"])
 
 
-def test_finding_concepts_or_asking_for_rounds_keeps_it_in_full_mode(small_graph, monkeypatch):
-    monkeypatch.setattr(Chat, "small", True)
+def test_finding_concepts_or_asking_for_rounds_keeps_it_in_full_mode(small_graph):
     model = ScriptedModel(respond=script(reason=NAMED))
     plain, rounds = (
         kemrp.Solver(model, kg=small_graph, embedder=HashEmbedder(), **given) for given in ({}, {"rounds": 2})
@@ -178,7 +179,7 @@ def test_its_second_opinion_is_formulas_that_are_solved_exactly(solve, first, en
     solution, calls = solve(first, formulas, problem=PIPES + ending, second_opinion=True, repair=False)
     assert (solution.second_opinion.agrees, solution.second_opinion.analyze) == (agrees, formulas)
     assert "1/4" not in str(calls[1]) and "in 3 hours" not in str(calls[1])
-    assert re.fullmatch(SECOND_OPINION_SMALL_PATTERN, formulas)
+    assert re.fullmatch(SECOND_OPINION_SMALL.pattern, formulas)
 
 
 def test_formulas_that_cannot_be_solved_give_a_note_and_no_opinion(solve):

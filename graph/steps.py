@@ -1,0 +1,53 @@
+"""How a node gets into a workflow, and where it gets its toolkit from."""
+
+import threading
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+from langgraph.graph import StateGraph
+from langgraph.runtime import Runtime
+
+from kemrp.core.settings import Options, Settings
+from kemrp.nodes.resources import Resources
+from kemrp.nodes.state import State
+from kemrp.nodes.toolkit import Toolkit
+
+Builder = StateGraph[Any, Any, Any, Any]
+Node = Callable[[State, Toolkit], State]
+_resources_lock = threading.Lock()
+
+
+def add_nodes(builder: Builder, *nodes: Node) -> None:
+    for node in nodes:
+        builder.add_node(node.__name__, _metered(node))
+
+
+def toolkit_of(runtime: Runtime[Any]) -> Toolkit:
+    """A Solver passes its own. For a server or a host graph, models and files come from the environment alone."""
+    if isinstance(context := runtime.context, Toolkit):
+        return context
+    options = context if isinstance(context, Options) else Options.read()  # A host's own context is ignored.
+    with _resources_lock:  # Runs that start together must not load a model each.
+        return Toolkit(_resources(Settings.read().model_dump_json()), options)
+
+
+@lru_cache(1)
+def _resources(settings: str) -> Resources:
+    return Resources(Settings.model_validate_json(settings))
+
+
+def _metered(node: Node) -> Any:
+    """The node as LangGraph calls it, with its model calls added to the state."""
+
+    def step(state: State, runtime: Runtime[Any]) -> State:
+        toolkit = toolkit_of(runtime)
+        before = toolkit.usage.model_dump()
+        update = node(state, toolkit)
+        if toolkit.usage.calls > before["calls"]:
+            total = (state | update)["usage"]
+            update["usage"] = {name: total[name] + count - before[name] for name, count in toolkit.usage}
+            update["model"] = str(toolkit.resources.chat.choice)
+        return update
+
+    return step

@@ -1,0 +1,76 @@
+"""What a model and its server can do. docs/settings.md describes each field, and how to override it."""
+
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from kemrp.core.errors import InputError
+from kemrp.core.settings import Settings, StyleName
+
+
+class Profile(BaseModel):
+    """The defaults are those of a caller's own LangChain model."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    style: StyleName = "json"
+    json_mode: bool = True
+    """Whether the server takes `response_format`."""
+    patterns: bool = False
+    """Whether the runtime can make a reply match a regular expression."""
+    thinking_on: dict[str, Any] | None = None
+    """The request's fields that turn thinking on; None if that cannot be done. A field of None is left out."""
+    thinking_off: dict[str, Any] = {}
+    cap_field: str = "max_tokens"
+    at_once: int = Field(default=8, ge=1, le=512)
+    """Calls that may be in flight together."""
+    batches: bool = False
+    """Whether several calls at once are known to be quicker and allowed, so that a worksheet uses them unasked."""
+    english_only: bool = False
+
+    @property
+    def small(self) -> bool:
+        """A model that needs plain steps is also a poor judge of concepts, and cannot mend its own reply."""
+        return self.style == "steps"
+
+    def but(self, **changes: Any) -> Self:
+        return self.model_validate(self.model_dump() | changes)
+
+    def overridden(self, settings: Settings) -> Self:
+        try:
+            return self.but(**settings.profile_overrides)
+        except ValidationError as error:
+            fault, fields = error.errors()[0], ", ".join(Profile.model_fields)
+            raise InputError(f"Bad {fault['loc'][0]!r} in the profile: {fault['msg']}. It has: {fields}.") from None
+
+
+_BY_PROVIDER = {
+    "deepseek": Profile(
+        thinking_on={"thinking": {"type": "enabled"}},
+        thinking_off={"thinking": {"type": "disabled"}},
+    ),
+    "qwen": Profile(
+        thinking_on={"enable_thinking": True},
+        thinking_off={"enable_thinking": False},
+        cap_field="max_completion_tokens",
+    ),
+    "openai": Profile(
+        thinking_on={"reasoning_effort": "medium", "temperature": None},
+        thinking_off={"reasoning_effort": "none"},
+        cap_field="max_completion_tokens",
+    ),
+    "compatible": Profile(thinking_on={"chat_template_kwargs": {"enable_thinking": True}}),
+    "local": Profile(style="steps", patterns=True, thinking_on={}, batches=True),
+}
+
+
+def profile_of(provider: str, name: str) -> Profile:
+    profile = _BY_PROVIDER[provider]
+    if provider == "openai" and name.startswith(("gpt-3", "gpt-4")):
+        return profile.but(thinking_on=None, thinking_off={})  # These refuse even the field that turns thinking off.
+    if provider == "openai" and ("astra" in name or name.startswith(("gpt-6.1-sol", "gpt-6.2-sol"))):
+        no_temperature = {"temperature": None}  # These always think, and so take no temperature.
+        return profile.but(thinking_on=no_temperature, thinking_off=no_temperature)
+    if provider == "local" and "smollm2" in name.lower():
+        return profile.but(english_only=True)
+    return profile.but(cap_field="max_tokens") if name.startswith(("qwen-", "qwen2")) else profile

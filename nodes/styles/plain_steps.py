@@ -1,0 +1,110 @@
+"""`steps`: plain sentences, for a model too small for JSON. The equations are read from its calculations.
+
+Such a model cannot mend a reply when told what was wrong. So its repair is one of two other things: in a problem with
+options it picks a letter, and in any other it starts afresh from a different prompt.
+"""
+
+from dataclasses import replace
+
+from kemrp.core.errors import ReplyError
+from kemrp.core.language import Language
+from kemrp.kg.concepts import ConceptGraph
+from kemrp.kg.examples import read_example
+from kemrp.maths.answers.choices import letters_named, options_in, picked
+from kemrp.maths.answers.final_answer import final_answer
+from kemrp.maths.answers.stated_values import read_values
+from kemrp.maths.exact_check import Check, check_answer
+from kemrp.maths.step_equations import equations_in
+from kemrp.models.chat import Completion
+from kemrp.nodes.briefing import Briefing, briefing_in
+from kemrp.nodes.state import State
+from kemrp.nodes.styles.style import Style
+from kemrp.prompts.replies import Reasoning
+from kemrp.prompts.reply_parsing import read_text, without_thinking
+from kemrp.prompts.templates import Question
+from kemrp.prompts.workflow import PICK_OPTION, REASON_SMALL, SECOND_OPINION_SMALL
+
+_PATH_LABELS = {"en": "\nConcepts used: ", "zh": "\n用到的知识点："}
+"""Replies in stored runs may end in a line that starts so. It is no part of the steps."""
+
+
+class PlainSteps(Style):
+    prompt = REASON_SMALL
+    repair_prompt = PICK_OPTION
+    opinion_prompt = SECOND_OPINION_SMALL
+
+    def question(self, problem: str, language: Language, briefing: Briefing) -> Question[Reasoning]:
+        """It shows no paths. The worked example becomes an earlier turn of the dialogue, if it has the form for it."""
+        concepts, _, example = briefing
+        if worked := example and read_example(example.example):
+            if len(worked.steps) == 1:  # After an example of one line, the model would solve in one line too.
+                worked = worked._replace(steps=[example.rule, *worked.steps])
+            concepts, example = [each for each in concepts if each != example], None
+        values = Briefing(concepts, [], example)._asdict()
+        return self.prompt.question(language, problem=problem, worked=worked, **values)
+
+    def parse(self, reply: Completion, problem: str, language: Language) -> Reasoning:
+        steps, _, path = read_text(reply.text, reply.cut_off).partition(_PATH_LABELS[language])
+        if not (answer := final_answer(steps, problem)):
+            raise ReplyError("The reply states no answer.", "wrong_shape")
+        return Reasoning(answer=answer, analyze=steps, equations=equations_in(steps, answer, problem), path=[path])
+
+    def fault(self, solution: Reasoning, verdict: Check, problem: str) -> str:
+        options = _options(problem)
+        answers_each_part = len(read_values(verdict.answer)) >= len(options)  # As for `(a) 2 days (b) 5 days`.
+        return "" if answers_each_part or picked(verdict.answer, options) else "The answer is none of the options."
+
+    def can_repair(self, state: State) -> bool:
+        """With no concept to add or to take away, a fresh start would send the same prompt again."""
+        return bool(_options(state["problem"]) or state["shown"] or state["spare"])
+
+    def repair_question(self, state: State, graph: ConceptGraph) -> Question[Reasoning]:
+        problem, language = state["problem"], state["language"]
+        if not (options := _options(problem)):
+            return self.question(problem, language, briefing_in(state | _fresh_start(state), graph))
+        first = self.question(problem, language, briefing_in(state, graph))
+        pick = PICK_OPTION.question(language, list(options), reply=without_thinking(state["replies"][0]["text"]))
+        return replace(pick, messages=first.messages + pick.messages)
+
+    def read_repair(self, state: State) -> State:
+        if options := _options(state["problem"]):
+            return _guess(state, options)
+        update = super().read_repair(state)
+        return update | {"shown": _fresh_start(state)["shown"]} if update else {}
+
+    def parse_opinion(self, reply: Completion) -> Reasoning:
+        """Formulas such as `total = boxes * 12`, which we solve. Asked for steps, it would repeat its mistake."""
+        lines = read_text(reply.text, reply.cut_off).splitlines()
+        if (verdict := check_answer(lines, "")).computed is None:
+            raise ReplyError(verdict.reason, "wrong_shape")
+        return Reasoning(answer=verdict.computed, analyze="\n".join(lines))
+
+
+def _options(problem: str) -> dict[str, str]:
+    """The problem's options, if any has a number. `(a) in hours (b) in minutes` are parts of the question."""
+    options = options_in(problem)
+    return options if any(map(read_values, options.values())) else {}
+
+
+def _fresh_start(state: State) -> State:
+    """No concepts if the first try had some, and otherwise the one with the closest worked example."""
+    name = None if state["shown"] else state["spare"]
+    return State(shown=[name] if name else [], example=name)
+
+
+def _guess(state: State, options: dict[str, str]) -> State:
+    """The option that the model picked after steps that led to none. It is never passed off as calculated."""
+    first, pick = (Completion(**reply) for reply in state["replies"])
+    if len(letters := letters_named(read_text(pick.text, pick.cut_off)) & options.keys()) != 1:
+        raise ReplyError("The reply names no option.", "wrong_shape")
+    option = f"({(letter := letters.pop())}) {options[letter]}"
+    ending = f"end in “{state['answer']}”, which is no option" if state["answer"] else "reach no answer"
+    return State(
+        answer=option,
+        stated_answer=option,
+        status="unchecked",
+        status_reason=f"This is a guess. The steps {ending}, so the model was asked to pick one.",
+        analyze=state["analyze"] or without_thinking(first.text),
+        equations=[],
+        repaired=True,
+    )

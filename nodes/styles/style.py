@@ -1,0 +1,70 @@
+"""What every style provides."""
+
+from abc import ABC, abstractmethod
+
+from kemrp.core.errors import ReplyError
+from kemrp.core.language import Language
+from kemrp.kg.concepts import ConceptGraph
+from kemrp.maths.exact_check import Check, check_answer
+from kemrp.models.chat import RUNAWAY, Completion
+from kemrp.nodes.briefing import Briefing
+from kemrp.nodes.state import State
+from kemrp.prompts.replies import Opinion, Reasoning
+from kemrp.prompts.templates import Prompt, Question
+
+_TRUST = {None: 0, "unchecked": 1, "corrected": 2, "checked": 3}
+
+
+class Style(ABC):
+    prompt: Prompt[Reasoning]
+    repair_prompt: Prompt[Reasoning] | None
+    opinion_prompt: Prompt[Opinion]
+
+    def question(self, problem: str, language: Language, briefing: Briefing) -> Question[Reasoning]:
+        return self.prompt.question(language, problem=problem, **briefing._asdict())
+
+    @abstractmethod
+    def parse(self, reply: Completion, problem: str, language: Language) -> Reasoning:
+        """The answer, steps and equations in a reply. Raises a ReplyError if it has no answer."""
+
+    def check(self, solution: Reasoning) -> Check:
+        return check_answer(solution.equations, solution.answer)
+
+    def fault(self, solution: Reasoning, verdict: Check, problem: str) -> str:
+        """Why a reply that has an answer should be repaired all the same; empty if it should not."""
+        return ""
+
+    def can_repair(self, state: State) -> bool:
+        return self.repair_prompt is not None
+
+    @abstractmethod
+    def repair_question(self, state: State, graph: ConceptGraph) -> Question[Reasoning]:
+        """The one question that follows a faulty first reply."""
+
+    @abstractmethod
+    def parse_opinion(self, reply: Completion) -> Reasoning:
+        """The answer in a reply to `opinion_prompt`."""
+
+    def read(self, state: State) -> tuple[State, str]:
+        """The checked solution in the latest reply, and its fault."""
+        if (reply := Completion(**state["replies"][-1])).finish_reason == RUNAWAY:
+            raise ReplyError("The reply went in circles, and was stopped.", "cut_off")
+        solution = self.parse(reply, state["problem"], state["language"])
+        verdict = self.check(solution)
+        update = State(
+            answer=verdict.answer,
+            status=verdict.status,
+            stated_answer=solution.answer,
+            status_reason="" if verdict.status == "checked" else verdict.reason,
+            analyze=solution.analyze,
+            interpret=solution.interpret,
+            equations=solution.equations,
+            path=solution.path,
+            repaired=len(state["replies"]) > 1,
+        )
+        return update, self.fault(solution, verdict, state["problem"])
+
+    def read_repair(self, state: State) -> State:
+        """The solution in the second reply, or nothing if the first one is better checked."""
+        update, _ = self.read(state)
+        return update if _TRUST[update["status"]] >= _TRUST[state["status"]] else {}
