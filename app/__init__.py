@@ -7,22 +7,30 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from kemrp.agents.tools import as_concepts_tool, as_tool
+    from kemrp.agents.tools import as_check_tool, as_concepts_tool, as_tool
     from kemrp.core.errors import AccessError, InputError, KemrpError, ModelError
     from kemrp.core.solution import Findings, Solution
+    from kemrp.core.verdicts import CheckedWorking, Comparison
+    from kemrp.maths.answers.grading import compare_answers
+    from kemrp.maths.working.checking import check
     from kemrp.solver import Solver, asolve, solve
 
 __all__ = [
     "AccessError",
+    "CheckedWorking",
+    "Comparison",
     "Findings",
     "InputError",
     "KemrpError",
     "ModelError",
     "Solution",
     "Solver",
+    "as_check_tool",
     "as_concepts_tool",
     "as_tool",
     "asolve",
+    "check",
+    "compare_answers",
     "solve",
 ]
 
@@ -30,7 +38,10 @@ _MODULES = {
     "core.errors": ("AccessError", "InputError", "KemrpError", "ModelError"),
     "core.solution": ("Findings", "Solution"),
     "solver": ("Solver", "asolve", "solve"),
-    "agents.tools": ("as_concepts_tool", "as_tool"),
+    "agents.tools": ("as_check_tool", "as_concepts_tool", "as_tool"),
+    "core.verdicts": ("CheckedWorking", "Comparison"),
+    "maths.answers.grading": ("compare_answers",),
+    "maths.working.checking": ("check",),
 }
 
 

@@ -1,9 +1,11 @@
 """A solution as text for a person to read."""
 
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+from kemrp.core.language import Language
 from kemrp.core.solution import STATUS_MEANINGS, Findings, Solution
+from kemrp.core.verdicts import CheckedWorking, Step
 
 _CHINESE = {
     "Answer": "答案",
@@ -11,7 +13,9 @@ _CHINESE = {
     "agrees": "一致",
     "disagrees": "不一致",
     "Steps": "步骤",
+    "Mended steps": "更正后的步骤",
     "Equations": "方程",
+    "should be": "应是",
     "Concepts (* shown to the model)": "知识点（* 已提供给模型）",
     "Paths in the graph": "图谱中的路径",
     "The model's path": "模型的路径",
@@ -27,16 +31,37 @@ _MOST_LISTED = 12
 def solution_text(solution: Solution) -> str:
     verdict = [STATUS_MEANINGS[solution.language][solution.status], solution.status_reason]
     if opinion := solution.second_opinion:
-        agreement = _word(solution, "agrees" if opinion.agrees else "disagrees")
-        verdict.append(f"{_word(solution, 'Second opinion')}: {opinion.answer} ({agreement})")
-    links = (f" —[{_relation(solution, link.relation)}]→ {link.tail}" for link in solution.links)
+        agreement = _word(solution.language, "agrees" if opinion.agrees else "disagrees")
+        verdict.append(f"{_word(solution.language, 'Second opinion')}: {opinion.answer} ({agreement})")
+    links = (f" —[{_relation(solution.language, link.relation)}]→ {link.tail}" for link in solution.links)
     return _joined(
-        _section(solution, f"{_word(solution, 'Answer')}: {solution.answer} ({solution.status})", verdict),
-        _section(solution, "Steps", [solution.analyze]),
-        _section(solution, "Equations", solution.equations),
+        _section(
+            solution.language, f"{_word(solution.language, 'Answer')}: {solution.answer} ({solution.status})", verdict
+        ),
+        _section(solution.language, "Steps", [solution.analyze]),
+        _section(solution.language, "Mended steps", mended_steps(solution.steps)),
+        _section(solution.language, "Equations", solution.equations),
         *_graph_sections(solution),
-        _section(solution, "The model's path", ["".join([*solution.path[:1], *links]), solution.interpret]),
+        _section(solution.language, "The model's path", ["".join([*solution.path[:1], *links]), solution.interpret]),
         *_closing_sections(solution),
+    )
+
+
+def mended_steps(steps: Sequence[Step]) -> list[str]:
+    return [step.mended for step in steps if step.mended]
+
+
+def checked_text(checked: CheckedWorking, language: Language) -> str:
+    lines = []
+    for number, step in enumerate(checked.steps, 1):
+        right_value = f"  [{_word(language, 'should be')} {step.right_value}]" if step.right_value else ""
+        lines.append(f"{number}. {step.verdict:6} {step.text}{right_value}")
+    return _joined(
+        _section(
+            language, f"{_word(language, 'Answer')}: {checked.answer or '?'} ({checked.status})", [checked.reason]
+        ),
+        _section(language, "Steps", lines),
+        _section(language, "Mended steps", mended_steps(checked.steps)),
     )
 
 
@@ -52,8 +77,8 @@ def _graph_sections(findings: Findings) -> list[str]:
     if rest := findings.concepts[_MOST_LISTED:]:
         concepts.append(f"+ {', '.join(rest)}")
     return [
-        _section(findings, "Concepts (* shown to the model)", concepts),
-        _section(findings, "Paths in the graph", map(" → ".join, findings.paths)),
+        _section(findings.language, "Concepts (* shown to the model)", concepts),
+        _section(findings.language, "Paths in the graph", map(" → ".join, findings.paths)),
     ]
 
 
@@ -61,22 +86,22 @@ def _closing_sections(findings: Findings) -> list[str]:
     usage = findings.usage
     cost = f"{usage.calls} call{'s' * (usage.calls != 1)}, {usage.input_tokens:,} + {usage.output_tokens:,} tokens"
     return [
-        _section(findings, "Notes", findings.notes),
+        _section(findings.language, "Notes", findings.notes),
         f"{findings.model}, {findings.mode}: {cost}" if findings.model else "",
     ]
 
 
-def _relation(findings: Findings, relation: str | None) -> str:
-    return _word(findings, relation or "the model's own link")
+def _relation(language: Language, relation: str | None) -> str:
+    return _word(language, relation or "the model's own link")
 
 
-def _word(findings: Findings, english: str) -> str:
-    return _CHINESE.get(english, english) if findings.language == "zh" else english
+def _word(language: Language, english: str) -> str:
+    return _CHINESE.get(english, english) if language == "zh" else english
 
 
-def _section(findings: Findings, title: str, lines: Iterable[str]) -> str:
+def _section(language: Language, title: str, lines: Iterable[str]) -> str:
     body = "\n".join(filter(None, lines))
-    return f"{_word(findings, title)}\n{textwrap.indent(body, '  ')}" if body else ""
+    return f"{_word(language, title)}\n{textwrap.indent(body, '  ')}" if body else ""
 
 
 def _joined(*sections: str) -> str:

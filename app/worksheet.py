@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from kemrp.core.errors import AccessError, KemrpError
 from kemrp.core.threads import as_they_end
-from kemrp.maths.answers.grading import grade
+from kemrp.maths.answers.grading import compare
 from kemrp.problems.reader import BadRow, Problem
 from kemrp.solver import Solver
 from kemrp.traces.recorder import Recorder
@@ -66,7 +66,8 @@ def _solve(row: Problem | BadRow, solver: Solver) -> tuple[Trace, KemrpError | N
     trace = recorder.trace()
     trace.id, trace.expected = row.id, row.gold or None
     if trace.solution and row.gold:
-        trace.matches = grade(trace.solution.answer, row.gold, row.options)
+        trace.verdict = compare(trace.solution.answer, row.gold, row.options, row.question).verdict
+        trace.matches = trace.verdict == "same"
     return trace, fatal
 
 

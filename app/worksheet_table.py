@@ -8,9 +8,11 @@ from pathlib import Path
 
 from kemrp.core.io.tables import write_table
 from kemrp.pages.rendering import key_concepts
+from kemrp.plain_text import mended_steps
 from kemrp.traces.spans import Trace
 
 _COLUMNS = ("id", "problem", "answer", "status", "expected", "matches", "concepts", "steps", "equations", "note")
+_MATCHES: dict[str | None, str] = {"same": "yes", "different": "no", "unsure": "unsure"}
 _LONGEST_CELL = 16_000
 """Excel takes 32,767 characters, and some are written as several."""
 
@@ -43,9 +45,9 @@ def _cells(trace: Trace) -> dict[str, object]:
         cells |= {
             "answer": solution.answer,
             "status": solution.status,
-            "matches": None if trace.matches is None else "yes" if trace.matches else "no",
+            "matches": _MATCHES.get(trace.agreement),
             "concepts": " | ".join(key_concepts(solution)),
-            "steps": solution.analyze,
+            "steps": "\n".join([solution.analyze, *(f"Mended: {step}" for step in mended_steps(solution.steps))]),
             "equations": "\n".join(solution.equations),
             "note": f"{solution.status_reason} {doubt}".strip(),
         }

@@ -1,12 +1,9 @@
 """What a run gives back."""
 
-from typing import Literal
-
 from pydantic import BaseModel, Field
 
 from kemrp.core.language import Language
-
-Status = Literal["checked", "corrected", "unchecked"]
+from kemrp.core.verdicts import Status, Step
 
 STATUS_MEANINGS: dict[Language, dict[Status, str]] = {
     "en": {
@@ -84,6 +81,7 @@ class Solution(Findings):
     stated_answer: str = Field(description="The model's own answer; it differs from `answer` when corrected.")
     status_reason: str = Field("", description="Why the answer is corrected or unchecked.")
     analyze: str = Field("", description="The steps.")
+    steps: list[Step] = Field([], description="Each line of `analyze`, with its exact verdict.")
     interpret: str = Field("", description="What the concepts mean in this problem.")
     equations: list[str] = []
     path: list[str] = Field([], description="The chain of concepts that the model says it used.")

@@ -9,7 +9,9 @@ from pydantic import BaseModel, Field, ValidationError
 from kemrp.core.errors import InputError
 from kemrp.core.io.files import read_text
 from kemrp.core.language import Language
-from kemrp.core.solution import Link, SecondOpinion, Status
+from kemrp.core.solution import Link, SecondOpinion
+from kemrp.core.verdicts import Sameness, Status
+from kemrp.maths.answers.grading import compare
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -47,6 +49,7 @@ class Result(BaseModel):
     options: dict[str, str] | None = None
     answer: str = ""
     correct: bool
+    verdict: Sameness | None = Field(default=None, description="None for a failure, and in runs of the first release.")
     failure: Failure | None = None
     error: str = ""
     status: Status | None = Field(default=None, description="None for a method that has no check.")
@@ -67,6 +70,10 @@ class Result(BaseModel):
     input_tokens: int = 0
     output_tokens: int = 0
     seconds: float = 0.0
+
+    def grade(self) -> None:
+        self.verdict = None if self.failure else compare(self.answer, self.gold, self.options, self.problem).verdict
+        self.correct = self.verdict == "same"
 
 
 class Run(NamedTuple):

@@ -1,48 +1,47 @@
-"""The exact check. It proves a solution's arithmetic, not that its equations fit the story."""
+"""The exact check of a list of equations. It proves their arithmetic, not that they fit the story."""
 
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Literal
 
-from kemrp.maths.answers.stated_values import Reading, pair_off, read_values, same_answer
-from kemrp.maths.limits import Deadline, EquationError
+from kemrp.core.language import Language, detect_language
+from kemrp.core.verdicts import Status, Step
+from kemrp.maths.agreement import gives_answer, may_be_replaced, missing_last_step
+from kemrp.maths.answers.kinds import Range
+from kemrp.maths.answers.ranges import read_range
+from kemrp.maths.answers.rewriting import rewritten
+from kemrp.maths.answers.typed import numbers_in, read_answer
+from kemrp.maths.limits import EQUATIONS, Deadline, EquationError, quote
+from kemrp.maths.sentences import sentence
 from kemrp.maths.solver.solve import Answers, solve_system
 from kemrp.maths.solver.system import build_system
 from kemrp.maths.text.notation import plain
-from kemrp.maths.text.numerals import with_digits
 from kemrp.maths.text.parser import Doubt, Vocabulary
 from kemrp.maths.text.statements import statements_in
-from kemrp.maths.values import Irrational, Value, magnitude, show
+from kemrp.maths.units import mixes_units
+from kemrp.maths.values import Value, magnitude, show
 
-__all__ = ["Check", "EquationError", "check_answer", "same_answer", "solve_equations"]
-
-_AMBIGUOUS: dict[Doubt | None, str] = {
-    "unit": "a word after a number may be a unit or a quantity; leave out units and write * to multiply",
-    "mixed": "a number before a bracketed fraction may be a mixed number or a product; write + or *",
-    "percent": "a percent that is added to an amount must say what it is a percent of; write 80 * (1 + 5%)",
-}
-# Answers such as `2:30` or `x > 5` have digits, but must not be replaced by a bare number.
-_MORE_THAN_A_VALUE = re.compile(
-    r"\d ?: ?\d|[<>]|\d ?[ap]\.?m\b|\d(?:st|nd|rd|th)\b|[\d)] ?[-+*/^] ?\d*[a-gi-ln-rt-z]\b"
-    r"|\b\d*[a-z] ?[-+*] ?\d|\d[xyn]\b"
-    r"|\b(?:yes|no|not|true|false|option|january|february|march|april|june|july|august|september|october|november"
-    r"|december)\b|^\(?[a-e] ?[).:]|[不能够否第选]|\d月\d|\d ?[点折成]",
-    re.IGNORECASE,
-)
+_AMBIGUOUS = ("unit", "mixed", "percent")
+_ADVICE = {"unreadable": "advise_notation", "undetermined": "advise_answer"}
+_NO_FAULT = ("none", "restated", "too_hard", "too_large")
 
 
 @dataclass(frozen=True)
 class Check:
-    status: Literal["checked", "corrected", "unchecked"]
+    status: Status
     answer: str
-    """The computed answer if `corrected`, and the stated one otherwise."""
-    computed: str | None
-    """What the equations give, if they could be solved."""
+    """The right answer if `corrected`, and the stated one otherwise."""
     reason: str
-    """One line, for a person or for the model that is asked to repair the solution."""
+    """One sentence for a person, in the problem's language."""
+    computed: str | None = None
+    """What the equations give, if they could be solved."""
+    fault: str = ""
+    """What their author is asked to repair. Empty where the solution may well be sound."""
+    steps: Sequence[Step] = ()
+    equations: Sequence[str] = ()
+    """Those read from the steps."""
 
 
 def solve_equations(equations: Sequence[str]) -> list[Value]:
@@ -55,26 +54,46 @@ def solve_equations(equations: Sequence[str]) -> list[Value]:
     return [value for answers in solve_system(system, deadline) for value in answers]
 
 
-def check_answer(equations: Sequence[str], stated: str) -> Check:
+def check_answer(equations: Sequence[str], stated: str, problem: str = "") -> Check:
     """Solves the equations and compares the result with the stated answer. Bad equations give `unchecked`.
 
-    >>> check_answer(["seats = 17 * 23", "answer = seats - 40"], "341").reason
-    'The equations give 351, not 341.'
+    >>> check_answer(["seats = 17 * 23", "answer = seats - 40"], "341 seats").answer
+    '351 seats'
     """
-    values = read_values(stated)
+    language = detect_language(problem or stated)
+    if _solves_inequalities(equations, stated):
+        return Check("checked", stated, sentence("checked", language, stated), stated)
     tried: list[tuple[Doubt | None, list[Answers]]] = []
     try:
         for doubt, solutions in _readings(equations):
-            if computed := _agreement(values, solutions):
-                return Check("checked", stated, computed, f"The equations give {computed}.")
+            roots = [answers[0] for answers in solutions if len(answers) == 1]
+            for answers in (*solutions, roots):
+                if gives_answer(answers, stated, problem, all_of_them=answers is not roots):
+                    return Check("checked", stated, sentence("checked", language, _listed(answers)), _listed(answers))
             tried.append((doubt, solutions))
     except EquationError as error:
-        return Check("unchecked", stated, None, _sentence(str(error)))
+        is_fault = error.kind not in _NO_FAULT and numbers_in(stated, problem)
+        return Check("unchecked", stated, sentence(error.kind, language), None, _told(error, language) * bool(is_fault))
     solutions = tried[0][1]
-    for doubt, others in tried:
-        if doubt in _AMBIGUOUS and others != solutions:
-            return Check("unchecked", stated, None, _sentence(_AMBIGUOUS[doubt]))
-    return _disagreement(stated, values, solutions)
+    if any(doubt in _AMBIGUOUS and others != solutions for doubt, others in tried):
+        reason = sentence("ambiguous", language)
+        return Check("unchecked", stated, reason, None, f"{reason} {sentence('advise_notation', language)}")
+    return _disagreement(stated, solutions, problem, language, any(map(mixes_units, map(_units_of, equations))))
+
+
+def _units_of(equation: str) -> str:
+    """The words that follow numbers. A quantity's name, such as `minutes`, is no unit."""
+    return " ".join(re.findall(r"\d ?[^\W\d]+", equation))
+
+
+def _solves_inequalities(equations: Sequence[str], stated: str) -> bool:
+    if not (ranges := [kind for kind in read_answer(stated)[0].readings if isinstance(kind, Range)]):
+        return False
+    lines = [plain(line[:500]) for line in equations[:EQUATIONS] if not line.lstrip().lower().startswith("answer")]
+    # The stated answer is often among the lines, and proves nothing.
+    lines = [line for line in lines if line.replace(" ", "") != plain(stated).replace(" ", "")]
+    found = read_range(" and ".join(lines))
+    return bool(found and len(read_answer(stated)) == 1 and found.region.equals(ranges[0].region))
 
 
 def _readings(equations: Sequence[str]) -> Iterator[tuple[Doubt | None, list[Answers]]]:
@@ -84,7 +103,7 @@ def _readings(equations: Sequence[str]) -> Iterator[tuple[Doubt | None, list[Ans
     def solve(vocabulary: Vocabulary) -> list[Answers]:
         system = build_system(statements, vocabulary, deadline)
         if system.restates:
-            raise EquationError("the equations only restate the answer; write the calculation that gives it")
+            raise EquationError("the equations only restate the answer", "restated")
         return solve_system(system, deadline)
 
     failure = None
@@ -101,79 +120,40 @@ def _readings(equations: Sequence[str]) -> Iterator[tuple[Doubt | None, list[Ans
         raise failure
 
 
-def _gives(stated: Reading, value: Value) -> bool:
-    return not stated.ratio and any(_shows(stated, magnitude(value) / scale) for scale in {stated.scale, Fraction(1)})
+def _told(error: EquationError, language: Language) -> str:
+    """The fault, for the model that wrote the equations."""
+    if language == "en":
+        return f"{str(error)[0].upper()}{str(error)[1:]}."
+    advice = sentence(_ADVICE[error.kind], language) if error.kind in _ADVICE else ""
+    return f"{quote(error.line)}：" * bool(error.line) + sentence(error.kind, language) + advice
 
 
-def _shows(stated: Reading, value: Fraction) -> bool:
-    """Whether the number as written is the value, or the value rounded to one or more decimal places."""
-    # Models copy floats such as 0.3333333333333333 from a problem, and write them themselves.
-    is_float = max(value.denominator, stated.written.denominator) > 10**12
-    if stated.written == value or (
-        is_float and abs(stated.written - value) * 10**12 < min(abs(value), Fraction(10**9))
-    ):
-        return True
-    return stated.step is not None and stated.step < 1 and stated.rounds(value)
+def _disagreement(stated: str, solutions: Sequence[Answers], problem: str, language: Language, mixed: bool) -> Check:
+    computed, answers = sentence("or", language).join(map(_listed, solutions)), solutions[0]
+    numbers = [quantity.number for quantity in numbers_in(stated, problem)]
 
+    def unchecked(key: str, advice: str = "") -> Check:
+        reason = sentence(key, language, computed)
+        return Check("unchecked", stated, reason, computed, advice and f"{reason} {sentence(advice, language)}")
 
-def _agreement(stated: Sequence[Reading], solutions: Sequence[Answers]) -> str | None:
-    """The computed values that the stated ones agree with, if any do."""
-    for answers in solutions:
-        if len(stated) == len(answers) and pair_off(stated, answers, _gives):
-            return _listed(answers)
-    roots = [answers[0] for answers in solutions if len(answers) == 1]
-    if len(stated) > 1 and pair_off(stated, roots, _gives):
-        return _listed([root for root in roots if any(_gives(reading, root) for reading in stated)])
-    return None
-
-
-def _disagreement(stated: str, values: Sequence[Reading], solutions: Sequence[Answers]) -> Check:
-    computed = " or ".join(_listed(answers) for answers in solutions)
-    answers = solutions[0]
-
-    def unchecked(why: str) -> Check:
-        return Check("unchecked", stated, computed, f"The equations give {computed}, but {why}.")
-
-    if stated.strip() and (not values or _MORE_THAN_A_VALUE.search(with_digits(plain(stated)))):
-        return unchecked("the stated answer is not a plain number")
+    if stated.strip() and not numbers:
+        return unchecked("not_a_number")
     if len(solutions) > 1:
-        return unchecked("the stated answer is none of these; add a condition such as x > 0 to choose one")
-    if values and len(values) != len(answers):
-        count = f"{len(values)} value{'s' * (len(values) > 1)}"
-        return unchecked(f"the stated answer has {count}; define `answer`, or one `answer_N` for each value asked for")
-    if values and all(_gives(*pair) or _missing_last_step(*pair) for pair in zip(values, answers, strict=True)):
-        return unchecked(next(filter(None, map(_missing_last_step, values, answers))))
-    if values:
-        computed = ", ".join(_in_form_of(reading, value) for reading, value in zip(values, answers, strict=True))
-    was = " ".join(stated.split())[:80].rstrip(".。") or "an empty answer"
-    return Check("corrected", computed, computed, f"The equations give {computed}, not {was}.")
-
-
-def _missing_last_step(stated: Reading, value: Value) -> str | None:
-    """The last step that the equations may have left out. Correcting 3 buses to 2.25 would spoil a right answer."""
-    exact = magnitude(value)
-    if stated.written == 0 or _gives(stated, value):
-        return None
-    if 0 < exact < 1 and stated.value == exact * 100:
-        return "the stated answer is 100 times that; if it is a percent, write the % sign"
-    if exact < 0 and _gives(stated, -exact):
-        return "the stated answer is positive; if the size of the difference is asked for, use abs"
-    if stated.step == 1 and any(abs(stated.written - exact / scale) < 1 for scale in (stated.scale, 1)):
-        return "the stated answer is a whole number; if it must be whole, use ceil, floor or round"
-    return None
-
-
-def _in_form_of(stated: Reading, value: Value) -> str:
-    """A percent is corrected to a percent, whether the equations give 0.25 or 25."""
-    if stated.scale >= 1 or isinstance(value, Irrational):
-        return show(value)
-    is_share = abs(value) < abs(stated.written) / 10 or (stated.written == 0 and abs(value) <= 1)
-    return f"{show(value * 100 if is_share else value)}%"
+        return unchecked("several_roots", "advise_condition")
+    if numbers and len(numbers) != len(answers):
+        return unchecked("count")
+    if excuse := "converted" if mixed and numbers else missing_last_step(numbers, answers, stated, problem):
+        return unchecked(excuse)
+    right = rewritten(stated, numbers, answers) if numbers else computed
+    reason = fault = sentence("corrected", language, right, " ".join(stated.split())[:80].rstrip(".。") or "“”")
+    if not may_be_replaced(stated, right, problem):
+        return Check("unchecked", stated, sentence("corrected", language, computed, stated), computed, fault)
+    if any(
+        number.step == 1 and magnitude(value) % Fraction(1) for number, value in zip(numbers, answers, strict=False)
+    ):
+        fault = f"{reason} {sentence('advise_whole', language)}"
+    return Check("corrected", right, reason, computed, fault)
 
 
 def _listed(values: Sequence[Value]) -> str:
     return ", ".join(map(show, values))
-
-
-def _sentence(text: str) -> str:
-    return f"{text[0].upper()}{text[1:]}."

@@ -1,6 +1,7 @@
 """What the check refuses, and the error that it refuses with."""
 
 import time
+from typing import Literal
 
 from kemrp.core.errors import InputError
 
@@ -10,9 +11,15 @@ NESTING = 30
 SECONDS = 2.0
 DIGITS = 1_000
 
+Fault = Literal["none", "restated", "unreadable", "no_value", "contradiction", "undetermined", "too_large", "too_hard"]
+
 
 class EquationError(InputError):
-    """The equations give no answer. The message is one line, for a person or for the model that wrote them."""
+    """The equations give no answer. The message is one line of English, for the model that wrote them."""
+
+    def __init__(self, message: str, kind: Fault = "unreadable", line: str = "") -> None:
+        super().__init__(message)
+        self.kind, self.line = kind, line
 
 
 def quote(line: str) -> str:
@@ -33,7 +40,7 @@ class Deadline:
     def left(self) -> float:
         seconds = self._end - time.monotonic()
         if seconds <= 0:
-            raise EquationError(TOO_SLOW)
+            raise EquationError(TOO_SLOW, "too_hard")
         return seconds
 
     def extend(self, seconds: float) -> None:

@@ -4,6 +4,7 @@ import itertools
 
 from kemrp.core.errors import ReplyError
 from kemrp.kg.concepts import ConceptGraph
+from kemrp.maths.sentences import sentence
 from kemrp.nodes.briefing import rules_and_edges
 from kemrp.nodes.state import State, noted
 from kemrp.nodes.toolkit import Toolkit, progress
@@ -17,7 +18,7 @@ def check(state: State, toolkit: Toolkit) -> State:
         update, fault = (style.read_repair(state), "") if len(state["replies"]) > 1 else style.read(state)
     except ReplyError as error:
         if may_repair:
-            return {"fault": str(error)}
+            return {"fault": str(error) if state["language"] == "en" else sentence(error.kind, state["language"])}
         if state["answer"] is None:
             raise ReplyError(f"{toolkit.resources.chat.choice} gave no usable answer. {error}", error.kind) from None
         return State(fault="") | noted(state, f"The repair failed: {error}")

@@ -2,7 +2,7 @@
 
 from kemrp.core.errors import AccessError, ModelError
 from kemrp.maths.answers.choices import options_in, picked
-from kemrp.maths.answers.stated_values import same_answer
+from kemrp.maths.answers.comparison import same_answer
 from kemrp.nodes.state import State, noted
 from kemrp.nodes.styles import STYLES
 from kemrp.nodes.toolkit import Toolkit, progress
@@ -22,5 +22,5 @@ def second_opinion(state: State, toolkit: Toolkit) -> State:
     if chosen := picked(first, options):
         agrees = bool(chosen & picked(reply.answer, options))
     else:
-        agrees = same_answer(reply.answer, first)
+        agrees = bool(same_answer(reply.answer, first, state["problem"]))
     return {"second_opinion": {"answer": reply.answer, "agrees": agrees, "analyze": reply.analyze}}

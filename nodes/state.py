@@ -3,7 +3,8 @@
 from typing_extensions import TypedDict  # A LangGraph server cannot build schemas from `typing`'s on Python 3.11.
 
 from kemrp.core.language import Language
-from kemrp.core.solution import Status, Usage
+from kemrp.core.solution import Usage
+from kemrp.core.verdicts import Status
 
 
 class Input(TypedDict):
@@ -34,6 +35,7 @@ class Output(TypedDict, total=False):
     stated_answer: str
     status_reason: str
     analyze: str
+    steps: list[dict[str, str | None]]
     interpret: str
     equations: list[str]
     path: list[str]
@@ -67,7 +69,7 @@ def fresh(problem: str, language: Language, mode: str) -> State:
         head=None, tail=None, paths=[], shown=[], shown_paths=[], example=None, spare=None,
         replies=[], fault="", repaired=False, second_opinion=None,
         answer=None, status=None, stated_answer="", status_reason="",
-        analyze="", interpret="", equations=[], path=[], links=[],
+        analyze="", steps=[], interpret="", equations=[], path=[], links=[],
     )  # fmt: skip
 
 

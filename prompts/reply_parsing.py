@@ -40,7 +40,7 @@ def read_text(text: str, cut_off: bool = False) -> str:
 def read_reply(text: str, reply_model: type[Reply], cut_off: bool = False) -> Reply:
     """The last JSON object of the right shape, since an earlier one is a draft. The text before it is `preamble`."""
     text = read_text(text, cut_off)
-    objects = _objects(text)
+    objects = json_objects(text)
     if not objects:
         raise ReplyError("The reply held no JSON object.", "not_json")
     first = _OBJECT_START.search(text)
@@ -57,7 +57,7 @@ def read_reply(text: str, reply_model: type[Reply], cut_off: bool = False) -> Re
     raise ReplyError(f'The reply\'s JSON has no usable "{faults[0]}".', "wrong_shape")
 
 
-def _objects(text: str) -> list[dict[str, Any]]:
+def json_objects(text: str) -> list[dict[str, Any]]:
     text = _BACKSLASH.sub(lambda match: match[1] or r"\\", text)
     objects = []
     for _ in range(_MOST_OBJECTS):

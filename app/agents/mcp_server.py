@@ -1,4 +1,4 @@
-"""The two tools, for a client of the Model Context Protocol."""
+"""The tools, for a client of the Model Context Protocol."""
 
 import asyncio
 import os
@@ -10,9 +10,23 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
-from kemrp.agents.tools import DESCRIPTIONS, FIND, SOLVE, Problem, Record, findings_summary, solution_summary
+from kemrp.agents.tools import (
+    CHECK,
+    DESCRIPTIONS,
+    FIND,
+    SOLVE,
+    Answer,
+    Problem,
+    Record,
+    Working,
+    checked_summary,
+    findings_summary,
+    solution_summary,
+)
 from kemrp.core.errors import KemrpError
 from kemrp.core.solution import Findings, Solution
+from kemrp.core.verdicts import CheckedWorking
+from kemrp.maths.working.checking import check
 from kemrp.solver import Solver
 
 
@@ -27,6 +41,12 @@ def mcp_server(solver: Solver, finder: Solver) -> MCPServer:
     @server.tool(FIND, description=DESCRIPTIONS[FIND], annotations=harmless)
     async def find(problem: Problem) -> Annotated[CallToolResult, Findings]:
         return await _call(finder.concepts, problem, findings_summary)
+
+    @server.tool(CHECK, description=DESCRIPTIONS[CHECK], annotations=harmless)
+    async def check_working(
+        problem: Problem, working: Working, answer: Answer = ""
+    ) -> Annotated[CallToolResult, CheckedWorking]:
+        return await _call(lambda problem: check(problem, working, answer=answer), problem, checked_summary)
 
     return server
 

@@ -4,23 +4,30 @@ from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 
 from langchain_core.tools import BaseTool, StructuredTool, ToolException
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from kemrp.core.errors import AccessError, InputError, ModelError
 from kemrp.core.problem import clean_problem
 from kemrp.core.solution import STATUS_MEANINGS, Findings, Solution
+from kemrp.core.verdicts import CheckedWorking
+from kemrp.maths.working.checking import check
+from kemrp.plain_text import mended_steps
 from kemrp.solver import Solver
 
-SOLVE, FIND = "solve_math_problem", "find_math_concepts"
+SOLVE, FIND, CHECK = "solve_math_problem", "find_math_concepts", "check_math_working"
 DESCRIPTIONS = {
     SOLVE: "Solve one math word problem, in English or Chinese. Returns the answer, the steps, and whether the "
     "arithmetic was checked exactly.",
     FIND: "Find the math concepts that a word problem needs, in English or Chinese, with their rules and the paths "
     "between them. It does not solve the problem: use it for hints, or before solving it yourself.",
+    CHECK: "Check the arithmetic and algebra in some working exactly, step by step, in English or Chinese. Each step "
+    "is right, wrong (with its right value) or unread. It does not judge whether the method fits the problem.",
 }
+Working = Annotated[str, Field(description="The working, with a step on each line. LaTeX is read too.")]
+Answer = Annotated[str, Field(description="The final answer that the working states, if any.")]
 Problem = Annotated[str, Field(description="The whole problem as it was posed, with every number and the question.")]
 
-Record = TypeVar("Record", bound=Findings)
+Record = TypeVar("Record", bound=BaseModel)
 _MOST_CONCEPTS = 8
 _LONGEST_STEPS, _LONGEST_LINE = 1200, 300
 
@@ -38,6 +45,28 @@ def as_concepts_tool(solver: Solver | None = None, /, **settings: Any) -> BaseTo
     return _tool(FIND, _solver(solver, settings, mode="fast").concepts, findings_summary)
 
 
+def as_check_tool() -> BaseTool:
+    """A tool that checks anyone's working, with no model; its artifact is the `CheckedWorking`."""
+
+    def run(problem: Problem, working: Working, answer: Answer = "") -> tuple[str, CheckedWorking]:
+        try:
+            checked = check(problem, working, answer=answer)
+        except InputError as error:
+            raise ToolException(f"Error: {error}") from None
+        return checked_summary(checked), checked
+
+    return _structured(CHECK, run)
+
+
+def checked_summary(checked: CheckedWorking) -> str:
+    steps = (
+        f"Step {number}, {step.verdict}: {_cut(step.text)}"
+        + f" (should be {step.right_value})" * bool(step.right_value)
+        for number, step in enumerate(checked.steps, 1)
+    )
+    return _lines(f"Answer: {_cut(checked.answer)}", f"Status: {checked.status}. {checked.reason}", *steps)
+
+
 def solution_summary(solution: Solution) -> str:
     opinion = solution.second_opinion
     return _lines(
@@ -48,6 +77,7 @@ def solution_summary(solution: Solution) -> str:
         solution.equations and f"Equations: {_cut('; '.join(solution.equations), _LONGEST_STEPS)}",
         # After a correction the steps end in the wrong number, which an agent would repeat.
         solution.status != "corrected" and solution.analyze and f"Steps: {_cut(solution.analyze, _LONGEST_STEPS)}",
+        (mended := mended_steps(solution.steps)) and f"Mended steps: {_cut('; '.join(mended), _LONGEST_STEPS)}",
     )
 
 
@@ -86,6 +116,10 @@ def _tool(name: str, work: Callable[[str], Record], summary: Callable[[Record], 
             raise ToolException(f"Error: {error}") from None
         return summary(record), record
 
+    return _structured(name, run)
+
+
+def _structured(name: str, run: Callable[..., object]) -> BaseTool:
     return StructuredTool.from_function(
         run, name=name, description=DESCRIPTIONS[name], response_format="content_and_artifact", handle_tool_error=True
     )

@@ -16,14 +16,19 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def read_problem(argument: str) -> str:
+    return clean_problem(read_input(argument, "problem", limits.PROBLEM_CHARACTERS))
+
+
+def read_input(argument: str, name: str, characters: int) -> str:
+    """The argument, or standard input if it is `-`."""
     if argument != "-":
-        return clean_problem(argument)
+        return argument
     from kemrp.core.io.files import decode
 
-    most = 4 * limits.PROBLEM_CHARACTERS + 1024
+    most = 4 * characters + 1024
     if len(content := sys.stdin.buffer.read(most + 1)) > most:
-        raise InputError(f"The problem is too long: the limit is {limits.PROBLEM_CHARACTERS:,} characters.")
-    return clean_problem(decode(content, "Standard input"))
+        raise InputError(f"The {name} is too long: the limit is {characters:,} characters.")
+    return decode(content, "Standard input")
 
 
 def say(text: str, *, err: bool = False) -> None:

@@ -61,7 +61,7 @@ def _add(result: Trace, path: Path, first: bool) -> None:
 
 
 def _as_json(result: Trace) -> str:
-    fields = result.model_dump(include={"id", "problem", "error", "expected", "matches"})
+    fields = result.model_dump(include={"id", "problem", "error", "expected", "matches", "verdict"})
     outcome = result.solution.model_dump() if result.solution else {"answer": None, "status": "failed"}
     return json.dumps(fields | outcome, ensure_ascii=False)
 
@@ -69,14 +69,16 @@ def _as_json(result: Trace) -> str:
 def _as_line(result: Trace) -> str:
     outcome = f"{result.solution.answer} ({result.solution.status})" if result.solution else f"failed: {result.error}"
     differs = f"; the worksheet has {result.expected}" if result.matches is False else ""
+    differs += " (unsure if that is the same)" * (result.verdict == "unsure")
     return " ".join(f"{result.id}. {outcome}{differs}".split())
 
 
 def _tally(results: list[Trace], reached: int) -> str:
     counts = Counter(result.solution.status if result.solution else "failed" for result in results)
     counts.update({"failed": reached - len(results), "not reached": len(results) - reached})
-    differing = sum(result.matches is False for result in results)
+    differing, unsure = (sum(result.verdict == each for result in results) for each in ("different", "unsure"))
     return (
         f"{len(results):,} in all: {', '.join(f'{count:,} {status}' for status, count in counts.items() if count)}."
         + f" Answers that differ from the worksheet's: {differing:,}." * bool(differing)
+        + f" Answers that a person must compare with it: {unsure:,}." * bool(unsure)
     )

@@ -14,6 +14,8 @@ _CHINESE = {
     "Second opinion": "独立复核",
     "agrees": "一致",
     "disagrees": "不一致",
+    "unsure": "待人工判断",
+    "Mended steps": "更正后的步骤",
     "Steps": "步骤",
     "These are the model's steps, so they lead to its own answer.": "这些是模型写的步骤，得到的是它原来的答案。",
     "Equations": "方程",

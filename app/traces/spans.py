@@ -13,6 +13,7 @@ from kemrp.core.io.files import read_text
 from kemrp.core.io.json_rows import json_values
 from kemrp.core.language import Language, detect_language
 from kemrp.core.solution import Solution
+from kemrp.core.verdicts import Sameness
 
 FORMAT = 1
 
@@ -58,7 +59,13 @@ class Trace(BaseModel):
     error: str | None = None
     expected: str | None = Field(default=None, description="The answer that a worksheet gives.")
     matches: bool | None = Field(default=None, description="Whether the solution has that answer.")
+    verdict: Sameness | None = Field(default=None, description="The same in three grades: it may be unsure.")
     root: Span | None = Field(default=None, description="None when the workflow never began.")
+
+    @property
+    def agreement(self) -> Sameness | None:
+        """The verdict, also for a trace that was saved without one."""
+        return self.verdict or (None if self.matches is None else "same" if self.matches else "different")
 
     @property
     def language(self) -> Language:

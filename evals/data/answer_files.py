@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from kemrp.core.errors import InputError
-from kemrp.maths.answers.grading import clean_gold, final_answer, grade
+from kemrp.core.verdicts import Comparison
+from kemrp.maths.answers.grading import clean_gold, compare, final_answer
 from kemrp.problems.reader import read_options, read_records, refuse_spoiled
 
 _COLUMNS = {
@@ -18,7 +19,7 @@ _COLUMNS = {
 }
 
 
-def grade_file(path: Path) -> list[tuple[str | int, bool]]:
+def grade_file(path: Path) -> list[tuple[str | int, Comparison]]:
     """Each row's id and verdict, or an error that names the first bad row."""
     verdicts = []
     for position, record in enumerate(read_records(path, _COLUMNS, ["gold"]), 1):
@@ -28,23 +29,23 @@ def grade_file(path: Path) -> list[tuple[str | int, bool]]:
             if record.from_table:
                 refuse_spoiled(record.fields["gold"])
                 refuse_spoiled(record.fields.get("answer", ""))
-            correct = _correct(record.fields)
+            compared = _compared(record.fields)
         except InputError as error:
             raise InputError(f"{record.place}: {error}") from None
         identifier = record.fields.get("id")
-        verdicts.append((identifier if isinstance(identifier, str | int) and identifier != "" else position, correct))
+        verdicts.append((identifier if isinstance(identifier, str | int) and identifier != "" else position, compared))
     if not verdicts:
         raise InputError(f"{path} holds no answers.")
     return verdicts
 
 
-def _correct(fields: Mapping[str, Any]) -> bool:
+def _compared(fields: Mapping[str, Any]) -> Comparison:
     if "gold" not in fields or not fields.keys() & {"answer", "reply"}:
         raise InputError("A row needs 'gold', and 'answer' or 'reply'.")
     gold, options = clean_gold(fields["gold"]), read_options(fields.get("options"))
-    answer = _written(fields.get("answer"))
-    answer = answer or final_answer(_written(fields.get("reply")), _written(fields.get("problem")))
-    return not fields.get("failure") and grade(answer, gold, options)
+    answer, problem = _written(fields.get("answer")), _written(fields.get("problem"))
+    answer = answer or final_answer(_written(fields.get("reply")), problem)
+    return compare("" if fields.get("failure") else answer, gold, options, problem)
 
 
 def _written(value: object) -> str:

@@ -43,9 +43,9 @@ class Comparison:
         return self.runs + self.pooled
 
 
-def compare(folders: Iterable[str | Path], baselines: Sequence[str] = ()) -> Comparison:
+def compare(folders: Iterable[str | Path], baselines: Sequence[str] = (), regrade: bool = False) -> Comparison:
     """Each baseline is a method, or a run's name in the tables. The default is `cot`, or else the first run."""
-    found = read_entries(folders)
+    found = read_entries(folders, regrade)
     runs = [entry for entry in found if entry.verdicts]
     if not runs:
         raise InputError("These runs have no results yet.")
@@ -58,8 +58,15 @@ def compare(folders: Iterable[str | Path], baselines: Sequence[str] = ()) -> Com
         for data in dict.fromkeys(entry.data for entry in runs + pooled)
         for pair in _pairs([entry for entry in runs + pooled if entry.data == data], baselines)
     ]
-    notes = [*_run_notes(found), *_pair_notes(pairs), *_set_notes(runs, pooled)]
+    notes = [*_run_notes(found), *_pair_notes(pairs), *_set_notes(runs, pooled), *_unsure_notes(runs)]
     return Comparison(runs, pooled, [pair for pair in pairs if pair.shared], notes)
+
+
+def _unsure_notes(runs: Sequence[Entry]) -> Iterator[str]:
+    for entry in runs:
+        if ids := [verdict.id for verdict in entry.verdicts.values() if verdict.unsure]:
+            listed = ", ".join(ids[:10]) + ", …" * (len(ids) > 10)
+            yield f"{entry.name} on {entry.data}: the grader is unsure of {len(ids)}, counted as wrong: {listed}."
 
 
 def _pooled(runs: Sequence[Entry]) -> list[Entry]:

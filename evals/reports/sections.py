@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from statistics import fmean
 from typing import get_args
 
-from kemrp.core.solution import Status
+from kemrp.core.verdicts import Status
 from kemrp.evals.reports.comparison import Comparison, Pair
 from kemrp.evals.reports.statistics import holm, mcnemar
 from kemrp.evals.reports.table_values import Figure, PValue, Row, Section, difference, share

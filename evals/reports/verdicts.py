@@ -1,17 +1,14 @@
 """Finds the runs to compare, names them apart, and keeps of each result what a comparison needs."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from kemrp.core.errors import InputError, ReplyError
+from kemrp.core.errors import InputError
 from kemrp.evals.records import MANIFEST, Manifest, Result, read_manifest, read_results
+from kemrp.evals.reports.replay import regraded, unrepaired
 from kemrp.maths.answers.grading import grade
-from kemrp.models.chat import Completion
-from kemrp.models.profiles import profile_of
-from kemrp.nodes.modes import known_modes
-from kemrp.nodes.styles import STYLES
 
 POOLED = "pooled"
 _FOLDERS_DEEP = 3
@@ -26,6 +23,7 @@ class Verdict:
     gold: str
     answer: str
     correct: bool
+    unsure: bool
     failure: str | None
     status: str | None
     right_as_stated: bool | None
@@ -51,7 +49,7 @@ class Entry:
     folder: str = ""
 
 
-def read_entries(folders: Iterable[str | Path]) -> list[Entry]:
+def read_entries(folders: Iterable[str | Path], regrade: bool = False) -> list[Entry]:
     """The runs in or below these folders, grouped by data set."""
     found = list(dict.fromkeys(run.resolve() for folder in folders for run in _runs_in(Path(folder))))
     manifests = [read_manifest(folder) for folder in found]
@@ -61,12 +59,16 @@ def read_entries(folders: Iterable[str | Path]) -> list[Entry]:
             data,
             name,
             manifest,
-            {(data, result.id): _verdict(data, result, manifest) for result in read_results(folder)},
+            {(data, result.id): _verdict(data, result, manifest) for result in _results(folder, manifest, regrade)},
             "/".join(folder.parts[-2:]),
         )
         for folder, manifest, data, name in zip(found, manifests, sets, _run_names(manifests, sets), strict=True)
     ]
     return sorted(entries, key=lambda entry: sets.index(entry.data))
+
+
+def _results(folder: Path, manifest: Manifest, regrade: bool) -> Iterator[Result]:
+    return (regraded(result, manifest) if regrade else result for result in read_results(folder))
 
 
 def _runs_in(folder: Path) -> list[Path]:
@@ -122,7 +124,7 @@ def _numbered(names: Sequence[str], groups: Sequence[str] = ()) -> list[str]:
 
 def _verdict(data: str, result: Result, manifest: Manifest) -> Verdict:
     def right(answer: str) -> bool:
-        return grade(answer, result.gold, result.options)
+        return grade(answer, result.gold, result.options, result.problem)
 
     return Verdict(
         data=data,
@@ -132,26 +134,14 @@ def _verdict(data: str, result: Result, manifest: Manifest) -> Verdict:
         gold=result.gold,
         answer=result.answer,
         correct=result.correct,
+        unsure=result.verdict == "unsure",
         failure=result.failure,
         status=result.status,
         right_as_stated=right(result.stated_answer) if result.status == "corrected" else None,
-        right_before_repair=right(_unrepaired(result, manifest)) if result.repaired and result.replies else None,
+        right_before_repair=right(unrepaired(result, manifest)) if result.repaired and result.replies else None,
         second_agrees=result.second_opinion.agrees if result.second_opinion else None,
         calls=result.calls,
         input_tokens=result.input_tokens,
         output_tokens=result.output_tokens,
         seconds=result.seconds,
     )
-
-
-def _unrepaired(result: Result, manifest: Manifest) -> str:
-    """The answer that a run with repairs switched off would have given."""
-    profile = profile_of("local" if manifest.model.startswith("local:") else "compatible", "")
-    profile = profile.but(style=manifest.settings.get("profile", {}).get("style", profile.style))
-    mode = known_modes().get(manifest.settings.get("mode", ""))  # The run may be of a mode that someone else added.
-    style = mode.style(profile) if mode else STYLES[profile.style]
-    try:
-        reply = Completion(result.replies[0], "length" if 0 in result.cut_off else "stop")
-        return style.check(style.parse(reply, result.problem, result.language)).answer
-    except ReplyError:
-        return ""

@@ -97,7 +97,7 @@ def note_findings(result: Result, state: Mapping[str, Any]) -> None:
 def note_solution(result: Result, solution: Solution) -> None:
     for name in _FINDINGS | _SOLVED:
         setattr(result, name, getattr(solution, name))
-    result.status = None if solution.status_reason == NO_CHECK else solution.status
+    result.status = None if solution.status_reason in NO_CHECK.values() else solution.status
 
 
 def note_usage(result: Result, usage: Mapping[str, int]) -> None:

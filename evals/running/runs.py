@@ -23,7 +23,6 @@ from kemrp.evals.records import Manifest, Result
 from kemrp.evals.running.engines import Engine
 from kemrp.evals.running.fingerprints import data_hash
 from kemrp.evals.running.ledger import Ledger, locked
-from kemrp.maths.answers.grading import grade
 from kemrp.models.profiles import Profile
 from kemrp.problems.reader import Problem
 
@@ -128,7 +127,8 @@ def _graded(result: Result, method: Method, problem: Problem) -> Result:
             result.answer, result.failure, result.error = "", "reply", str(error)
         result.stated_answer = result.answer
     result.gold, result.topic = problem.gold, problem.topic or None
-    result.correct = not result.failure and grade(result.answer, problem.gold, problem.options)
+    result.options = problem.options or None
+    result.grade()
     return result
 
 

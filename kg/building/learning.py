@@ -10,7 +10,8 @@ from pydantic import BaseModel
 from kemrp.core.errors import InputError
 from kemrp.core.io.tables import write_table
 from kemrp.core.language import Language, detect_language
-from kemrp.core.solution import Link, Status
+from kemrp.core.solution import Link
+from kemrp.core.verdicts import Status
 from kemrp.kg.concepts import ConceptGraph, fold
 from kemrp.kg.files.exporting import refuse_overwrite
 from kemrp.kg.files.fields import read_name, read_prose, write_list

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Mapping
 
-from kemrp.maths.answers.stated_values import ANSWER_CHARACTERS, bare_text, read_values, same_answer
+from kemrp.maths.answers.comparison import same_answer
+from kemrp.maths.answers.stated_values import ANSWER_CHARACTERS, bare_text, read_values
+from kemrp.maths.answers.words import content_words
 from kemrp.maths.text.notation import plain
 
 _LETTER = r"([a-h])(?![a-z\d'])"
@@ -86,12 +88,10 @@ def picks(answer: str, letter: str, options: Mapping[str, str]) -> bool:
 
 def _fit(answer: str, option: str) -> tuple[int, ...]:
     given, offered = read_values(answer), read_values(option)
-    if not offered:
-        quoted = len(bare_text(option)) > 8 and bare_text(option) in bare_text(answer)
-        return (1, 0) if quoted and not given else (0,)
-    if not same_answer(answer, option):
+    if len(bare_text(option)) > 8 and bare_text(option) in bare_text(answer) and not (given or offered):
+        return (1, 0)
+    exact = bool(given) and [each.value for each in given] == [each.value for each in offered]
+    # With the very numbers of an option, words that are merely unfamiliar do not rule it out.
+    if not ((same := same_answer(answer, option)) or (same is None and exact)):
         return (0,)
-    exact = [each.value for each in given] == [each.value for each in offered]
-    # Words tell `10% loss` from `10% gain`.
-    words = set(re.findall("[a-z]{2,}", answer.lower())) & set(re.findall("[a-z]{2,}", option.lower()))
-    return (2 if exact else 1, len(words))
+    return (2 if exact else 1, bool(same), len(content_words(answer) & content_words(option)))

@@ -4,7 +4,10 @@ import re
 from collections.abc import Callable
 
 from kemrp.maths.answers.choices import letters_named
+from kemrp.maths.answers.clock import find_clock
+from kemrp.maths.answers.comparison import joined_units
 from kemrp.maths.answers.stated_values import ANSWER_CHARACTERS, Reading, read_values
+from kemrp.maths.answers.typed import numbers_in, read_answer
 from kemrp.maths.text.notation import plain
 
 _TAIL_CHARACTERS = 20_000
@@ -14,6 +17,12 @@ _MARKER = re.compile(
     r"(?:(?:is|are|would be|will be)\b[* ]*[:：]?|[:：=])"
     r"|^[#* ]*(?:final )?answer[* ]*$|答案[* ]*(?:[是为][:：]?|[:：]|$)|答[* ]*[:：]|故(?=选)",
     re.IGNORECASE | re.MULTILINE,
+)
+_ANOTHER_QUESTION = re.compile(
+    r"^[#* ]{0,9}(?:question|problem|q|问题|题目|问) ?\d{0,3} ?[:：]|^<problem>", re.I | re.M
+)
+_TAKES_BACK = re.compile(
+    r"answer|wait|actually|sorry|mean|rather|correction|oops|instead|\bno\b|答案|不对|应该?[是为]|更正", re.I
 )
 _CONCLUDES = re.compile(r"\b(?:therefore|thus|hence|so(?! that| far))\b|所以|因此|综上", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<!\b[Rr]s)(?<!Mr)(?<!Mrs)(?<!\b[A-Ea-e])[.!?]\s+(?=[A-Z(])|。")
@@ -37,21 +46,35 @@ def final_answer(reply: str, problem: str = "") -> str:
     >>> final_answer("3 * 4 = 12. So 3 boxes hold 12 eggs.", problem="How many eggs are in 3 boxes of 4?")
     '12'
     """
-    reply = reply.rpartition("</think>")[2][-_TAIL_CHARACTERS:].strip()
+    reply = _own_part(reply.rpartition("</think>")[2].strip())[-_TAIL_CHARACTERS:]
+    reply = re.sub(r"[^\S\n]{2,}", " ", reply)
     boxes = _boxes(reply)
     for marker in reversed(list(_MARKER.finditer(reply))[-5:]):
-        if boxes and marker.start() < boxes[-1][0]:
+        if boxes and marker.start() < boxes[-1][0] and not marker[0].startswith('"'):
             break
         phrase = _announced(reply[marker.end() :])
+        if phrase and marker[0].startswith('"') and "boxed" not in phrase:  # A JSON field has nothing to leave out.
+            return phrase
+        if boxes and "boxed" in phrase:
+            break
         if read_values(phrase) or letters_named(phrase) or (phrase and not boxes and len(phrase) < 40):
             return _narrowed(phrase, reply, problem)
     if boxes:
         return _last_boxes(boxes, reply)
     conclusion = _conclusion(reply)
     values = read_values(conclusion)
-    if len(values) == 1 and not letters_named(conclusion):
+    if time := find_clock(conclusion.rpartition("=")[2]):
+        return time[1][0].strip() if len(read_answer(conclusion, problem)) == 1 else conclusion
+    if len(values) == 1 and not letters_named(conclusion) and numbers_in(conclusion, problem):
         return values[0].text
     return _narrowed(conclusion, reply, problem)
+
+
+def _own_part(reply: str) -> str:
+    """A model may run on after its answer, to a question of its own making."""
+    answered = re.search(r"^#### ?[-$]?[\d.,/]++ ?$|\\boxed|answer is|答案是|^答[:：]", reply, re.MULTILINE)
+    another = answered and _ANOTHER_QUESTION.search(reply, answered.end())
+    return reply[: another.start()].strip() if another else reply
 
 
 def _boxes(reply: str) -> list[tuple[int, int, str]]:
@@ -72,8 +95,11 @@ def _last_boxes(boxes: list[tuple[int, int, str]], reply: str) -> str:
     parts = [last]
     for earlier, end, text in reversed(boxes[:-1]):
         between = reply[end:start]
-        if len(between) > 80 or re.search(r"(?i)\n\n|\. +[A-Z]|。|answer|答案|wait|actually", between):
+        if len(between) > 80 or re.search(r"\n\n|\. +[A-Z]|。", between) or _TAKES_BACK.search(between):
             break
+        if text == parts[0] and not re.search(r"\band\b|[=和、]|^\W*,\W*$", between):  # The same box, said again.
+            start = earlier
+            continue
         if letters_named(text) or letters_named(last):
             return text if letters_named(text) and not letters_named(last) else last
         parts.insert(0, text)
@@ -91,7 +117,7 @@ def _announced(rest: str) -> str:
         items.append(_ITEM.sub("", lines.pop(0)))
     if items or not lines:
         return "; ".join(items)
-    quoted = re.match(r'\s*"([^"]*)"', lines[0])
+    quoted = re.match(r'\s*"((?:[^"\\]|\\.)*+)"', lines[0])
     phrase = quoted[1] if quoted else _SENTENCE_END.split(lines[0])[0]
     return re.sub(r"(?<!\d)\*\*|\*\*(?!\d)", "", phrase).strip(" *.。,")
 
@@ -123,6 +149,9 @@ def _narrowed(phrase: str, reply: str, problem: str) -> str:
     """Of the numbers in a sentence, those that answer the question: at most one for each clause."""
     if letters_named(phrase) or len(read_values(phrase)) < 2 or not re.search(r"[^\W\d_]{2}", plain(phrase)):
         return phrase
+    if len(joined_units(read_answer(phrase, problem))) == 1:  # Such as `7 remainder 2` or `1 hour 30 minutes`.
+        return phrase
+    whole = phrase
     if bold := [value.text for part in re.findall(r"\*\*(.+?)\*\*", phrase) for value in _single(part)]:
         return ", ".join(bold)
     phrase = plain(phrase)
@@ -147,6 +176,8 @@ def _narrowed(phrase: str, reply: str, problem: str) -> str:
         found = [each for each in found if prefers(*each)] or found
     ranked = sorted(found, key=lambda each: (each[0], each[1].value in results))
     chosen = list(dict(ranked).values())
+    if len(chosen) == len(read_values(whole)) and len(whole) < 80 and not re.search(r"\bor\b|即|也就是", phrase):
+        return whole  # Its labels say which value is which.
     restated = re.search(r"\bor\b|即|也就是", phrase) and len({round(value.value, 2) for value in chosen}) == 1
     return ", ".join(value.text for value in (chosen[:1] if restated else chosen))
 

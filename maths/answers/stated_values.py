@@ -1,4 +1,4 @@
-"""Reads the values in an answer as a person wrote it, and compares them."""
+"""Reads the numbers in a text as a person wrote them, and compares two numbers."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -11,20 +11,21 @@ from kemrp.maths.limits import EQUATION_CHARACTERS, EQUATIONS, EquationError
 from kemrp.maths.solver.arithmetic import close, estimate, round_to
 from kemrp.maths.text.notation import plain
 from kemrp.maths.text.numerals import with_digits
-from kemrp.maths.text.parser import SCALES, Parser, Vocabulary
+from kemrp.maths.text.parser import SCALES, Doubt, Parser, Vocabulary
 from kemrp.maths.text.tokens import tokenise
 from kemrp.maths.tree import Number
 
 ANSWER_CHARACTERS = 2_000
+_PI: tuple[Doubt | None, ...] = (None, "3.14", "22/7")
 _First = TypeVar("_First")
 _Second = TypeVar("_Second")
 
 _NUMBER = r"(?:(?<![\d.])[1-9]\d{0,2}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?|(?<![\w.])\.\d+)(?:[eE][-+]?\d+)?"
 _CONSTANT = r"(?<![A-Za-z])(?:pi|sqrt|cbrt)(?![A-Za-z])|root\([^,]+, \d+\)"
 _SPAN = re.compile(rf"(?:{_NUMBER}|{_CONSTANT}|[-+*/^:()% ]|(?<=\d)!(?= *[-+*/)]))+")
-_SCALES = SCALES | {"千": 10**3}
+_SCALES: dict[str, int | Fraction] = {**SCALES, "千": 10**3, "折": Fraction(1, 10), "成": Fraction(1, 10)}
 # 千 before a measure is the prefix kilo-.
-_SCALE = re.compile(rf" *({'|'.join(SCALES)}|千(?=[元人个]|$))", re.IGNORECASE)
+_SCALE = re.compile(rf" ?({'|'.join(SCALES)}|千(?=[元人个]|$)|折|成(?!人|本))", re.IGNORECASE)
 _NOISE = re.compile(
     r"(?<=[^\W\d])(?<!pi) ?\^ ?(?:\( ?[23] ?\)|[23])"  # the exponent of a unit
     r"|(?<![A-Za-z])[kcdm]?m ?[23](?![\d./]|,\d)"  # the same, typed flat
@@ -46,8 +47,8 @@ class Reading:
     """The worth of its last digit, if it is a plain decimal."""
     scale: Fraction = Fraction(1)
     """1/100 for a percent, 10,000 for 万."""
-    ratio: tuple[Fraction, ...] = ()
-    """The later terms of `1:2:3`, each divided into the first."""
+    with_rough_pi: tuple[Fraction, ...] = ()
+    """What `written` is if its π is taken as 3.14 or 22/7."""
 
     @property
     def value(self) -> Fraction:
@@ -57,6 +58,9 @@ class Reading:
         """Whether the number as written is `value`, rounded to as many places."""
         if self.step is None or self.written == 0:
             return close(self.written, value)
+        # A program's float may be off in its last place.
+        if abs(self.written) / self.step > 10**14 and self.step < 1:
+            return abs(self.written - value) * 10**14 < abs(value)
         return round_to(value, self.step) == self.written
 
 
@@ -70,11 +74,11 @@ def read_values(text: str) -> tuple[Reading, ...]:
     if len(text) > ANSWER_CHARACTERS:
         return ()
     try:
-        text = _NOISE.sub(" ", with_digits(plain(text)))
+        text = _NOISE.sub(" ", re.sub(r"[^\S\n]+", " ", with_digits(plain(text))))
         text = re.sub(r"(?<=[\d)]) *(?:per ?cent)\b", "%", text)
         text = re.sub(r"(?<=\d) ?[xX] ?(?=\d)", "*", text)
         text = re.sub(r"(?<=[A-Za-z]{2})-(?=\d)|(?<=\d)-(?=[A-Za-z]{3})(?!sqrt)", " ", text)
-        text = re.sub(r"([^\s,;=]*) *± *([^,;=]+)", r"\1+\2, \1-\2", text)
+        text = re.sub(r"(?<![^\s,;=])([^\s,;=±]*+) ?± ?([^,;=]+)", r"\1+\2, \1-\2", text)
         clauses = re.split(r"[;\n、。或和]|,(?!\d{3}(?!\d))|(?<=\d{4}),|\band\b|\bor\b", text)
         readings = [reading for clause in clauses for reading in _read_clause(clause)]
     except (EquationError, ValueError, RecursionError):
@@ -101,10 +105,9 @@ def _read_clause(clause: str) -> list[Reading]:
 
 
 def _read_span(span: str, scale_word: str) -> list[Reading]:
-    span = _trimmed(span)
     if not re.search(r"\d|pi", span):
         return []
-    if len(span) > EQUATION_CHARACTERS:
+    if len(span := _trimmed(" ".join(span.split()))) > EQUATION_CHARACTERS:
         raise EquationError("it is too long")
     apart = re.split(r"(?<=[\d%]) +(?=\d|\([\d. %/]+\))", span)
     if len(apart) > 1:
@@ -112,19 +115,23 @@ def _read_span(span: str, scale_word: str) -> list[Reading]:
     text, scale = span + scale_word, Fraction(_SCALES.get(scale_word.strip(), 1))
     if span.endswith("%") and span.count("%") == 1 and not re.search(r"\d *[-+*] *[\d.]+ *%", span):
         span, scale = span[:-1], Fraction(1, 100)
-    terms = span.split(":") if span.count(":") > 1 else [span]
-    trees = [Parser(tokenise(term), Vocabulary()).chain()[0][0] for term in terms]
-    first, *rest = [value for tree in trees if (value := estimate(tree, {})) is not None] or [Fraction(0)]
-    if rest:
-        return [Reading(text, first, ratio=tuple(term / first for term in rest))] if first else []
-    return [Reading(text, first, trees[0].step if isinstance(trees[0], Number) else None, scale)]
+    if span.count(":") > 1:
+        return [reading for term in span.split(":") for reading in _read_span(term, "")]
+    trees = [
+        Parser(tokenise(span), Vocabulary(other_reading=pi)).chain()[0][0] for pi in _PI[: 3 if "pi" in span else 1]
+    ]
+    written, *rough = (estimate(tree, {}) or Fraction(0) for tree in trees)
+    step = trees[0].step if isinstance(trees[0], Number) else None
+    if "折" in scale_word and written > 10:  # 七五折 is 7.5 tenths.
+        written, step = written / 10, Fraction(1, 10)
+    return [Reading(text, written, step, scale, tuple(rough))]
 
 
 def _trimmed(span: str) -> str:
     """Without the punctuation of the sentence around it."""
     while True:
         before = span
-        span = re.sub(r"^(?:[ */^:%)]|\( *[/^*]* *\))+|(?:[-+ */^:(]|\( *[/^*%]* *\))+$", "", span)
+        span = re.sub(r"\([ /^*%]*+\)", " ", span).lstrip(" */^:%)").rstrip("-+ */^:(")
         if span.count("(") > span.count(")"):
             head, _, tail = span.partition("(")
             span = f"{head} {tail}"
@@ -139,8 +146,10 @@ def _trimmed(span: str) -> str:
 
 def same_value(first: Reading, second: Reading) -> bool:
     """Equal, or equal once rounded to the two or more places that one shows. `25%` is 0.25 and also 25."""
-    if first.ratio or second.ratio:
-        return first.ratio == second.ratio
+    if bool(first.with_rough_pi) != bool(second.with_rough_pi):
+        exact, other = (first, second) if first.with_rough_pi else (second, first)
+        if any(same_value(Reading("", rough, scale=exact.scale), other) for rough in exact.with_rough_pi):
+            return True
     return _covers(first, second) or _covers(second, first)
 
 
@@ -148,7 +157,7 @@ def _covers(one: Reading, other: Reading) -> bool:
     targets = [other.value / one.scale]
     if one.scale == 1 or other.scale == 1:
         targets.append(other.written)
-    is_percent = one.scale < 1
+    is_percent = one.scale == Fraction(1, 100)
     may_round = one.step is not None and one.step <= Fraction(1, 100)
     # 33.3% shows the third place of 0.333.
     if is_percent and one.step is not None and one.step < 1 and one.rounds(targets[0]):
@@ -177,15 +186,3 @@ def pair_off(firsts: Sequence[_First], seconds: Sequence[_Second], matches: Call
 def bare_text(text: str) -> str:
     """The text without case, spaces and sentence punctuation."""
     return re.sub(r"[\s,;!?'\"。*]|\.(?!\d)", "", plain(text[:ANSWER_CHARACTERS])).casefold()
-
-
-def same_answer(a: str, b: str) -> bool:
-    """Whether two answers hold the same values, in any order; or the same words, if they hold none.
-
-    >>> same_answer("3 and 1/2", "0.5, 3"), same_answer("3", "30")
-    (True, False)
-    """
-    first, second = read_values(a), read_values(b)
-    if first and second:
-        return len(first) == len(second) and pair_off(first, second, same_value)
-    return max(len(a), len(b)) <= ANSWER_CHARACTERS and bare_text(a) == bare_text(b) != ""

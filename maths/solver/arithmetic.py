@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from decimal import Context, Decimal
 from fractions import Fraction
+from functools import partial
 
 from kemrp.maths.limits import DIGITS, EquationError
 from kemrp.maths.tree import Call, Name, Node
@@ -23,7 +24,7 @@ class IrrationalError(Exception):
 
 def bounded(value: Fraction) -> Fraction:
     if max(value.numerator.bit_length(), value.denominator.bit_length()) > _BITS:
-        raise EquationError(_TOO_LARGE)
+        raise EquationError(_TOO_LARGE, "too_large")
     return value
 
 
@@ -38,27 +39,35 @@ def close(first: Fraction, second: Fraction) -> bool:
     return abs(first - second) * 10**40 <= max(abs(first), abs(second), Fraction(1))
 
 
+def satisfies(left: Fraction, sign: str, right: Fraction) -> bool:
+    order = "=" if close(left, right) else "<" if left < right else ">"
+    return order != "=" if sign == "!=" else order in sign
+
+
 def _decimal(value: Fraction) -> Decimal:
     return _PRECISE.divide(value.numerator, value.denominator)
 
 
 def _whole(*values: Fraction, least: float = -math.inf) -> list[int]:
     if any(value.denominator != 1 or value < least for value in values):
-        raise EquationError("a function for whole numbers is given a fraction or a negative number")
+        raise EquationError("a function for whole numbers is given a fraction or a negative number", "no_value")
     return [value.numerator for value in values]
 
 
 def _power(base: Fraction, exponent: Fraction) -> Fraction:
     size = max(abs(base.numerator), base.denominator)
     if size > 1 and abs(exponent) > _BITS / math.log2(size):
-        raise EquationError(_TOO_LARGE)
+        # Daily interest, as in (1 + 0.05/365)^365, is a small number with too many digits to keep exactly.
+        if Fraction(1, 2) < base < 2 and abs(exponent * (base - 1)) < 100 and abs(exponent) < 10**6:
+            raise IrrationalError(Fraction(_PRECISE.power(_decimal(base), _decimal(exponent))))
+        raise EquationError(_TOO_LARGE, "too_large")
     if exponent.denominator == 1:
         return base**exponent.numerator
     if base == 0:
         return Fraction(0) ** (1 if exponent > 0 else -1)
     if base < 0:
         if exponent.denominator % 2 == 0:
-            raise EquationError("an even root of a negative number is not real")
+            raise EquationError("an even root of a negative number is not real", "no_value")
         sign = -1 if exponent.numerator % 2 else 1
         try:
             return sign * _power(-base, exponent)
@@ -75,7 +84,7 @@ def _power(base: Fraction, exponent: Fraction) -> Fraction:
 def _perm(total: Fraction, chosen: Fraction) -> int:
     n, k = _whole(total, chosen, least=0)
     if k <= n and k * n.bit_length() > 20 * _BITS:
-        raise EquationError(_TOO_LARGE)
+        raise EquationError(_TOO_LARGE, "too_large")
     return math.perm(n, k) if k <= n else 0
 
 
@@ -87,15 +96,32 @@ def _comb(total: Fraction, chosen: Fraction) -> int:
 
 def _log(value: Fraction, base: Fraction | None = None) -> Fraction:
     if value <= 0 or (base is not None and base <= 0):
-        raise EquationError("a logarithm needs positive numbers")
+        raise EquationError("a logarithm needs positive numbers", "no_value")
     divisor = 1 if base is None else Fraction(_PRECISE.ln(_decimal(base)))
     raise IrrationalError(Fraction(_PRECISE.ln(_decimal(value))) / divisor)
 
 
 def _exp(value: Fraction) -> Fraction:
     if abs(value) > DIGITS * math.log(10):
-        raise EquationError(_TOO_LARGE)
+        raise EquationError(_TOO_LARGE, "too_large")
     raise IrrationalError(Fraction(_PRECISE.exp(_decimal(value))))
+
+
+def _trigonometric(name: str, value: Fraction) -> Fraction:
+    """Angles are in degrees. By Niven's theorem, a rational result is a multiple of 1/2."""
+    import mpmath  # It comes with SymPy, and is needed for nothing else here.
+
+    is_inverse = name.startswith("a")
+    if (name == "tan" and value % 180 == 90) or (name in ("asin", "acos") and abs(value) > 1):
+        raise EquationError(f"{name} has no value there", "no_value")
+    context = mpmath.mp.clone()
+    context.dps, value = 70, value if is_inverse else value % 360
+    argument = context.mpf(value.numerator) / value.denominator
+    found = getattr(context, name)(argument if is_inverse else context.radians(argument))
+    result = Fraction(context.nstr(context.chop(context.degrees(found) if is_inverse else found), 60))
+    if close(result, exact := round_to(result, Fraction(1, 2))):
+        return exact
+    raise IrrationalError(result)
 
 
 def _pi() -> Fraction:
@@ -130,6 +156,7 @@ _FUNCTIONS: dict[str, Callable[..., Fraction | int]] = {
     "comb": _comb,
     "log": _log,
     "exp": _exp,
+    **{name: partial(_trigonometric, name) for name in ("sin", "cos", "tan", "asin", "acos", "atan")},
 }
 
 
@@ -138,7 +165,7 @@ def apply(function: str, arguments: Sequence[Fraction]) -> Fraction:
     try:
         return bounded(Fraction(_FUNCTIONS[function](*arguments)))
     except ZeroDivisionError:
-        raise EquationError("it divides by zero") from None
+        raise EquationError("it divides by zero", "no_value") from None
 
 
 def estimate(node: Node, values: Mapping[str, Fraction]) -> Fraction | None:

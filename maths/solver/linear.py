@@ -56,7 +56,7 @@ class Elimination:
         pivot = next((name for name in form if name), None)
         if pivot is None:
             if form:
-                raise EquationError("it contradicts itself or the other equations")
+                raise EquationError("it contradicts itself or the other equations", "contradiction")
             return True
         zero = _add({}, form, -1 / form[pivot])
         for name, known in self._solved.items():

@@ -1,11 +1,10 @@
 """Solves a system: by elimination where that is enough, and with SymPy otherwise."""
 
-import operator
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 from kemrp.maths.limits import Deadline, EquationError, quote
-from kemrp.maths.solver.arithmetic import close, estimate
+from kemrp.maths.solver.arithmetic import estimate, satisfies
 from kemrp.maths.solver.linear import Elimination
 from kemrp.maths.solver.system import System, blaming
 from kemrp.maths.solver.worker import solve_symbolically
@@ -14,15 +13,6 @@ from kemrp.maths.values import Value, magnitude
 
 Answers = tuple[Value, ...]
 """One value for each of `answer_1`, `answer_2`, ..."""
-
-_COMPARE = {
-    "=": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    ">": operator.gt,
-    "<=": operator.le,
-    ">=": operator.ge,
-}
 
 
 def solve_system(system: System, deadline: Deadline) -> list[Answers]:
@@ -84,7 +74,7 @@ def _tested(
     solutions: Sequence[Mapping[str, Value]], equations: Sequence[Relation], system: System, deadline: Deadline
 ) -> list[Answers]:
     """Clearing denominators and squaring both add false roots, so each solution is put back into every line."""
-    failure = EquationError("the equations have no real solution")
+    failure = EquationError("the equations have no real solution", "contradiction")
     answers: set[Answers] = set()
     for solution in solutions:
         values = {name: magnitude(value) for name, value in solution.items()}
@@ -105,13 +95,11 @@ def _tested(
 
 def _test(relation: Relation, values: Mapping[str, Fraction]) -> None:
     left, right = estimate(relation.left, values), estimate(relation.right, values)
-    if left is not None and right is not None:
-        difference = 0 if close(left, right) else left - right
-        if not _COMPARE[relation.sign](difference, 0):
-            raise EquationError("no solution of the other equations meets it")
+    if left is not None and right is not None and not satisfies(left, relation.sign, right):
+        raise EquationError("no solution of the other equations meets it", "contradiction")
 
 
 def _undetermined(names: set[str], equations: Sequence[Relation]) -> EquationError:
     defined = {equation.left.text for equation in equations if isinstance(equation.left, Name)}
     missing = ", ".join(quote(name.rstrip("′")) for name in sorted(names - defined or names or {"answer"})[:4])
-    return EquationError(f"the equations do not determine the answer: nothing fixes {missing}")
+    return EquationError(f"the equations do not determine the answer: nothing fixes {missing}", "undetermined")

@@ -21,6 +21,8 @@ class UnsolvedError(Exception):
 
 
 def _power(base: Any, exponent: Any) -> Any:
+    if base.is_Rational and exponent.is_Integer and 4_000 < abs(exponent) < 10**6 and abs(exponent * (base - 1)) < 100:
+        return base.evalf(80) ** exponent
     if exponent.is_number and abs(exponent) > 4_000:
         raise UnsolvedError("an exponent is too large")
     if base.is_negative and exponent.is_Rational and exponent.q % 2:
@@ -61,6 +63,12 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "comb": lambda n, k: sympy.expand_func(sympy.binomial(n, k)),
     "log": sympy.log,
     "exp": sympy.exp,
+    "sin": lambda degrees: sympy.sin(sympy.rad(degrees)),
+    "cos": lambda degrees: sympy.cos(sympy.rad(degrees)),
+    "tan": lambda degrees: sympy.tan(sympy.rad(degrees)),
+    "asin": lambda value: sympy.deg(sympy.asin(value)),
+    "acos": lambda value: sympy.deg(sympy.acos(value)),
+    "atan": lambda value: sympy.deg(sympy.atan(value)),
 }
 
 
@@ -126,14 +134,14 @@ def _describe(value: Any) -> list[str] | None:
     """[a fraction], [a formula, its digits], or None for what is not a real number."""
     if not value.is_Rational and sympy.count_ops(value) < 40 and not value.has(sympy.CRootOf):
         value = sympy.expand(value) if not value.has(sympy.log) else sympy.simplify(value)
-    if value.is_Rational:
+    if value.is_Rational and value.q < 10**100:
         return [str(value)]
     digits = value.evalf(60, chop=True)
     if not (digits.is_Float or digits.is_zero):
         return None
     if digits and not 1e-300 < abs(digits) < 1e300:
         raise UnsolvedError("a number is too large or too small")
-    text = str(value).replace("**", "^")
+    text = str(digits) if value.is_Rational else str(value).replace("**", "^")
     readable = len(text) <= 40 and not value.has(sympy.CRootOf, sympy.I, sympy.Function, sympy.E)
     return [text if readable else str(digits.evalf(12)), str(digits)]
 

@@ -42,7 +42,7 @@ def blaming(line: str) -> Iterator[None]:
     try:
         yield
     except EquationError as error:
-        raise EquationError(f"{quote(line)} cannot be used: {error}") from None
+        raise EquationError(f"{quote(line)} cannot be used: {error}", error.kind, line) from None
 
 
 def build_system(statements: Sequence[Statement], vocabulary: Vocabulary, deadline: Deadline) -> System:
@@ -50,7 +50,7 @@ def build_system(statements: Sequence[Statement], vocabulary: Vocabulary, deadli
     statements = [each for each in statements if any(token.text in SIGNS for token in each.tokens)]
     statements = [each for each in statements if not _reports_roots(each)]
     if not statements:
-        raise EquationError("there are no equations")
+        raise EquationError("there are no equations", "none")
     vocabulary.learn(statement.tokens for statement in statements)
     chains = [_parse(statement, vocabulary) for statement in statements]
     builder = _Builder(_plain_values(chains, deadline))
@@ -129,7 +129,7 @@ class _Builder:
         value, written = estimate(calculation, {}), estimate(result, {})
         assert value is not None and written is not None
         if not (close(value, written) or (isinstance(result, Number) and round_to(value, result.step) == written)):
-            raise EquationError("its two sides are not equal")
+            raise EquationError("its two sides are not equal", "contradiction")
 
     def _define(self, subject: str, sides: list[Node], line: str) -> None:
         name = self._latest.get(subject, Name(subject))
@@ -174,7 +174,7 @@ class _Builder:
         names = {name for relation in system.equations + system.claims for name in relation.names}
         answers = sorted((name for name in names if re.fullmatch(r"answer(_\d+)?", name)), key=lambda n: (len(n), n))
         if not answers:
-            raise EquationError("no equation defines `answer`")
+            raise EquationError("no equation defines `answer`", "undetermined")
         if answers[:2] == ["answer", "answer_1"]:
             answers = ["answer"]
         system.answers = [self._latest.get(name, Name(name)).text for name in answers]

@@ -29,12 +29,12 @@ def solve_symbolically(equations: Sequence[Relation], deadline: Deadline) -> lis
     except BaseException as error:
         child.stop()
         if isinstance(error, OSError | ValueError):
-            raise EquationError(TOO_SLOW) from None
+            raise EquationError(TOO_SLOW, "too_hard") from None
         raise
     with contextlib.suppress(queue.Full):
         _idle.put_nowait(child)
     if "error" in reply:
-        raise EquationError(reply["error"])
+        raise EquationError(reply["error"], "too_hard")
     return [{name: _decode(*value) for name, value in solution.items()} for solution in reply["solutions"]]
 
 
@@ -56,7 +56,7 @@ def _take() -> Child:
     try:
         child = Child(Path(__file__).with_name("symbolic.py"), keep_log=False)
     except OSError as error:
-        raise EquationError(f"SymPy could not be started: {error.strerror}") from None
+        raise EquationError(f"SymPy could not be started: {error.strerror}", "too_hard") from None
     if not child.receive():
-        raise EquationError("SymPy could not be started")
+        raise EquationError("SymPy could not be started", "too_hard")
     return child

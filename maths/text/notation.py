@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from fractions import Fraction
 
 from kemrp.maths.limits import NESTING
 
@@ -21,23 +22,30 @@ _COMMANDS = {
     **dict.fromkeys(["Rightarrow", "rightarrow", "implies", "to"], "=>"),
     **dict.fromkeys(["left", "right", "displaystyle", "big", "Big", "bigg", "Bigg"], ""),
     **dict.fromkeys(["quad", "qquad", "therefore"], " "),
+    **dict.fromkeys(["ldots", "cdots", "dots"], "..."),
     **{"div": "/", "approx": "=", "lt": "<", "gt": ">", "pm": "±", "circ": "°", "bmod": " mod "},
     **{"lfloor": " floor(", "rfloor": ")", "lceil": " ceil(", "rceil": ")"},
 }
-_GROUP = r"\s*\{([^{}]*)\}"
+_GROUP = r"\s{0,9}\{([^{}]*+)\}"
 _RULES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
         (r"\\(?:text[a-z]*|math[a-z]+|boxed|fbox|mbox|operatorname|boldsymbol)" + _GROUP, r" \1 "),
-        (r"_\{\s*([\w ]*?)\s*\}", r"_\1"),
+        (r"_\{ ?([\w ]{0,40}?) ?\}", r"_\1"),
         (r"\^" + _GROUP, r"^(\1)"),
         (r"(?<![\w.^])(\d+)\s*\\[dtc]?frac\s*\{\s*(\d+)\s*\}\s*\{\s*(\d+)\s*\}", r"(\1+\2/\3)"),
         (r"\\[dtc]?frac" + _GROUP * 2, r"((\1)/(\2))"),
         (r"\\[dt]?binom" + _GROUP * 2, r" comb(\1, \2)"),
         (r"\\sqrt\s*\[(\d+)\]" + _GROUP, r" root(\2, \1)"),
         (r"\\sqrt" + _GROUP, r" sqrt(\1)"),
+        (r"(?<![\w}\]^])\{(\w)\}", r"\1"),
     ]
 ]
+_DOTTED = r"(?:\\dot ?\{\d\}|\d\u0307)"
+_REPEATING = re.compile(
+    r"(?<![\d.])(\d{1,20})\.(\d{0,20}?)(?:\\(?:overline|bar) ?(\{\d{1,20}\}|\d)|(?<=\.)(\(\d{1,20}\))"
+    rf"|({_DOTTED}(?:\d{{0,20}}{_DOTTED})?)|(?:\.{{3,6}}+|\\[lc]?dots)(?! ?\d))"
+)
 _SPACED_THOUSANDS = re.compile(r"(?<![\d.,/])[1-9]\d{0,2}(?:[ \xa0\u2009\u202f]\d{3})+(?![\d/])")
 # In `2/3 ÷ 1/6` and `2/3 / 1/6`, a slash with no spaces around it is a fraction's bar.
 _DIVISOR_FRACTION = re.compile(r"(÷|\\div|/ ) *(\d+[/⁄]\d+)(?![\d/^]|\.\d)")
@@ -53,6 +61,7 @@ def plain(text: str) -> str:
     '((1)/(2)) * 6^(2)'
     """
     text = _ESCAPED.sub(lambda found: _ESCAPES[found[0]], text)
+    text = _REPEATING.sub(_repeating_decimal, text.replace("…", "..."))
     text = re.sub("[⁻⁰¹²³⁴-⁹]+", r"^(\g<0>)", text)
     text = re.sub("[¼-¾⅐-⅞]", r" \g<0>", text)
     text = re.sub("，(?!0[0-9]{2})", ", ", text)
@@ -65,7 +74,17 @@ def plain(text: str) -> str:
     text = re.sub(
         r"(?<![\d.])(\d+)\s*又\s*\(*(\d+)\)?/\(?(\d+)", r"\1 \2/\3", re.sub(r"又\((\d+/\d+)\)", r"又\1", text)
     )
-    return re.sub(r"(?<![\w./^])(?<![/^] )(\d+) +(\d+) ?/ ?(\d+)(?!\.?\d)", _mixed_number, text).strip()
+    return re.sub(r"(?<![\w./^])(?<![/^] )(\d++) ++(\d++) ?/ ?(\d+)(?!\.?\d)", _mixed_number, text).strip()
+
+
+def _repeating_decimal(found: re.Match[str]) -> str:
+    whole, places, *marked = found.groups()
+    if not (block := re.sub(r"\D", "", "".join(filter(None, marked)))):
+        if not (repeats := re.fullmatch(r"(\d*?)(\d+?)\2+", places)):
+            return found[0]
+        places, block = repeats.groups()
+    value = Fraction(f"{whole}.{places}0") + Fraction(int(block), (10 ** len(block) - 1) * 10 ** len(places))
+    return f"({value})"
 
 
 def _without_spaces(found: re.Match[str]) -> str:
@@ -83,7 +102,8 @@ def _without_latex(text: str) -> str:
     text = re.sub(r"\\\\(?=[a-zA-Z]{2}|[%()\[\]])", r"\\", text).replace("\\\\", ";")
     text = re.sub(r"(?<=\d)\\[,;: ](?=\d{3}(?!\d))|\\!", "", text)
     text = re.sub(r"\\[()\[\],;: ]|~", " ", text)
-    text = re.sub(r"(\\[dtc]?frac)\s*(\d)\s*(\d)", r"\1{\2}{\3}", text)
+    text = re.sub(r"(\\[dtc]?frac) ?(\d) ?(\d)", r"\1{\2}{\3}", text)
+    text = re.sub(r"(\\[dtc]?frac(?:\{[^{}]*+\})?|\\sqrt) ?(\d)", r"\1{\2}", text)
     for _ in range(NESTING):
         before = text
         for pattern, replacement in _RULES:

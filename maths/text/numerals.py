@@ -26,8 +26,10 @@ _GROUPS = {"thousand": 10**3, "million": 10**6, "billion": 10**9}
 _ORDINALS = "half third fourth fifth sixth seventh eighth ninth tenth"
 _PARTS = {word: value for value, word in enumerate(_ORDINALS.split(), start=2)} | {"quarter": 4}
 _W, _G = "|".join(_WORDS), "|".join(["hundred", *_GROUPS])
+_NOT_THE_PRONOUN = r"(?<!no )(?!(?:(?<=the )|(?<=first )|(?<=second )|(?<=[a-z]{3}er )|(?<=this )|(?<=that ))one\b)"
 _ENGLISH = re.compile(
-    rf"(?<!no )\b((?:{_W})(?:[ -](?:{_W})|[ -](?:{_G})(?: and(?= (?:{_W})))?)*)\b(?:[ -]({'|'.join(_PARTS)})s?\b)?"
+    rf"{_NOT_THE_PRONOUN}\b((?:{_W})(?:[ -](?:{_W})|[ -](?:{_G})(?: and(?= (?:{_W})))?)*)\b"
+    rf"(?:[ -]({'|'.join(_PARTS)})s?\b)?"
 )
 
 

@@ -72,6 +72,10 @@ def _scaled(node: Node, factor: Fraction) -> Node:
     return Call("*", (node, Number(factor)))
 
 
+def _has_pi(node: Node) -> bool:
+    return isinstance(node, Call) and (node.function == "pi" or any(map(_has_pi, node.arguments)))
+
+
 def _call(function: str, arguments: Sequence[Node]) -> Node:
     least, most = FUNCTIONS[function]
     if not least <= len(arguments) <= most:
@@ -84,6 +88,10 @@ def _call(function: str, arguments: Sequence[Node]) -> Node:
             return Call("^", (first, _inverse(arguments[1])))
         case "log10" | "log2":
             return Call("log", (first, Number(Fraction(function[3:]))))
+        case "radians" | "degrees":  # Angles are in degrees already.
+            return first
+        case "sin" | "cos" | "tan" if _has_pi(first):
+            return Call(function, (Call("*", (first, Number(Fraction(180)), _inverse(Call("pi")))),))
         case "mean":
             return Call("*", (Call("+", tuple(arguments)), Number(Fraction(1, len(arguments)))))
     return Call({"sum": "+", "pow": "^"}.get(function, function), tuple(arguments))
@@ -309,7 +317,9 @@ class Parser:
         if self._peek().text == "(" and self._peek().glued and text not in vocabulary.names:
             labelled = (self._position == 1 and len(text) > 1) or not text.isascii()
             if not (labelled and self._skip_remark()):
-                allowed = "sqrt, gcd, lcm, floor, ceil, round, min, max, abs, comb, perm, factorial or log"
+                allowed = (
+                    "sqrt, gcd, lcm, floor, ceil, round, min, max, abs, comb, perm, factorial, log, sin, cos or tan"
+                )
                 raise EquationError(f"the function {quote(text)} is not allowed (use {allowed})")
         return Name(text)
 

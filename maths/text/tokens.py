@@ -7,6 +7,7 @@ from typing import Literal
 # Each function that a line may call, with its least and greatest number of arguments.
 FUNCTIONS = {
     **dict.fromkeys(["sqrt", "cbrt", "abs", "floor", "ceil", "factorial", "exp", "log10", "log2"], (1, 1)),
+    **dict.fromkeys(["sin", "cos", "tan", "asin", "acos", "atan", "radians", "degrees"], (1, 1)),
     **dict.fromkeys(["comb", "perm", "mod", "pow", "root"], (2, 2)),
     **dict.fromkeys(["round", "log"], (1, 2)),
     **dict.fromkeys(["min", "max", "gcd", "lcm", "sum", "mean"], (1, 500)),
@@ -16,6 +17,7 @@ _SYNONYMS = {
     **dict.fromkeys(["permutation", "permutations", "npr"], "perm"),
     **dict.fromkeys(["average", "avg"], "mean"),
     **{"ceiling": "ceil", "int": "floor", "hcf": "gcd", "gcf": "gcd", "ln": "log", "lg": "log10"},
+    **{"arcsin": "asin", "arccos": "acos", "arctan": "atan"},
     **{"最大公因数": "gcd", "最大公约数": "gcd", "最小公倍数": "lcm"},
 }
 _COUNTING = {"C": "comb", "P": "perm", "A": "perm"}
@@ -37,6 +39,10 @@ class Token:
         return self.kind == "number" or self.text in (")", "%", "!")
 
 
+def is_function(word: str) -> bool:
+    return _SYNONYMS.get(word.casefold(), word.casefold()) in FUNCTIONS
+
+
 def tokenise(text: str) -> list[Token]:
     """Neighbouring words become one name, so `Total cost` and `total_cost` are the same.
 
@@ -46,6 +52,7 @@ def tokenise(text: str) -> list[Token]:
     text = re.sub(r"\b(?:math|np|numpy|sympy)\.(?=[a-z])", "", text).replace("[", "(").replace("]", ")")
     text = re.sub(r"(?<=[\d)])[xX](?=\d)|(?<=[\w)%]) +(?:[xX](?= +(?!or\b|and\b)[\w.])|times(?= +[\w(]))", "*", text)
     text = re.sub(r"(?<=[\d)%]) +of +", "*", re.sub(r"(?<=\d) *per ?cent\b", "%", text))
+    text = re.sub(r"\b(sin|cos|tan) ?(\d+(?:\.\d+)?)", r"\1(\2)", text)
     tokens: list[Token] = []
     commas_separate = [False]
     position = 0

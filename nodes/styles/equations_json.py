@@ -1,11 +1,12 @@
 """`json`: a JSON object with the steps, the answer, and equations for the exact check."""
 
-import re
 from dataclasses import replace
 
-from kemrp.core.language import Language
+from kemrp.core.language import Language, detect_language
 from kemrp.kg.concepts import ConceptGraph
+from kemrp.maths.answers.typed import numbers_in
 from kemrp.maths.exact_check import Check
+from kemrp.maths.sentences import sentence
 from kemrp.models.chat import Completion
 from kemrp.nodes.briefing import briefing_in
 from kemrp.nodes.state import State
@@ -24,9 +25,11 @@ class EquationsJson(Style):
     def parse(self, reply: Completion, problem: str, language: Language) -> Reasoning:
         return read_reply(reply.text, Reasoning, reply.cut_off)
 
-    def fault(self, solution: Reasoning, verdict: Check, problem: str) -> str:
-        calculated = solution.equations or re.search(r"\d", solution.answer)
-        return verdict.reason if calculated and verdict.status != "checked" else ""
+    def fault(self, verdict: Check, problem: str) -> str:
+        """A number that nothing confirms needs equations. A time, a word or an inequality does not."""
+        if verdict.equations or verdict.status != "unchecked":
+            return verdict.fault
+        return sentence("no_equations", detect_language(problem)) if numbers_in(verdict.answer, problem) else ""
 
     def repair_question(self, state: State, graph: ConceptGraph) -> Question[Reasoning]:
         """The dialogue goes on: the model sees its reply, and is told what was wrong."""

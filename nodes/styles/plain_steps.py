@@ -14,7 +14,7 @@ from kemrp.maths.answers.choices import letters_named, options_in, picked
 from kemrp.maths.answers.final_answer import final_answer
 from kemrp.maths.answers.stated_values import read_values
 from kemrp.maths.exact_check import Check, check_answer
-from kemrp.maths.step_equations import equations_in
+from kemrp.maths.sentences import sentence
 from kemrp.models.chat import Completion
 from kemrp.nodes.briefing import Briefing, briefing_in
 from kemrp.nodes.state import State
@@ -47,9 +47,9 @@ class PlainSteps(Style):
         steps, _, path = read_text(reply.text, reply.cut_off).partition(_PATH_LABELS[language])
         if not (answer := final_answer(steps, problem)):
             raise ReplyError("The reply states no answer.", "wrong_shape")
-        return Reasoning(answer=answer, analyze=steps, equations=equations_in(steps, answer, problem), path=[path])
+        return Reasoning(answer=answer, analyze=steps, path=[path])
 
-    def fault(self, solution: Reasoning, verdict: Check, problem: str) -> str:
+    def fault(self, verdict: Check, problem: str) -> str:
         options = _options(problem)
         answers_each_part = len(read_values(verdict.answer)) >= len(options)  # As for `(a) 2 days (b) 5 days`.
         return "" if answers_each_part or picked(verdict.answer, options) else "The answer is none of the options."
@@ -98,13 +98,13 @@ def _guess(state: State, options: dict[str, str]) -> State:
     if len(letters := letters_named(read_text(pick.text, pick.cut_off)) & options.keys()) != 1:
         raise ReplyError("The reply names no option.", "wrong_shape")
     option = f"({(letter := letters.pop())}) {options[letter]}"
-    ending = f"end in “{state['answer']}”, which is no option" if state["answer"] else "reach no answer"
     return State(
         answer=option,
         stated_answer=option,
         status="unchecked",
-        status_reason=f"This is a guess. The steps {ending}, so the model was asked to pick one.",
+        status_reason=sentence("guess_after" if state["answer"] else "guess", state["language"], state["answer"]),
         analyze=state["analyze"] or without_thinking(first.text),
+        steps=[step | {"mended": None} for step in state["steps"]],
         equations=[],
         repaired=True,
     )

@@ -5,7 +5,9 @@ from abc import ABC, abstractmethod
 from kemrp.core.errors import ReplyError
 from kemrp.core.language import Language
 from kemrp.kg.concepts import ConceptGraph
-from kemrp.maths.exact_check import Check, check_answer
+from kemrp.maths.answers.typed import numbers_in
+from kemrp.maths.exact_check import Check
+from kemrp.maths.working.checking import check_solution
 from kemrp.models.chat import RUNAWAY, Completion
 from kemrp.nodes.briefing import Briefing
 from kemrp.nodes.state import State
@@ -27,12 +29,12 @@ class Style(ABC):
     def parse(self, reply: Completion, problem: str, language: Language) -> Reasoning:
         """The answer, steps and equations in a reply. Raises a ReplyError if it has no answer."""
 
-    def check(self, solution: Reasoning) -> Check:
-        return check_answer(solution.equations, solution.answer)
+    def check(self, solution: Reasoning, problem: str) -> Check:
+        return check_solution(problem, solution.analyze, solution.equations, solution.answer)
 
-    def fault(self, solution: Reasoning, verdict: Check, problem: str) -> str:
+    def fault(self, verdict: Check, problem: str) -> str:
         """Why a reply that has an answer should be repaired all the same; empty if it should not."""
-        return ""
+        return verdict.fault
 
     def can_repair(self, state: State) -> bool:
         return self.repair_prompt is not None
@@ -50,7 +52,7 @@ class Style(ABC):
         if (reply := Completion(**state["replies"][-1])).finish_reason == RUNAWAY:
             raise ReplyError("The reply went in circles, and was stopped.", "cut_off")
         solution = self.parse(reply, state["problem"], state["language"])
-        verdict = self.check(solution)
+        verdict = self.check(solution, state["problem"])
         update = State(
             answer=verdict.answer,
             status=verdict.status,
@@ -58,13 +60,21 @@ class Style(ABC):
             status_reason="" if verdict.status == "checked" else verdict.reason,
             analyze=solution.analyze,
             interpret=solution.interpret,
-            equations=solution.equations,
+            steps=[step.model_dump() for step in verdict.steps],
+            equations=list(verdict.equations),
             path=solution.path,
             repaired=len(state["replies"]) > 1,
         )
-        return update, self.fault(solution, verdict, state["problem"])
+        return update, self.fault(verdict, state["problem"])
 
     def read_repair(self, state: State) -> State:
         """The solution in the second reply, or nothing if the first one is better checked."""
         update, _ = self.read(state)
+        if state["answer"] and _loses_its_kind(state["stated_answer"], update["answer"] or "", state["problem"]):
+            return {}
         return update if _TRUST[update["status"]] >= _TRUST[state["status"]] else {}
+
+
+def _loses_its_kind(first: str, second: str, problem: str) -> bool:
+    """A repair must not turn a time, a word or an inequality into a bare number."""
+    return bool(numbers_in(second, problem)) and not numbers_in(first, problem)

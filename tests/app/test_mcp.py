@@ -10,7 +10,7 @@ import threading
 import pytest
 from mcp import Client
 
-from kemrp import Findings, Solution, Solver
+from kemrp import CheckedWorking, Findings, Solution, Solver
 from kemrp.agents.mcp_server import mcp_server
 from tests.servers import ROOT, model_variables
 from tests.support import PIPES, HashEmbedder, ScriptedModel
@@ -39,16 +39,18 @@ def test_results_are_structured_and_an_error_is_in_words(small_graph):
         async with Client(mcp_server(solver, solver)) as client:
             tools = (await client.list_tools()).tools
             failed = await client.call_tool("solve_math_problem", {"problem": "x" * 8001})
-            calls = (client.call_tool(tool.name, {"problem": f"{PIPES} 工程问题"}) for tool in tools)
-            return tools, failed, await asyncio.gather(*calls)
+            calls = (client.call_tool(tool.name, {"problem": f"{PIPES} 工程问题"}) for tool in tools[:2])
+            checked = client.call_tool("check_math_working", {"problem": "", "working": "6 * 7 = 48"})
+            return tools, failed, await asyncio.gather(*calls, checked)
 
-    tools, failed, (solved, found) = asyncio.run(converse())
-    assert [tool.name for tool in tools] == ["solve_math_problem", "find_math_concepts"]
-    assert [list(tool.input_schema["properties"]) for tool in tools] == [["problem"], ["problem"]]
+    tools, failed, (solved, found, checked) = asyncio.run(converse())
+    assert [tool.name for tool in tools] == ["solve_math_problem", "find_math_concepts", "check_math_working"]
+    assert [list(tool.input_schema["properties"]) for tool in tools[:2]] == [["problem"], ["problem"]]
     assert "answer" in tools[0].output_schema["required"]
     assert failed.is_error and "the limit is 8,000 characters" in failed.content[0].text
     assert Solution.model_validate(solved.structured_content).answer == "4"
     assert Findings.model_validate(found.structured_content).concepts[0] == "work rate"
+    assert CheckedWorking.model_validate(checked.structured_content).steps[0].right_value == "42"
 
 
 def test_the_server_ends_with_its_client_even_in_mid_solve(server, start):

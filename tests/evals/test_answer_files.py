@@ -9,11 +9,17 @@ from kemrp.evals.data.answer_files import grade_file
 CASES = Path(__file__).parents[1] / "cases/grading.jsonl"
 
 
+def marks(path):
+    return [(name, comparison.verdict == "same") for name, comparison in grade_file(path)]
+
+
 def test_the_command_prints_a_verdict_a_line(cli):
     cases = map(json.loads, CASES.read_text("utf-8").splitlines())
     done = cli("grade", CASES)
     assert done.code == 0
-    assert list(map(json.loads, done.out.splitlines())) == [{"id": c["id"], "correct": c["correct"]} for c in cases]
+    rows = list(map(json.loads, done.out.splitlines()))
+    assert [(row["id"], row["correct"]) for row in rows] == [(case["id"], case["correct"]) for case in cases]
+    assert all(row["correct"] == (row["verdict"] == "same") and row["reason"] for row in rows)
 
 
 def test_replies_numbers_and_failures(tmp_path):
@@ -26,12 +32,12 @@ def test_replies_numbers_and_failures(tmp_path):
         {"answer": "1", "gold": 1, "failure": "reply"},
     ]
     (path := tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    assert grade_file(path) == [(0, True), (2, True), (3, True), (4, True), (5, False), (6, False)]
+    assert marks(path) == [(0, True), (2, True), (3, True), (4, True), (5, False), (6, False)]
 
 
 def test_a_table(tmp_path):
     (path := tmp_path / "a.csv").write_text("题号;答案;正确答案\n甲;八分之三;3/8\n乙;;4", "gbk")
-    assert grade_file(path) == [("甲", True), ("乙", False)]
+    assert marks(path) == [("甲", True), ("乙", False)]
 
 
 @pytest.mark.parametrize(

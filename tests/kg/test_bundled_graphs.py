@@ -10,7 +10,7 @@ from kemrp.kg.concepts import fold
 from kemrp.kg.examples import read_example
 from kemrp.kg.files.loading import load_graph
 from kemrp.maths.exact_check import check_answer
-from kemrp.maths.step_equations import equations_in
+from kemrp.maths.working.checking import check_solution
 
 LEAST_CONCEPTS = {"en": 450, "zh": 1000}
 LEAST_RELATIONS = {"en": 1000, "zh": 1750}
@@ -98,7 +98,7 @@ def test_every_example_has_equations_that_give_its_answer(concepts):
 
 def test_no_examples_steps_hold_a_slip(concepts):
     def status(worked):
-        return check_answer(equations_in("\n".join(worked.steps), worked.answer, worked.problem), worked.answer).status
+        return check_solution(worked.problem, worked.steps, [], worked.answer).status
 
     statuses = {concept.name: status(read_example(concept.example)) for concept in concepts if concept.example}
     assert [name for name, status in statuses.items() if status == "corrected"] == []

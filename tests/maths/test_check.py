@@ -85,10 +85,10 @@ def test_reads_equations_as_models_write_them(lines, expected):
     ("lines", "stated", "status", "answer"),
     [
         ("answer = 7 * 12", "84 apples", "checked", "84 apples"),
-        ("answer = 7 * 12", "$86", "corrected", "84"),
+        ("answer = 7 * 12", "$86", "corrected", "$84"),
         ("answer = 7 * 12", "", "corrected", "84"),
         ("answer = 10 / 3", "3.33", "checked", "3.33"),
-        ("answer = 10 / 3", "3.34", "corrected", "10/3"),
+        ("answer = 10 / 3", "3.34", "corrected", "3.33"),
         ("answer = 1 / 5", "0", "corrected", "0.2"),
         ("answer = 1 / 3", "33.3%", "checked", "33.3%"),
         ("answer = 100 / 4", "25%", "checked", "25%"),
@@ -107,7 +107,7 @@ def test_reads_equations_as_models_write_them(lines, expected):
         ("answer_1 = 2 * 60 | answer_2 = 2 * 40", "120, 90", "corrected", "120, 80"),
         ("answer = 2 * 60", "120, 80", "unchecked", "120, 80"),
         ("answer = 7 * 12", "Tom", "unchecked", "Tom"),
-        ("answer = 7 / 2", "3:30 pm", "unchecked", "3:30 pm"),
+        ("answer = 7 / 2", "3:30 pm", "checked", "3:30 pm"),
         ("answer = 7 * 12", "Yes, 5 are left", "unchecked", "Yes, 5 are left"),
         ("answer = 7 * 12", "2x + 1", "unchecked", "2x + 1"),
         ("apples = 4 | answer = 5 apples + apples", "9", "checked", "9"),
@@ -124,11 +124,11 @@ def test_reads_equations_as_models_write_them(lines, expected):
         ("answer = 90 / 40", "3 buses", "unchecked", "3 buses"),
         ("answer = 113 / 120", "1", "unchecked", "1"),
         ("answer = 2 / 3", "67%", "unchecked", "67%"),
-        ("answer = 90 / 40", "4 buses", "corrected", "2.25"),
+        ("answer = 90 / 40", "4 buses", "corrected", "2.25 buses"),
         ("answer = ceil(90 / 40)", "3 buses", "checked", "3 buses"),
         ("answer_1 = 2 * 4 | answer_2 = 90 / 40", "8, 3", "unchecked", "8, 3"),
         ("answer = 3 - 5", "a loss of 2", "unchecked", "a loss of 2"),
-        ("answer = 8 / 10", "八折", "unchecked", "八折"),
+        ("answer = 8 / 10", "八折", "checked", "八折"),
         ("answer = 3 * 0.3333333333333333", "1", "checked", "1"),
         ("answer = 0.1 * 3", "0.30000000000000004", "checked", "0.30000000000000004"),
         ("answer = 10^15 + 1", "1000000000000000", "corrected", "1000000000000001"),
@@ -142,11 +142,11 @@ def test_status_and_answer(lines, stated, status, answer):
 @pytest.mark.parametrize(
     ("lines", "reason"),
     [
-        ([], "no equations"),
+        ([], "No calculation"),
         (["total = 7 * 12"], "defines `answer`"),
-        (["answer = 84"], "only restate"),
-        (["x = 84", "answer = x"], "only restate"),
-        (["x = 7 * 11", "answer = 84"], "only restate"),
+        (["answer = 84"], "only stated"),
+        (["x = 84", "answer = x"], "only stated"),
+        (["x = 7 * 11", "answer = 84"], "only stated"),
         (["answer = price * 2"], "nothing fixes `price`"),
         (["x + y = 1", "x + y = 2", "answer = x"], "contradicts"),
         (["3 * 4 = 13", "answer = 13 + 5"], "not equal"),
@@ -165,7 +165,7 @@ def test_status_and_answer(lines, stated, status, answer):
         (["answer = 1 + 1", *["= 2" * 150] * 2], "past 500"),
         (["\ufdfa" * 500], "longer than 500"),
         (["answer = len('apple')"], "`len` is not allowed"),
-        (["answer = 2 sin(x)"], "`sin` is not allowed"),
+        (["answer = 2 sinh(x)"], "`sinh` is not allowed"),
         (["answer = sqrt(4, 9)"], "2 arguments"),
         (["answer = (1 + 2"], "ends too early"),
         (["answer = " + "(" * 31 + "1+1" + ")" * 31], "nested more than 30"),
@@ -176,7 +176,7 @@ def test_status_and_answer(lines, stated, status, answer):
 def test_faulty_equations_leave_the_answer_with_a_reason(lines, reason):
     check = check_answer(lines, "84")
     assert (check.status, check.answer, check.computed) == ("unchecked", "84", None)
-    assert reason in check.reason
+    assert reason in f"{check.reason} {check.fault}"
 
 
 @pytest.mark.parametrize("line", ["2/3 ÷ 1/6", "2/3÷1/6", r"2/3 \div 1/6", "2/3 / 1/6", "1 ÷ ¼", "1/¼", "24/3/2"])

@@ -31,7 +31,7 @@ def test_hostile_equations_are_refused_in_any_thread():
         checks = pool.map(lambda line: check_answer([line], "84"), HOSTILE)
     for (line, reason), check in zip(HOSTILE.items(), checks, strict=True):
         assert (check.status, check.answer) == ("unchecked", "84"), line
-        assert reason in check.reason, line
+        assert reason in f"{check.reason} {check.fault}", line
 
 
 @pytest.mark.slow
@@ -39,14 +39,14 @@ def test_endless_solving_is_stopped_in_a_thread_and_others_carry_on():
     systems = [["x^3999 + x^7 = 4", "answer = x"], ["x^2 = 49", "x > 0", "answer = x"]]
     with ThreadPoolExecutor(2) as pool:
         endless, quadratic = pool.map(lambda lines: check_answer(lines, "7"), systems)
-    assert (endless.status, endless.reason) == ("unchecked", "Solving took more than 2 seconds.")
+    assert (endless.status, endless.reason) == ("unchecked", "It is too hard to check exactly within 2 seconds.")
     assert quadratic.status == "checked"
     assert check_answer(["x^2 = 64", "x > 0", "answer = x"], "7").answer == "8"
 
 
 def test_the_time_limit_also_holds_without_sympy(monkeypatch):
     monkeypatch.setattr(limits, "SECONDS", 0)
-    assert "took more than" in check_answer(["answer = 7 * 12"], "84").reason
+    assert "within 2 seconds" in check_answer(["answer = 7 * 12"], "84").reason
 
 
 def test_program_text_is_not_run(tmp_path, monkeypatch):
@@ -81,5 +81,5 @@ def test_any_text_gets_a_status_and_a_one_line_reason():
         check = check_answer(lines, stated)
         statuses.add(check.status)
         assert check.reason.isprintable(), lines
-        assert check.answer == (check.computed if check.status == "corrected" else stated), lines
+        assert (check.answer != stated) == (check.status == "corrected"), lines
     assert statuses == {"checked", "corrected", "unchecked"}

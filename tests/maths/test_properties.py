@@ -6,7 +6,8 @@ from fractions import Fraction
 
 import pytest
 
-from kemrp.maths.exact_check import check_answer, same_answer, solve_equations
+from kemrp.maths.answers.comparison import same_answer
+from kemrp.maths.exact_check import check_answer, solve_equations
 
 OPERATORS = [
     (operator.add, 1, ["+", " + ", "＋"]),

@@ -22,6 +22,9 @@ def compare(
         Path | None, typer.Option("--out", help="A folder for the report: HTML, Markdown, CSV and SVG.")
     ] = None,
     paper: Annotated[bool, typer.Option("--paper", help="Add the figures that the paper reports.")] = False,
+    regrade: Annotated[
+        bool, typer.Option("--regrade", help="Check and grade the stored replies by today's rules. No run is changed.")
+    ] = False,
 ) -> None:
     """Compare runs: accuracy, cost, and whether a difference is real.
 
@@ -31,7 +34,7 @@ def compare(
 
     # A comma inside brackets belongs to a run's name.
     baselines = [name.strip() for given in baseline or [] for name in re.split(r",(?![^(]*\))", given) if name.strip()]
-    compared = comparison.compare(runs, baselines)
+    compared = comparison.compare(runs, baselines, regrade)
     tables = sections.sections(compared, paper)
     say(report.as_text(tables))
     for note in compared.notes:

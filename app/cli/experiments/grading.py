@@ -1,6 +1,7 @@
 """`kemrp grade`."""
 
 import json
+from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
@@ -21,6 +22,8 @@ def grade(
     """
     from kemrp.evals.data.answer_files import grade_file
 
-    verdicts = grade_file(file)
-    say("\n".join(json.dumps({"id": identifier, "correct": correct}) for identifier, correct in verdicts))
-    say(f"{sum(correct for _, correct in verdicts):,} of {len(verdicts):,} are right.", err=True)
+    rows = [{"id": name, "correct": each.verdict == "same", **each.model_dump()} for name, each in grade_file(file)]
+    say("\n".join(json.dumps(row, ensure_ascii=False) for row in rows))
+    counts = Counter(row["verdict"] for row in rows)
+    unsure = f" A person should look at the {counts['unsure']:,} marked unsure." if counts["unsure"] else ""
+    say(f"{counts['same']:,} of {len(rows):,} are right.{unsure}", err=True)

@@ -1,0 +1,34 @@
+"""`kemrp.compare_answers`."""
+
+import json
+import random
+from pathlib import Path
+
+import pytest
+
+from kemrp import compare_answers
+
+CASES = [json.loads(line) for line in (Path(__file__).parents[1] / "cases/answers.jsonl").read_bytes().splitlines()]
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case['id']} {case['kind']}")
+def test_each_case_gets_its_verdict(case):
+    found = compare_answers(case["answer"], case["gold"], problem=case.get("problem", ""))
+    assert found.verdict in ({"unsure", "different"} if case["verdict"] == "unsure" else {case["verdict"]})
+    assert found.reason
+
+
+def test_a_quantity_equals_itself_in_a_smaller_unit_and_no_other_amount():
+    units = [
+        ("km", "m", 1000),
+        ("hours", "minutes", 60),
+        ("dollars", "cents", 100),
+        ("千克", "克", 1000),
+        ("元", "角", 10),
+    ]
+    generator = random.Random(0)
+    for _ in range(100):
+        (large, small, factor), amount = generator.choice(units), generator.randint(2, 500)
+        gold = f"{amount} {large}"
+        assert compare_answers(f"{amount * factor} {small}", gold).verdict == "same", gold
+        assert compare_answers(f"{amount} {small}", gold).verdict == "different", gold
