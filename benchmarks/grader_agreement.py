@@ -32,7 +32,7 @@ def verdicts(row: Result) -> dict[str, bool]:
     golds = [as_latex(text) for text in (gold, options.get(gold)) if text]
     given = {"answer": as_latex(answer), "reply": parse(row.replies[-1])}
     theirs = {name: any(verify(each, parsed) for each in golds) for name, parsed in given.items()}
-    return {"ours": grade(answer, gold, options), "recorded": row.correct, **theirs}
+    return {"ours": grade(answer, gold, options, row.problem), "recorded": row.correct, **theirs}
 
 
 def main() -> None:

@@ -55,7 +55,7 @@ _COMPARING = {
     "same": ("Read as {}, the two are the same.", "按{}比较，两者相同。"),
     "different": ("Read as {}, the two differ.", "按{}比较，两者不同。"),
     "other_kind": (
-        "The answer is {}, and the right one is {} that differs from it.",
+        "They differ: the answer is {}, and the right one is {}.",
         "答案是{}，正确答案是与它不同的{}。",
     ),
     "unsure": ("A person should decide whether these two mean the same.", "两者意思是否相同，需要人来判断。"),

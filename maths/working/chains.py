@@ -103,6 +103,7 @@ def chains_in(steps: Sequence[str], problem: str = "") -> list[Chain]:
     lines = [in_symbols(step) for step in steps]
     variables = _lone_letters("\n".join([in_symbols(problem), *lines]))
     chains: list[Chain] = []
+    has_decimal_commas = any(re.search(r"\d,\d\d?(?![\d,])", line) for line in lines)
     unfinished, subject = None, ""
     for number, (step, line) in enumerate(zip(steps, lines, strict=True)):
         name, equals, rest = line.partition("=")
@@ -113,13 +114,15 @@ def chains_in(steps: Sequence[str], problem: str = "") -> list[Chain]:
         sure = not (
             mixes_units(units) or _UNKNOWN_SYMBOL.search(step) or _CLOCK.search(line) or _NOT_A_CLAIM.search(line)
         )
+        sure = sure and not (has_decimal_commas and re.search(r"\d,\d{3}", line))
         if _adds_unlike_units(line):
             line = ""
         division = _DIVISION_WITH_REMAINDER.search(line)
         line = _DIVISION_WITH_REMAINDER.sub(r"\1(\3+\4/\2)", line)
         found = list(_chains(_without_words(_tokens(line, variables)), number, sure, unfinished if goes_on else None))
+        supposes = bool(_SUPPOSES.search(line))
         for chain, _ in found:
-            chain.supposed = chain.supposed or bool(_SUPPOSES.search(line))
+            chain.supposed = chain.supposed or supposes
             if division and chain.sides[-1].text == f"({division[3]}+{division[4]}/{division[2]})":
                 chain.divisor = int(division[2])
             if any(_are_unequal_numbers(*pair) for pair in pairwise(chain.sides)):  # Its sign means something else.
@@ -203,6 +206,7 @@ def _without_words(tokens: list[_Token]) -> list[_Token]:
         goes_on = end == len(tokens) or tokens[end].kind in ("operator", "relation") or tokens[end].word in ")]"
         if words and goes_on:
             has_numbers = any(token.kind == "number" for token in tokens[position:end]) and len(words) > 1
+            has_numbers = has_numbers or bool(re.search(r"[a-z]{4}\d", words[-1]))
             # In `a = 5 for Ann and Bob's share = 7`, the words may begin another statement.
             is_result = re.search(r"=[^-+*=]*$", "".join(token.word for token in kept[-8:]))
             restarts = (
@@ -287,7 +291,7 @@ def _starts_cleanly(tokens: Sequence[_Token], start: int) -> bool:
     words = []
     for token in reversed(tokens[max(0, start - _MOST_WORDS) : start]):
         if token.kind != "word" or _NEW_CLAUSE.fullmatch(token.word):
-            if token.kind in (*_VALUES, "operator") or token.word in ("...", "|", "~", "{", "}", "!"):
+            if token.kind in (*_VALUES, "operator") or token.word in ("...", "|", "~", "{", "}", "!", "#", "@"):
                 return False
             break
         words.append(token.word)
@@ -308,7 +312,7 @@ def _ends_cleanly(tokens: Sequence[_Token], end: int) -> bool:
 
 def _side(tokens: Sequence[_Token], step: int, sure: bool, after_words: bool) -> Side | None:
     text = "".join(token.text for token in tokens).strip().replace("[", "(").replace("]", ")")
-    text = re.sub(r"(?: ?\()+$", "", text)  # A remark opens.
+    text = text.rstrip(" (")  # A remark opens.
     if text.count("(") != text.count(")"):
         text, sure = re.sub(r"^\(" if text.count("(") > text.count(")") else r"\)$", "", text), False
     if text.startswith("+") or (after_words and text.startswith("- ")):
@@ -317,6 +321,6 @@ def _side(tokens: Sequence[_Token], step: int, sure: bool, after_words: bool) ->
         return None
     if (value := value_of(formula.sides[0])) is None and not formula.names:
         return None
-    is_doubtful = re.search(r"\d \(|% ?\d", text) or _EQUATION_NUMBER.search(text)
+    is_doubtful = re.search(r"\d \(|% ?\d|^[a-z]\([\d.]+\)$", text) or _EQUATION_NUMBER.search(text)
     units = () if any(token.units for token in tokens[:-1]) else tokens[-1].units
     return Side(text, formula.sides[0], value, step, sure and not is_doubtful, units)

@@ -19,6 +19,7 @@ _OTHER_READINGS: tuple[Doubt, ...] = ("mixed", "percent", "3.14", "22/7")
 _FRACTION_AS_OPERAND = re.compile(r"(?<=[/^] )\d+ ?/ ?\d+(?!\.?\d)|(?<=/)\d+/\d+(?!\.?\d)")
 _TWO_FRACTIONS = re.compile(r"(?<![\d.])(\d++ ?/ ?\d++) ?/ ?(\d++ ?/ ?\d++)(?!\.\d)")
 _SHARE = re.compile(r"\(?\d+ ?/ ?\d+\)?|[\d.]+ ?%")
+_SCALES = {"thousand": 10**3, "万": 10**4, "million": 10**6}
 _MOST_NUMBERS = 8
 
 
@@ -37,7 +38,7 @@ def judge(left: Side, sign: str, right: Side, context: str) -> StepVerdict:
     if sign not in ("=", ROUGHLY):
         return "right" if satisfies(left.value, sign, right.value) else "unread"
     if carries_on(left, right) or any(
-        is_written_as(value, other, sign)
+        is_written_as(value, other, sign) and not _is_too_rough(value, other, sign)
         for one, other in ((left, right), (right, left))
         for value in (*readings(one), *_as_percent(one, other))
     ):
@@ -80,6 +81,11 @@ def is_written_as(value: Fraction, side: Side, sign: str = "=") -> bool:
     return is_float or round_to(value, side.tree.step) == side.value
 
 
+def _is_too_rough(value: Fraction, side: Side, sign: str) -> bool:
+    """`0.5 * 0.5 = 0.3` is more likely a slip than a rounding to one digit."""
+    return sign == "=" and len(side.text.strip("-0.")) == 1 and not close(value, side.value or Fraction(0))
+
+
 def carries_on(left: Side, right: Side) -> bool:
     """In `3 + 4 = 7 * 2`, the writer goes on from the result."""
     start = re.match(r"(\d*\.?\d+|\(\d+/\d+\))(?= ?[-+*/])", right.text)
@@ -94,6 +100,8 @@ def _is_loose(left: Side, right: Side, context: str) -> bool:
     value, written = left.value or Fraction(0), right.value or Fraction(0)
     if isinstance(left.tree, Number) and "%" not in left.text:  # A label, or a condition on what follows.
         return True
+    if re.fullmatch(r"[\d.]+ ?%", left.text) and is_calculation(right) and right.text.strip("()") != str(written):
+        return True  # `1% = 48 / 96` gives the amount that 1% stands for.
     if _SHARE.fullmatch(left.text) and (value < 1 or "%" in left.text) and written > 1:  # `1/4 = 20 pupils`
         return True
     if abs(value - written) <= _slack(left) + _slack(right):
@@ -101,6 +109,7 @@ def _is_loose(left: Side, right: Side, context: str) -> bool:
     units = units_in(context)
     factors = {one.size / other.size for one in units for other in units if one.kind == other.kind}
     factors |= {Fraction(100), Fraction(1, 100)} if "%" in left.text + right.text else set()
+    factors |= {Fraction(size) for word, size in _SCALES.items() if word in context}
     return any(_is_near(value * factor, right) for factor in {Fraction(1), *factors})
 
 
@@ -130,9 +139,8 @@ def may_be_miswritten(side: Side, result: Side, known: set[Fraction], unused: se
     spans = [(first.start(), last.end()) for first, last in itertools.combinations(numbers, 2)]
     variants = [f"-({text})", f"1/({text})", re.sub(r"[()]", " ", text)]
     variants += [f"{text[:start]}({text[start:end]}){text[end:]}" for start, end in spans]
-    for sign in list(re.finditer(r"[-+*/]", text))[
-        : _MOST_NUMBERS * (len(numbers) <= 3)
-    ]:  # In a long sum, one would fit.
+    signs = list(re.finditer(r"[-+*/]", text)) if len(numbers) <= 3 else []  # In a long sum, one would fit by chance.
+    for sign in signs[:_MOST_NUMBERS]:
         variants += [text[: sign.start()] + other + text[sign.end() :] for other in "+-*/"]
     variants += [f"({text}){sign}({number})" for number in sorted(unused)[:_MOST_NUMBERS] for sign in "+-*/"]
     for found in numbers:

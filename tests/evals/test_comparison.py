@@ -49,6 +49,16 @@ def two_sets(tmp_path):
     return tmp_path / "runs"
 
 
+def test_stored_replies_are_graded_again_without_changing_the_run(tmp_path):
+    passed_once = {"gold": "x < 5", "answer": "x > 5", "correct": True, "replies": ["The answer is x > 5"]}
+    failed_once = {"gold": "1.5 km", "answer": "1500 m", "correct": False, "replies": ["The answer is 1500 m"]}
+    stored = save_run(tmp_path, "cot", [passed_once, failed_once, failed_once]) / "results.jsonl"
+    before = stored.read_bytes()
+    assert table(compare([tmp_path]), "accuracy", "right") == [(1,)]
+    assert table(compare([tmp_path], regrade=True), "accuracy", "right") == [(2,)]
+    assert stored.read_bytes() == before
+
+
 def test_each_data_set_has_its_rows_and_they_are_pooled(two_sets):
     compared = compare([two_sets])
     assert table(compared, "accuracy", "data", "method", "problems", "right") == [

@@ -1,4 +1,4 @@
-"""`kemrp.compare_answers`."""
+"""The comparison of typed answers."""
 
 import json
 import random
@@ -7,13 +7,16 @@ from pathlib import Path
 import pytest
 
 from kemrp import compare_answers
+from kemrp.maths.answers.grading import compare, final_answer
 
 CASES = [json.loads(line) for line in (Path(__file__).parents[1] / "cases/answers.jsonl").read_bytes().splitlines()]
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case['id']} {case['kind']}")
 def test_each_case_gets_its_verdict(case):
-    found = compare_answers(case["answer"], case["gold"], problem=case.get("problem", ""))
+    problem, options = case.get("problem", ""), case.get("options", {})
+    answer = case.get("answer") or final_answer(case["reply"])
+    found = compare(answer, case["gold"], options) if options else compare_answers(answer, case["gold"], problem)
     assert found.verdict in ({"unsure", "different"} if case["verdict"] == "unsure" else {case["verdict"]})
     assert found.reason
 

@@ -89,6 +89,12 @@ def test_an_answer_key_is_compared_and_never_shown_to_the_model(solve, server):
     assert "31415" not in str([request["body"] for request in server.requests])
 
 
+def test_a_key_that_cannot_be_compared_is_not_called_wrong(solve):
+    write_table("in.csv", ["problem", "answer"], [[SUMS[0], "三班"]])
+    solve("--file", "in.csv", "--out", "out.csv")
+    assert column("out.csv", "matches") == ["unsure"]
+
+
 def test_an_empty_balance_stops_the_run_and_keeps_what_was_solved(solve, server):
     Path("in.txt").write_text(f"{SUMS[0]}\nWe are broke.\n{SUMS[1]}")
     code, _, err = solve("--file", "in.txt", "--out", "out.csv")
