@@ -1,8 +1,9 @@
 """The local model's start, memory and speed, each time beside a reference from the same run. Use an idle machine.
 
-    python benchmarks/local_model.py start worksheet server --llama-server PROGRAM [--data-dir DIR]
+    python benchmarks/local_model.py start worksheet server [--llama-server PROGRAM] [--data-dir DIR]
 
 `start` makes the 4-bit copy again in a folder of its own, from weights that an earlier run downloaded.
+`server` sets KEMRP beside llama.cpp's server with its default settings: the one inside xllamacpp, or else PROGRAM.
 """
 
 import argparse
@@ -45,6 +46,13 @@ find_weights({DEFAULT_MODEL!r})
 print(time.perf_counter() - began, flush=True)
 kemrp.Solver({MODEL!r}).solve(sys.argv[1], config={{"callbacks": [Stop()]}})
 """
+BUNDLED_SERVER = """
+import sys, threading, xllamacpp
+options = xllamacpp.CommonParams()
+options.model.path, options.port, options.n_ctx = sys.argv[2], int(sys.argv[4]), int(sys.argv[6])
+server = xllamacpp.Server(options)
+threading.Event().wait()
+"""
 
 
 def run(*arguments: object, **environment: str) -> tuple[float, float, str]:
@@ -81,12 +89,13 @@ def worksheet(problems: list[str]) -> None:
             print(f"{len(problems)} problems {label}: {taken:.0f} s; {tokens} reply tokens; {peak:.2f} GB", flush=True)
 
 
-def beside_server(problems: list[str], program: str) -> None:
+def beside_server(problems: list[str], program: str | None) -> None:
     """The two take turns, so that both meet the same changes in the machine's speed."""
     chat = LocalChat(DEFAULT_MODEL)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    command = [program, "-m", find_weights(DEFAULT_MODEL).path, "--port", str(port), "-c", "4096"]
+    command = [program] if program else [sys.executable, "-c", BUNDLED_SERVER]
+    command += ["-m", str(find_weights(DEFAULT_MODEL).path), "--port", str(port), "-c", "4096"]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as server:
         try:
             client = httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=900, trust_env=False)
@@ -117,7 +126,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=["start", "worksheet", "server"])
     parser.add_argument("--data-dir", type=Path)
-    parser.add_argument("--llama-server", default="llama-server", metavar="PROGRAM")
+    parser.add_argument("--llama-server", metavar="PROGRAM")
     arguments = parser.parse_args()
     sample = random.Random(0).sample(load_dataset("math23k", "valid", arguments.data_dir), 16)
     problems = [problem.question for problem in sample]

@@ -75,7 +75,7 @@ class Result:
 
 def numbers_written(text: str) -> set[Fraction]:
     """Each number in digits or words. A percent or a fraction also counts as its value."""
-    text = with_digits(in_symbols(text))
+    text = re.sub(r"[A-Za-z][A-Za-z -]*", lambda words: with_digits(words[0]), with_digits(in_symbols(text)))
     pieces = [*re.findall(NUMBER, text), *re.findall(r"(?<![\d.])(?:\d{1,9}/\d{1,9}|[\d.]{1,9} ?%)", text)]
     return {value for piece in pieces if (value := calculate(piece.replace(",", ""))) is not None}
 
