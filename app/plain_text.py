@@ -12,6 +12,12 @@ _CHINESE = {
     "Second opinion": "独立复核",
     "agrees": "一致",
     "disagrees": "不一致",
+    "Confidence": "可信度",
+    "Other answers": "其他答案",
+    "It has: {}": "它的算法：{}",
+    "We have: {}": "本解的算法：{}",
+    "Route": "解题路线",
+    "A solved problem was shown": "已提供给模型的例题",
     "Steps": "步骤",
     "Mended steps": "更正后的步骤",
     "Equations": "方程",
@@ -34,17 +40,28 @@ def solution_text(solution: Solution) -> str:
         agreement = _word(solution.language, "agrees" if opinion.agrees else "disagrees")
         verdict.append(f"{_word(solution.language, 'Second opinion')}: {opinion.answer} ({agreement})")
     links = (f" —[{_relation(solution.language, link.relation)}]→ {link.tail}" for link in solution.links)
+    language = solution.language
     return _joined(
-        _section(
-            solution.language, f"{_word(solution.language, 'Answer')}: {solution.answer} ({solution.status})", verdict
-        ),
+        _section(language, f"{_word(language, 'Confidence')}: {solution.confidence}", [solution.confidence_reason]),
+        _section(language, f"{_word(language, 'Answer')}: {solution.answer} ({solution.status})", verdict),
+        _section(language, "Other answers", rival_lines(solution)),
         _section(solution.language, "Steps", [solution.analyze]),
         _section(solution.language, "Mended steps", mended_steps(solution.steps)),
         _section(solution.language, "Equations", solution.equations),
+        _section(language, "Route", [" → ".join(solution.route)]),
         *_graph_sections(solution),
         _section(solution.language, "The model's path", ["".join([*solution.path[:1], *links]), solution.interpret]),
         *_closing_sections(solution),
     )
+
+
+def rival_lines(solution: Solution) -> list[str]:
+    """Each rival of an unsure answer, with the steps where the two part."""
+    lines = []
+    for rival in solution.rivals if solution.confidence == "unsure" else []:
+        steps = (("It has: {}", rival.its_step), ("We have: {}", rival.our_step))
+        lines += [rival.answer, *(f"  {_word(solution.language, label).format(step)}" for label, step in steps if step)]
+    return lines
 
 
 def mended_steps(steps: Sequence[Step]) -> list[str]:
@@ -78,6 +95,9 @@ def _graph_sections(findings: Findings) -> list[str]:
         concepts.append(f"+ {', '.join(rest)}")
     return [
         _section(findings.language, "Concepts (* shown to the model)", concepts),
+        _section(
+            findings.language, "A solved problem was shown", [findings.similar.problem] if findings.similar else []
+        ),
         _section(findings.language, "Paths in the graph", map(" → ".join, findings.paths)),
     ]
 

@@ -7,20 +7,32 @@ from decimal import Decimal
 from pathlib import Path
 
 from kemrp.core.io.tables import write_table
-from kemrp.pages.rendering import key_concepts
-from kemrp.plain_text import mended_steps
+from kemrp.plain_text import mended_steps, rival_lines
 from kemrp.traces.spans import Trace
 
-_COLUMNS = ("id", "problem", "answer", "status", "expected", "matches", "concepts", "steps", "equations", "note")
+_COLUMNS = (
+    "id",
+    "problem",
+    "answer",
+    "confidence",
+    "status",
+    "expected",
+    "matches",
+    "concepts",
+    "steps",
+    "equations",
+    "note",
+)
 _MATCHES: dict[str | None, str] = {"same": "yes", "different": "no", "unsure": "unsure"}
 _LONGEST_CELL = 16_000
 """Excel takes 32,767 characters, and some are written as several."""
 
 
 def write_answers(path: Path, traces: Sequence[Trace]) -> None:
-    keyed = any(trace.expected for trace in traces)
-    columns = [name for name in _COLUMNS if keyed or name not in ("expected", "matches")]
     rows = [_cells(trace) for trace in traces]
+    keyed, voted = (any(row.get(name) for row in rows) for name in ("expected", "confidence"))
+    wanted = {"expected": keyed, "matches": keyed, "confidence": voted}
+    columns = [name for name in _COLUMNS if wanted.get(name, True)]
     if path.suffix.lower() != ".xlsx":
         if any(re.fullmatch(r"\d\d?[/:]\d+", str(row.get("answer"))) for row in rows):
             logging.getLogger("kemrp").warning("Excel reads 3/4 in a CSV file as a date. An .xlsx file keeps it.")
@@ -44,12 +56,18 @@ def _cells(trace: Trace) -> dict[str, object]:
         doubt = f"A second opinion gave {opinion.answer}." if opinion and not opinion.agrees else ""
         cells |= {
             "answer": solution.answer,
+            "confidence": solution.confidence,
             "status": solution.status,
             "matches": _MATCHES.get(trace.agreement),
-            "concepts": " | ".join(key_concepts(solution)),
+            "concepts": " | ".join(solution.key_concepts),
             "steps": "\n".join([solution.analyze, *(f"Mended: {step}" for step in mended_steps(solution.steps))]),
             "equations": "\n".join(solution.equations),
-            "note": f"{solution.status_reason} {doubt}".strip(),
+            "note": "\n".join(
+                filter(
+                    None,
+                    [solution.confidence_reason, *rival_lines(solution), f"{solution.status_reason} {doubt}".strip()],
+                )
+            ),
         }
     return {name: _fitted(text or "") for name, text in cells.items()}
 

@@ -12,6 +12,7 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, PydanticBaseSetti
 
 from kemrp.core.errors import InputError
 
+MOST_SAMPLES = 15
 StyleName = Literal["json", "steps", "paper"]
 JsonObject = Json[dict[str, Any]] | dict[str, Any]
 # Thinking is long, and at temperature 0 it tends to loop.
@@ -37,6 +38,7 @@ class Options(BaseSettings):
     )
     repair: bool = Field(True, description="Ask once more when the equations are faulty or disagree with the answer.")
     second_opinion: bool = Field(False, description="Solve again independently, in one more call, and compare.")
+    samples: int = Field(1, ge=1, le=MOST_SAMPLES, description="Solve up to this many times, and take a vote.")
     think: bool = Field(False, description="Let the model think before it solves: slower, and better on hard problems.")
     temperature: float = Field(0.0, ge=0, lt=2, description="The model's sampling temperature.")
     max_tokens: int = Field(2048, ge=1, le=65_536, description="The most tokens that one reply may have.")
@@ -86,15 +88,16 @@ class Settings(Options):
     style: StyleName | None = Field(None, description="How a solution is asked for; by default the profile says.")
     profile: JsonObject | None = Field(None, description="Fields of the model's profile to override.")
     kg: str | None = Field(None, description="en, zh, or the path of a graph; by default the problem's language.")
+    examples: str | None = Field(None, description="A file of solved problems, of which a close one is shown.")
     embedder: str = Field(
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", description="The embedding model's hub name."
     )
     chroma_url: str | None = Field(None, description="A Chroma server that workers share, for their vectors.")
 
-    @field_validator("kg", mode="before")
+    @field_validator("kg", "examples", mode="before")
     @classmethod
-    def _path_as_text(cls, kg: object) -> object:
-        return os.fspath(kg) if isinstance(kg, os.PathLike) else kg
+    def _path_as_text(cls, path: object) -> object:
+        return os.fspath(path) if isinstance(path, os.PathLike) else path
 
     @property
     def profile_overrides(self) -> dict[str, Any]:

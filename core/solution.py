@@ -3,8 +3,9 @@
 from pydantic import BaseModel, Field
 
 from kemrp.core.language import Language
-from kemrp.core.verdicts import Status, Step
+from kemrp.core.verdicts import Confidence, Status, Step
 
+_MOST_KEY_CONCEPTS = 3
 STATUS_MEANINGS: dict[Language, dict[Status, str]] = {
     "en": {
         "checked": "The equations give this answer. That proves the arithmetic, not that the equations fit the story.",
@@ -51,6 +52,35 @@ class SecondOpinion(BaseModel):
     analyze: str
 
 
+class Vote(BaseModel):
+    """One try at the problem."""
+
+    kind: str = Field(description="How it was asked: first, independent, or with or without the graph's knowledge.")
+    answer: str = Field(description="After its own check; empty if the reply was unusable.")
+    status: Status | None
+    weight: float = Field(description="From 0 to 1: less if the check or the story casts doubt on it.")
+    agrees: bool = Field(description="Whether its answer is the one that won.")
+    analyze: str
+
+
+class Rival(BaseModel):
+    """An answer that lost the vote."""
+
+    answer: str
+    tries: int
+    our_step: str = Field(description="The winner's first step with a result that the rival does not have.")
+    its_step: str = Field(description="The rival's first step with a result that the winner does not have.")
+
+
+class Example(BaseModel):
+    """A solved problem from the user's library."""
+
+    problem: str
+    steps: list[str]
+    answer: str
+    equations: list[str] = []
+
+
 class Findings(BaseModel):
     """The concepts and paths found for a problem."""
 
@@ -63,6 +93,7 @@ class Findings(BaseModel):
     rounds: list[Round] = []
     concepts: list[str] = Field([], description="The concepts found, best first.")
     shown: list[str] = Field([], description="Those of them that are sure enough to be shown to the model.")
+    similar: Example | None = Field(None, description="The solved problem that is shown too, if one is close.")
     rules: dict[str, str] = Field({}, description="The rule of each concept that has one.")
     why: dict[str, str] = Field({}, description="What led to each concept.")
     head: str | None = None
@@ -82,9 +113,21 @@ class Solution(Findings):
     status_reason: str = Field("", description="Why the answer is corrected or unchecked.")
     analyze: str = Field("", description="The steps.")
     steps: list[Step] = Field([], description="Each line of `analyze`, with its exact verdict.")
+    route: list[str] = Field([], description="The concepts of `steps`, in order. `edges` has the edges among them.")
     interpret: str = Field("", description="What the concepts mean in this problem.")
     equations: list[str] = []
     path: list[str] = Field([], description="The chain of concepts that the model says it used.")
     links: list[Link] = Field([], description="Each step of `path`, as an edge of the graph or the model's own.")
     repaired: bool = Field(False, description="Whether the model was asked again, and its second reply was used.")
     second_opinion: SecondOpinion | None = None
+    confidence: Confidence | None = Field(None, description="How far the tries agree; None with one sample.")
+    confidence_reason: str = ""
+    votes: list[Vote] = []
+    rivals: list[Rival] = Field([], description="The other answers, strongest first.")
+
+    @property
+    def key_concepts(self) -> list[str]:
+        """What to point a pupil to: the concepts that the problem points to and the steps use."""
+        used = self.route or [name for name in self.path if name in self.rules]
+        both = [name for name in self.concepts if name in used]
+        return list(dict.fromkeys(both or self.shown or used or self.path))[:_MOST_KEY_CONCEPTS]

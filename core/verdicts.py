@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 
 Status = Literal["checked", "corrected", "unchecked"]
 StepVerdict = Literal["right", "wrong", "unread"]
+Confidence = Literal["confirmed", "likely", "unsure"]
 Sameness = Literal["same", "different", "unsure"]
 
 
@@ -16,6 +17,7 @@ class Step(BaseModel):
     verdict: StepVerdict = Field(description="unread: it has no calculation, or one that could not be read for sure.")
     right_value: str | None = Field(default=None, description="For a wrong step, what it should have given.")
     mended: str | None = Field(default=None, description="Its calculation, if a slip here or earlier changes it.")
+    concept: str | None = Field(default=None, description="In a solution, the graph's concept that it uses.")
 
 
 class CheckedWorking(BaseModel):

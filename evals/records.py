@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field, ValidationError
 from kemrp.core.errors import InputError
 from kemrp.core.io.files import read_text
 from kemrp.core.language import Language
-from kemrp.core.solution import Link, SecondOpinion
-from kemrp.core.verdicts import Sameness, Status
+from kemrp.core.solution import Link, SecondOpinion, Vote
+from kemrp.core.verdicts import Confidence, Sameness, Status
 from kemrp.maths.answers.grading import compare
 
 FORMAT = 1
@@ -56,11 +56,14 @@ class Result(BaseModel):
     stated_answer: str = Field(default="", description="The model's own answer, before the check.")
     repaired: bool = False
     second_opinion: SecondOpinion | None = None
-    replies: list[str] = Field(default=[], description="The raw text of each reply that solves the problem, in order.")
+    confidence: Confidence | None = None
+    votes: list[Vote] = []
+    replies: list[str] = Field(default=[], description="The raw text of each reply that solves or repairs, in order.")
     cut_off: list[int] = Field(default=[], description="The positions in `replies`, from 0, of those cut off.")
     equations: list[str] = []
     concepts: list[str] = []
     shown: list[str] = Field(default=[], description="The concepts that the model was shown.")
+    similar: str | None = Field(default=None, description="The library's problem that it was shown.")
     paths: list[list[str]] = Field(default=[], description="The paths that the search found.")
     path: list[str] = Field(default=[], description="The chain of concepts that the model says it used.")
     links: list[Link] = []

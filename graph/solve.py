@@ -5,15 +5,16 @@ from typing import Any, Literal
 from langgraph.graph import END, StateGraph
 from langgraph.runtime import Runtime
 
+from kemrp.core.settings import MOST_SAMPLES
 from kemrp.graph.concepts import add_concept_nodes
 from kemrp.graph.steps import Builder, add_nodes, toolkit_of
 from kemrp.nodes.check import check
 from kemrp.nodes.reason import reason
-from kemrp.nodes.second_opinion import second_opinion
 from kemrp.nodes.state import Input, Output, State
+from kemrp.nodes.voting.vote import second_opinion, tries_wanted, vote
 
-MOST_STEPS = 25
-"""Above what the longest run takes: ten rounds, a repair and a second opinion."""
+MOST_STEPS = 25 + MOST_SAMPLES
+"""Above what the longest run takes: ten rounds, a repair, every sample and a second opinion."""
 
 
 def solve_workflow(context: type) -> Builder:
@@ -25,13 +26,18 @@ def solve_workflow(context: type) -> Builder:
 
 def add_solving_nodes(builder: Builder) -> None:
     """They begin at `reason`, and end the workflow."""
-    add_nodes(builder, reason, check, second_opinion)
+    add_nodes(builder, reason, check, vote, second_opinion)
     builder.add_edge("reason", "check")
     builder.add_conditional_edges("check", after_check)
+    builder.add_conditional_edges("vote", after_vote)
     builder.add_edge("second_opinion", END)
 
 
-def after_check(state: State, runtime: Runtime[Any]) -> Literal["reason", "second_opinion", "__end__"]:
-    if state["fault"]:
-        return "reason"
+def after_check(state: State, runtime: Runtime[Any]) -> Literal["reason", "vote", "second_opinion", "__end__"]:
+    return "reason" if state["fault"] else after_vote(state, runtime)
+
+
+def after_vote(state: State, runtime: Runtime[Any]) -> Literal["vote", "second_opinion", "__end__"]:
+    if tries_wanted(state, toolkit_of(runtime).options.samples):
+        return "vote"
     return "second_opinion" if toolkit_of(runtime).options.second_opinion else "__end__"

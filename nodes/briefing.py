@@ -1,13 +1,16 @@
 """What the model is shown of the graph."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from kemrp.core.language import Language
+from kemrp.core.solution import Example
 from kemrp.kg.concepts import Concept, ConceptGraph
 from kemrp.kg.retrieval.retriever import Retriever
 from kemrp.nodes.state import State
 
 _MOST_SHOWN = 3
+_SOLVED_PROBLEM = {"en": ("A similar problem", "Answer:"), "zh": ("类似的题", "答案：")}
 
 
 class Briefing(NamedTuple):
@@ -16,11 +19,28 @@ class Briefing(NamedTuple):
     concepts: Sequence[Concept] = ()
     paths: Sequence[list[str]] = ()
     example: Concept | None = None
+    similar: Example | None = None
+    """It takes the place of `example`."""
+
+    def as_notes(self, language: Language) -> dict[str, Any]:
+        """The values of the template `notes`."""
+        if not self.similar:
+            return {"concepts": self.concepts, "paths": self.paths, "example": self.example}
+        title, answer = _SOLVED_PROBLEM[language]
+        text = " ".join([self.similar.problem, *self.similar.steps, answer, self.similar.answer])
+        return {"concepts": [*self.concepts, Concept(title, rule=text)], "paths": self.paths, "example": None}
 
 
 def briefing_in(state: State, graph: ConceptGraph) -> Briefing:
     concepts = [graph.concepts.get(name, Concept(name)) for name in state["shown"]]
-    return Briefing(concepts, state["shown_paths"], graph.concepts.get(state["example"] or ""))
+    similar = Example.model_validate(state["similar"]) if state.get("similar") else None
+    return Briefing(concepts, state["shown_paths"], graph.concepts.get(state["example"] or ""), similar)
+
+
+def other_knowledge(state: State) -> State:
+    """Nothing if the first try was shown something, and otherwise the concept with the closest worked example."""
+    name = None if state["shown"] or state.get("similar") else state["spare"]
+    return State(shown=[name] if name else [], shown_paths=[], example=name, similar=None)
 
 
 def show_confident(state: State, retriever: Retriever) -> State:
@@ -45,7 +65,7 @@ def _closest_example(state: State, retriever: Retriever, names: Sequence[str]) -
 def rules_and_edges(state: State, graph: ConceptGraph) -> State:
     """The rules of every concept that the state names, and the edges among them."""
     named = (*state["concepts"], *state["shown"], *(name for path in state["paths"] for name in path), *state["path"])
-    names = [name for name in dict.fromkeys(named) if name in graph.concepts]
+    names = [name for name in dict.fromkeys((*named, *state.get("route", ()))) if name in graph.concepts]
     return {
         "rules": {name: rule for name in names if (rule := graph.concepts[name].rule)},
         "edges": [relation._asdict() for relation in graph.relations_among(names)],

@@ -2,6 +2,7 @@
 
 import threading
 from functools import cache, lru_cache
+from pathlib import Path
 
 from langchain_core.embeddings import Embeddings
 from langchain_core.language_models import BaseChatModel
@@ -11,12 +12,14 @@ from kemrp.core.language import Language
 from kemrp.core.settings import Settings
 from kemrp.kg.concepts import ConceptGraph
 from kemrp.kg.files.loading import load_graph
+from kemrp.kg.retrieval.library import Library
 from kemrp.kg.retrieval.retriever import Retriever
 from kemrp.models.chat import Chat
 from kemrp.models.embedding.embedder import HubEmbedder
 from kemrp.models.loading import load_chat
 from kemrp.models.profiles import Profile
 from kemrp.nodes.modes import mode_named
+from kemrp.problems.solved import read_solved
 
 _BUNDLED = ("en", "zh")
 _bundled_graph = cache(load_graph)
@@ -31,13 +34,14 @@ class Resources:
         embedder: Embeddings | None = None,
         graph: ConceptGraph | None = None,
     ) -> None:
-        """An object that is given takes the place of its setting. A bad mode, profile or graph fails here."""
+        """An object that is given takes the place of its setting. A bad mode, profile or file fails here."""
         mode_named(settings.mode)
         Profile().overridden(settings)
         self.settings = settings
         self._chat = None if model is None else load_chat(settings, model)
         self._embedder = embedder
         self._graph = graph or (load_graph(settings.kg) if settings.kg and settings.kg not in _BUNDLED else None)
+        self.library = Library(read_solved(Path(settings.examples))) if settings.examples else None
         self._retrievers: dict[tuple[str | None, int | None], Retriever] = {}
         self._chat_lock, self._graph_lock = threading.Lock(), threading.Lock()
 

@@ -17,5 +17,8 @@ def score_paths(state: State, toolkit: Toolkit) -> State:
         )
         alone = [name for name in dict.fromkeys((head, tail)) if not retriever.graph.neighbours(name)]
         update |= noted(state, *(f"“{name}” has no relation in the graph, so no path holds it." for name in alone))
+    if library := toolkit.resources.library:
+        similar = library.closest(state["problem"], retriever)
+        update["similar"] = similar.model_dump() if similar else None
     update |= mode.brief(state | update, retriever)
     return update | rules_and_edges(state | update, retriever.graph)

@@ -1,10 +1,12 @@
 """The workflow's state: plain JSON at every step."""
 
+from typing import Any
+
 from typing_extensions import TypedDict  # A LangGraph server cannot build schemas from `typing`'s on Python 3.11.
 
 from kemrp.core.language import Language
 from kemrp.core.solution import Usage
-from kemrp.core.verdicts import Status
+from kemrp.core.verdicts import Confidence, Status
 
 
 class Input(TypedDict):
@@ -22,6 +24,7 @@ class Output(TypedDict, total=False):
     rounds: list[dict[str, list[str]]]
     concepts: list[str]
     shown: list[str]
+    similar: dict[str, Any] | None
     rules: dict[str, str]
     why: dict[str, str]
     head: str | None
@@ -36,12 +39,17 @@ class Output(TypedDict, total=False):
     status_reason: str
     analyze: str
     steps: list[dict[str, str | None]]
+    route: list[str]
     interpret: str
     equations: list[str]
     path: list[str]
     links: list[dict[str, str | None]]
     repaired: bool
     second_opinion: dict[str, str | bool] | None
+    confidence: Confidence | None
+    confidence_reason: str
+    votes: list[dict[str, Any]]
+    rivals: list[dict[str, str | int]]
 
 
 class State(Output, total=False):
@@ -59,6 +67,8 @@ class State(Output, total=False):
     """The `text` and `finish_reason` of the model's solution, and of its repair."""
     fault: str
     """What the model is asked to repair; empty when it is not to be asked."""
+    tries: list[dict[str, Any]]
+    """For a vote: each try's `kind` and the `solution` that it gave."""
 
 
 def fresh(problem: str, language: Language, mode: str) -> State:
@@ -66,10 +76,11 @@ def fresh(problem: str, language: Language, mode: str) -> State:
     return State(
         problem=problem, language=language, mode=mode, model=None, notes=[], usage=Usage().model_dump(),
         keywords=[], rounds=[], concepts=[], scores={}, why={}, confident=[], settled=[], rules={}, edges=[],
-        head=None, tail=None, paths=[], shown=[], shown_paths=[], example=None, spare=None,
+        head=None, tail=None, paths=[], shown=[], shown_paths=[], example=None, spare=None, similar=None,
         replies=[], fault="", repaired=False, second_opinion=None,
+        tries=[], votes=[], rivals=[], confidence=None, confidence_reason="",
         answer=None, status=None, stated_answer="", status_reason="",
-        analyze="", steps=[], interpret="", equations=[], path=[], links=[],
+        analyze="", steps=[], route=[], interpret="", equations=[], path=[], links=[],
     )  # fmt: skip
 
 

@@ -60,7 +60,14 @@ class Toolkit:
         return read_reply(completion.text, question.prompt.reply, completion.cut_off)
 
     def complete(self, question: Question[Any]) -> Completion:
-        return self.resources.chat.complete(Request.under(self.options, **question.request_fields()), self.usage)
+        return self.sample(question)
+
+    def sample(self, question: Question[Any], **fields: Any) -> Completion:
+        """`fields` are those of a `Request`."""
+        return self._send(Request.under(self.options, **question.request_fields() | fields))
+
+    def _send(self, request: Request) -> Completion:
+        return self.resources.chat.complete(request, self.usage)
 
 
 def span(name: str, work: Callable[[], Result], **inputs: object) -> Result:

@@ -31,7 +31,7 @@ from kemrp.problems.typed_text import split_problems
 __all__ = ["BadRow", "Problem", "read_problems", "read_rows"]
 
 _LETTERS = "abcdefgh"
-_COLUMNS = {
+COLUMNS = {
     "problem": [
         "question",
         "problems",
@@ -145,13 +145,13 @@ def read_rows(path: str | Path, need_gold: bool = True) -> list[Problem | BadRow
 def _problem_records(path: Path, need_gold: bool) -> Iterator[Record]:
     required = ["problem", "gold"] if need_gold else ["problem"]
     if path.suffix.lower() in (*_TABLES, *_JSON, *_DOCUMENTS):
-        return read_records(path, _COLUMNS, required)
+        return read_records(path, COLUMNS, required)
     text = read_text(path)
     if _JSON_START.match(text):
-        return _json_records(text, path, _COLUMNS)
+        return _json_records(text, path, COLUMNS)
     if need_gold or "\t" in text[:10_000]:
         with suppress(NoHeaderError):  # Excel's "Unicode text" is a table too.
-            return _table_records(Sheet(str(path), path.stem, text).table(_COLUMNS, required, max_rows=_MOST_ROWS))
+            return _table_records(Sheet(str(path), path.stem, text).table(COLUMNS, required, max_rows=_MOST_ROWS))
     if need_gold:
         raise InputError(f"{path} has no answers: use a table or JSON lines with 'problem' and 'answer'.")
     lines = filled_lines(text, path, _LINES_A_PROBLEM)

@@ -16,6 +16,7 @@ from kemrp.agents.tools import (
     FIND,
     SOLVE,
     Answer,
+    HintCount,
     Problem,
     Record,
     Working,
@@ -35,7 +36,9 @@ def mcp_server(solver: Solver, finder: Solver) -> MCPServer:
     harmless = ToolAnnotations(read_only_hint=True)
 
     @server.tool(SOLVE, description=DESCRIPTIONS[SOLVE], annotations=harmless)
-    async def solve(problem: Problem) -> Annotated[CallToolResult, Solution]:
+    async def solve(problem: Problem, hint: HintCount = 0) -> Annotated[CallToolResult, Solution]:
+        if hint:
+            return await _call(lambda text: _only_hints(solver.solve(text), hint), problem, lambda each: each.analyze)
         return await _call(solver.solve, problem, solution_summary)
 
     @server.tool(FIND, description=DESCRIPTIONS[FIND], annotations=harmless)
@@ -49,6 +52,12 @@ def mcp_server(solver: Solver, finder: Solver) -> MCPServer:
         return await _call(lambda problem: check(problem, working, answer=answer), problem, checked_summary)
 
     return server
+
+
+def _only_hints(solution: Solution, count: int) -> Solution:
+    """Many clients show the structured record to their model, so it must not hold the answer either."""
+    kept = solution.model_dump(include={"problem", "language", "mode", "model", "usage"})
+    return Solution(**kept, answer="", stated_answer="", status="unchecked", analyze=solution_summary(solution, count))
 
 
 async def serve_and_exit(server: MCPServer) -> None:

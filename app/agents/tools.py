@@ -6,12 +6,13 @@ from typing import Annotated, Any, TypeVar
 from langchain_core.tools import BaseTool, StructuredTool, ToolException
 from pydantic import BaseModel, Field
 
+from kemrp.classroom.hints import hints_text
 from kemrp.core.errors import AccessError, InputError, ModelError
 from kemrp.core.problem import clean_problem
 from kemrp.core.solution import STATUS_MEANINGS, Findings, Solution
 from kemrp.core.verdicts import CheckedWorking
 from kemrp.maths.working.checking import check
-from kemrp.plain_text import mended_steps
+from kemrp.plain_text import mended_steps, rival_lines
 from kemrp.solver import Solver
 
 SOLVE, FIND, CHECK = "solve_math_problem", "find_math_concepts", "check_math_working"
@@ -25,6 +26,9 @@ DESCRIPTIONS = {
 }
 Working = Annotated[str, Field(description="The working, with a step on each line. LaTeX is read too.")]
 Answer = Annotated[str, Field(description="The final answer that the working states, if any.")]
+HintCount = Annotated[
+    int, Field(ge=0, description="For a pupil: 1 to 3 give that many hints in place of the solution. 0 gives it whole.")
+]
 Problem = Annotated[str, Field(description="The whole problem as it was posed, with every number and the question.")]
 
 Record = TypeVar("Record", bound=BaseModel)
@@ -34,7 +38,13 @@ _LONGEST_STEPS, _LONGEST_LINE = 1200, 300
 
 def as_tool(solver: Solver | None = None, /, **settings: Any) -> BaseTool:
     """A tool that solves a problem; its artifact is the `Solution`. Give a `Solver`, or the settings for one."""
-    return _tool(SOLVE, _solver(solver, settings).solve, solution_summary)
+    solve = _solver(solver, settings).solve
+
+    def run(problem: Problem, hint: HintCount = 0) -> tuple[str, Solution]:
+        solution = _guarded(solve, problem)
+        return solution_summary(solution, hint), solution
+
+    return _structured(SOLVE, run)
 
 
 def as_concepts_tool(solver: Solver | None = None, /, **settings: Any) -> BaseTool:
@@ -42,7 +52,13 @@ def as_concepts_tool(solver: Solver | None = None, /, **settings: Any) -> BaseTo
 
     Give a `Solver`, or the settings for one. There `mode` defaults to `fast`, which needs no chat model.
     """
-    return _tool(FIND, _solver(solver, settings, mode="fast").concepts, findings_summary)
+    find = _solver(solver, settings, mode="fast").concepts
+
+    def run(problem: Problem) -> tuple[str, Findings]:
+        findings = _guarded(find, problem)
+        return findings_summary(findings), findings
+
+    return _structured(FIND, run)
 
 
 def as_check_tool() -> BaseTool:
@@ -67,13 +83,17 @@ def checked_summary(checked: CheckedWorking) -> str:
     return _lines(f"Answer: {_cut(checked.answer)}", f"Status: {checked.status}. {checked.reason}", *steps)
 
 
-def solution_summary(solution: Solution) -> str:
-    opinion = solution.second_opinion
+def solution_summary(solution: Solution, hint: int = 0) -> str:
+    if hint:
+        return hints_text(solution, hint)
+    opinion, rivals = solution.second_opinion, " ".join(rival_lines(solution))
     return _lines(
+        solution.confidence and f"Confidence: {solution.confidence}. {solution.confidence_reason}",
         f"Answer: {solution.answer}",
         f"Status: {solution.status}. {STATUS_MEANINGS['en'][solution.status]} {solution.status_reason}".strip(),
         opinion and f"A second opinion {'agrees' if opinion.agrees else 'disagrees'}: {_cut(opinion.answer)}",
         solution.shown and f"Concepts: {', '.join(solution.shown[:_MOST_CONCEPTS])}",
+        rivals and f"Other answers: {_cut(rivals, _LONGEST_STEPS)}",
         solution.equations and f"Equations: {_cut('; '.join(solution.equations), _LONGEST_STEPS)}",
         # After a correction the steps end in the wrong number, which an agent would repeat.
         solution.status != "corrected" and solution.analyze and f"Steps: {_cut(solution.analyze, _LONGEST_STEPS)}",
@@ -100,23 +120,18 @@ def _solver(solver: Solver | None, settings: dict[str, Any], **defaults: Any) ->
     return solver
 
 
-def _tool(name: str, work: Callable[[str], Record], summary: Callable[[Record], str]) -> BaseTool:
+def _guarded(work: Callable[[str], Record], problem: str) -> Record:
     """An error that the agent can work around becomes the tool's reply. One that needs a person is raised."""
-
-    def run(problem: Problem) -> tuple[str, Record]:
-        try:
-            problem = clean_problem(problem)
-        except InputError as error:
-            raise ToolException(f"Error: {error}") from None
-        try:
-            record = work(problem)
-        except AccessError:
-            raise
-        except ModelError as error:
-            raise ToolException(f"Error: {error}") from None
-        return summary(record), record
-
-    return _structured(name, run)
+    try:
+        problem = clean_problem(problem)
+    except InputError as error:
+        raise ToolException(f"Error: {error}") from None
+    try:
+        return work(problem)
+    except AccessError:
+        raise
+    except ModelError as error:
+        raise ToolException(f"Error: {error}") from None
 
 
 def _structured(name: str, run: Callable[..., object]) -> BaseTool:

@@ -50,6 +50,8 @@ SOLVING = FINDING | {
         "Method",
         "Solve again independently, and say whether the answers agree.",
     ),
+    "samples": _option(int, "--samples", "Method", "Solve up to this many times, and take a vote. Default: 1."),
+    "examples": _option(str, "--examples", "Method", "A file of solved problems. A close one is shown to the model."),
     "think": _option(bool, "--think/--no-think", "Model", "Let the model think before it solves. Much slower."),
 }
 EVALUATING = SOLVING | {"mode": _option(str, "--mode", "Method", "The mode that the controls are for. Default: full.")}

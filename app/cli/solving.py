@@ -1,5 +1,6 @@
 """`kemrp solve` and `kemrp concepts`."""
 
+import json
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -28,6 +29,10 @@ def solve(
         str | None, typer.Argument(help="The problem, in English or Chinese; - reads it from standard input.")
     ] = None,
     as_json: options.AsJson = False,
+    hint: Annotated[
+        int | None,
+        typer.Option("--hint", min=1, help="Print only the first N hints. There are up to 4; the last is the answer."),
+    ] = None,
     html: Annotated[Path | None, typer.Option("--html", help="Also write a page that opens offline.")] = None,
     trace: Annotated[Path | None, typer.Option("--trace", help="Also save every step, prompt and reply.")] = None,
     file: Annotated[
@@ -55,6 +60,8 @@ def solve(
         raise InputError("Give either a problem in quotes, or --file with a worksheet.")
     if out and not (file and out.suffix.lower() in _TABLES):
         raise InputError("--out writes the answers to --file as .xlsx, .csv or .tsv. For a page, use --html.")
+    if hint and file:
+        raise InputError("--hint is for one problem, not for --file.")
     check_outputs({"--out": out, "--html": html, "--trace": trace}, source=file)
     problem = "" if problem is None else read_problem(problem)
     with waiting("Starting"):
@@ -66,10 +73,13 @@ def solve(
 
         solve_worksheet(file, solver, jobs=jobs, as_json=as_json, out=out, html=html, trace=trace)
     else:
-        _solve_one(problem, solver, as_json=as_json, html=html, trace=trace)
+        _solve_one(problem, solver, as_json=as_json, hint=hint, html=html, trace=trace)
 
 
-def _solve_one(problem: str, solver: "Solver", *, as_json: bool, html: Path | None, trace: Path | None) -> None:
+def _solve_one(
+    problem: str, solver: "Solver", *, as_json: bool, hint: int | None, html: Path | None, trace: Path | None
+) -> None:
+    from kemrp.classroom.hints import hints_for, hints_text
     from kemrp.core.io.files import write_file
     from kemrp.pages.rendering import trace_page
     from kemrp.plain_text import solution_text
@@ -82,7 +92,11 @@ def _solve_one(problem: str, solver: "Solver", *, as_json: bool, html: Path | No
         if trace:
             saving.callback(lambda: write_file(trace, recorder.trace().model_dump_json(indent=2) + "\n"))
         solution = recorder.solve(solver)
-        say(solution.model_dump_json(indent=2) if as_json else solution_text(solution))
+        if hint:
+            hints = {"hints": [each._asdict() for each in hints_for(solution)[:hint]]}
+            say(json.dumps(hints, ensure_ascii=False, indent=2) if as_json else hints_text(solution, hint))
+        else:
+            say(solution.model_dump_json(indent=2) if as_json else solution_text(solution))
 
 
 @commands.command()

@@ -67,7 +67,9 @@ def _as_json(result: Trace) -> str:
 
 
 def _as_line(result: Trace) -> str:
-    outcome = f"{result.solution.answer} ({result.solution.status})" if result.solution else f"failed: {result.error}"
+    outcome = f"failed: {result.error}"
+    if solution := result.solution:
+        outcome = f"{solution.answer} ({', '.join(filter(None, [solution.confidence, solution.status]))})"
     differs = f"; the worksheet has {result.expected}" if result.matches is False else ""
     differs += " (unsure if that is the same)" * (result.verdict == "unsure")
     return " ".join(f"{result.id}. {outcome}{differs}".split())
@@ -77,8 +79,10 @@ def _tally(results: list[Trace], reached: int) -> str:
     counts = Counter(result.solution.status if result.solution else "failed" for result in results)
     counts.update({"failed": reached - len(results), "not reached": len(results) - reached})
     differing, unsure = (sum(result.verdict == each for result in results) for each in ("different", "unsure"))
+    doubtful = sum(result.solution.confidence == "unsure" for result in results if result.solution)
     return (
         f"{len(results):,} in all: {', '.join(f'{count:,} {status}' for status, count in counts.items() if count)}."
+        + f" Answers that the vote left unsure: {doubtful:,}." * bool(doubtful)
         + f" Answers that differ from the worksheet's: {differing:,}." * bool(differing)
         + f" Answers that a person must compare with it: {unsure:,}." * bool(unsure)
     )

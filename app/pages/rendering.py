@@ -1,20 +1,21 @@
 """Traces as HTML. A saved page has no script, and its own policy forbids it to load anything."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
+from kemrp.classroom.hints import hints_for
 from kemrp.core.language import Language
 from kemrp.core.solution import STATUS_MEANINGS, Solution
 from kemrp.pages.labels import Words
 from kemrp.pages.picture import concept_picture
 from kemrp.pages.typesetting import equation_html, problem_html, prose_html, steps_html
-from kemrp.traces.spans import Span, Trace
-
-_MOST_HINTED = 3
+from kemrp.traces.spans import Message, Span, Trace
 
 
 def trace_page(trace: Trace) -> str:
@@ -49,21 +50,28 @@ def _environment() -> Environment:
     environment.filters.update(
         problem=problem_html,
         prose=prose_html,
-        steps=steps_html,
         equation=equation_html,
         picture=concept_picture,
-        key_concepts=key_concepts,
+        hints=hints_for,
+        step_rows=_step_rows,
+        solving_prompt=_solving_prompt,
         rows=_rows,
         indented=lambda value: json.dumps(value, ensure_ascii=False, indent=2),
     )
     return environment
 
 
-def key_concepts(solution: Solution) -> list[str]:
-    """What to point a pupil to: the concepts that the problem's wording signals, else those that the model used."""
-    used = [name for name in solution.path if name in solution.rules]
-    both = [name for name in solution.shown if name in used]
-    return list(dict.fromkeys(both or solution.shown or used or solution.path))[:_MOST_HINTED]
+def _step_rows(solution: Solution) -> list[tuple[Markup, str | None]]:
+    """Each step with its concept. A displayed formula may span several steps, and must be typeset in one piece."""
+    if not solution.route or re.search(r"\$\$|\\\[|\\begin", solution.analyze):
+        return [(line, None) for line in steps_html(solution.analyze)]
+    return [(line, step.concept) for step in solution.steps for line in steps_html(step.text)]
+
+
+def _solving_prompt(root: Span) -> list[Message]:
+    """The messages of the first call that solves, without the standing instructions."""
+    calls = (span.call for _, span in _rows(root) if span.call and span.name.startswith("reason"))
+    return next(([message for message in call.prompt if message.role != "system"] for call in calls), [])
 
 
 def _rows(span: Span, depth: int = 0) -> Iterator[tuple[int, Span]]:

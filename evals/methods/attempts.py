@@ -69,7 +69,7 @@ class Attempt(Toolkit):
 
     def complete(self, question: Question[Any], **fields: Any) -> Completion:
         """`fields` are those of a `Request`. A reply that is a solution is kept in the result."""
-        completion = self._send(Request.under(self.options, **question.request_fields(), **fields))
+        completion = self.sample(question, **fields)
         if question.prompt.reply is Reasoning:
             if completion.cut_off:
                 self.result.cut_off.append(len(self.result.replies))

@@ -33,7 +33,7 @@ def step_by_step(attempt: Attempt, concepts: Sequence[Concept] = (), **fields: A
     if attempt.profile.small:  # It gets the very prompt that the workflow gives it.
         attempt.complete(STYLES["steps"].question(problem, language, briefing), **fields)
     else:
-        attempt.complete(COT.question(language, problem=problem, **briefing._asdict()), **fields)
+        attempt.complete(COT.question(language, problem=problem, **briefing.as_notes(language)), **fields)
 
 
 def cot_calls(profile: Profile) -> Calls:

@@ -10,6 +10,7 @@ from kemrp.core.settings import Options
 from kemrp.evals.methods import baselines, mindmap
 from kemrp.evals.methods.attempts import Attempt
 from kemrp.evals.methods.controls import changed_mode
+from kemrp.kg.retrieval.library import Library
 from kemrp.models.profiles import Profile
 from kemrp.nodes.modes import known_modes, mode_named
 from kemrp.nodes.modes.mode import Mode
@@ -32,8 +33,9 @@ BASELINES = {
 _VOTE = Baseline(baselines.self_consistency, baselines.cot_calls)
 ABLATIONS = ("no-concepts", "no-paths")
 CONTROLS = ("no-graph", "placebo", "self-consistency")
+_ALL_CONTROLS = (*CONTROLS, "random-examples")  # The last needs a library.
 
-_NAME = re.compile(rf"(?:([\w-]+)\+)?(?:({'|'.join(ABLATIONS + CONTROLS)})|m([0-9]|10))")
+_NAME = re.compile(rf"(?:([\w-]+)\+)?(?:({'|'.join(ABLATIONS + _ALL_CONTROLS)})|m([0-9]|10))")
 _FIXED_VOTE = re.compile(r"self-consistency-([1-9][0-9]?)")
 
 
@@ -61,8 +63,8 @@ class Method:
         """The method whose number of calls this one takes."""
         return self.options.mode if self.kind == "self-consistency" and self.samples is None else None
 
-    def mode(self, seed: int = 0) -> Mode:
-        return changed_mode(mode_named(self.options.mode), self.kind, seed)
+    def mode(self, seed: int = 0, library: Library | None = None) -> Mode:
+        return changed_mode(mode_named(self.options.mode), self.kind, seed, library)
 
     def calls(self, profile: Profile) -> Calls:
         """For one problem, with every round run and no repair."""
@@ -101,11 +103,11 @@ def _parse(name: str, given: Options) -> Method:
         return Method(name, "self-consistency", options(), int(fixed[1]))
     if not (found := _NAME.fullmatch(name)) or found[1] not in (None, *modes):
         raise InputError(
-            f"Unknown method {name!r}. The methods are: {', '.join([*BASELINES, *modes, *ABLATIONS, *CONTROLS])}, "
+            f"Unknown method {name!r}. The methods are: {', '.join([*BASELINES, *modes, *ABLATIONS, *_ALL_CONTROLS])}, "
             "and forms such as fast+placebo, paper+m2 and self-consistency-5."
         )
     mode, kind, rounds = found.groups()
-    mode = modes.get(mode) or (given.mode if kind in CONTROLS else "paper")
+    mode = modes.get(mode) or (given.mode if kind in _ALL_CONTROLS else "paper")
     if rounds:
         return Method(name, "kemrp", options(mode=mode, rounds=int(rounds)))
     return Method(name, kind, options(mode=mode))

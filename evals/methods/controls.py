@@ -13,6 +13,7 @@ from kemrp.graph.running import run
 from kemrp.graph.solve import add_solving_nodes
 from kemrp.graph.steps import Builder
 from kemrp.kg.concepts import ConceptGraph
+from kemrp.kg.retrieval.library import Library
 from kemrp.kg.retrieval.retriever import Retriever
 from kemrp.nodes.briefing import show
 from kemrp.nodes.modes.mode import Mode
@@ -21,16 +22,24 @@ from kemrp.nodes.state import State, fresh
 _WALKS = 200
 
 
-def changed_mode(mode: Mode, kind: str, seed: int = 0) -> Mode:
+def changed_mode(mode: Mode, kind: str, seed: int = 0, library: Library | None = None) -> Mode:
     """The mode with the stage replaced that this ablation or control is about."""
     if kind == "no-graph":  # Its workflow lacks the nodes that would make these calls.
         return replace(mode, calls=lambda _: {})
     changes: dict[str, Callable[[State, Retriever], State]] = {
-        "no-concepts": lambda *_: State(shown=[], example=None, spare=None),
+        "no-concepts": lambda *_: State(shown=[], example=None, spare=None, similar=None),
         "no-paths": lambda *_: State(shown_paths=[]),
         "placebo": partial(placebo, seed=seed),
+        "random-examples": lambda state, _: _random_example(state, library, seed),
     }
     return after_briefing(mode, changes[kind]) if kind in changes else mode
+
+
+def _random_example(state: State, library: Library | None, seed: int) -> State:
+    """Any example of the library, wherever the method would show its closest."""
+    if not (library and state["similar"]):
+        return {}
+    return State(similar=random.Random(f"{seed} {state['problem']}").choice(library.examples).model_dump())
 
 
 def after_briefing(mode: Mode, change: Callable[[State, Retriever], State]) -> Mode:
@@ -75,7 +84,7 @@ def placebo(state: State, retriever: Retriever, seed: int) -> State:
         others.remove(decoy)
     starts = [name for name in (*decoys, *others) if name not in found]
     paths = [_walk(graph, starts, len(path), found, chance) for path in state["shown_paths"] if starts]
-    update = show(state, retriever, decoys, paths)
+    update = show(state, retriever, decoys, paths) | State(similar=None)
     if state["spare"]:
         worked = (name for name in others if graph.concepts[name].example and name != state["spare"])
         update["spare"] = next(worked, None)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from statistics import fmean
 from typing import get_args
 
-from kemrp.core.verdicts import Status
+from kemrp.core.verdicts import Confidence, Status
 from kemrp.evals.reports.comparison import Comparison, Pair
 from kemrp.evals.reports.statistics import holm, mcnemar
 from kemrp.evals.reports.table_values import Figure, PValue, Row, Section, difference, share
@@ -55,6 +55,12 @@ def sections(comparison: Comparison, with_paper: bool = False) -> list[Section]:
             "Accuracy by check status",
             "The check proves the arithmetic, not that the equations fit the story. Coverage is over all problems.",
             each(_by_status),
+        ),
+        Section(
+            "confidence",
+            "Accuracy by confidence",
+            "How far the tries of a vote agreed. Coverage is over all problems.",
+            each(_by_confidence),
         ),
         Section(
             "corrections",
@@ -134,6 +140,12 @@ def _by_status(verdicts: Verdicts) -> Iterator[Row]:
     for status in get_args(Status):
         if group := [verdict for verdict in verdicts if verdict.status == status]:
             yield {"Status": status, "Coverage %": Figure(100 * len(group) / len(verdicts), 1)} | _scored(group)
+
+
+def _by_confidence(verdicts: Verdicts) -> Iterator[Row]:
+    for level in get_args(Confidence):
+        if group := [verdict for verdict in verdicts if verdict.confidence == level]:
+            yield {"Confidence": level, "Coverage %": share(len(group), len(verdicts))} | _scored(group)
 
 
 def _effect(verdicts: Verdicts, name: str, before: Callable[[Verdict], bool | None]) -> Iterator[Row]:

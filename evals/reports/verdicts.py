@@ -26,6 +26,7 @@ class Verdict:
     unsure: bool
     failure: str | None
     status: str | None
+    confidence: str | None
     right_as_stated: bool | None
     """Of a corrected answer: whether the model's own was right."""
     right_before_repair: bool | None
@@ -137,6 +138,7 @@ def _verdict(data: str, result: Result, manifest: Manifest) -> Verdict:
         unsure=result.verdict == "unsure",
         failure=result.failure,
         status=result.status,
+        confidence=result.confidence,
         right_as_stated=right(result.stated_answer) if result.status == "corrected" else None,
         right_before_repair=right(unrepaired(result, manifest)) if result.repaired and result.replies else None,
         second_agrees=result.second_opinion.agrees if result.second_opinion else None,

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, Protocol
 
+from kemrp.core.errors import InputError
 from kemrp.core.language import Language
 from kemrp.core.solution import Solution
 from kemrp.evals.methods.attempts import Attempt, Budget, Replies
@@ -19,7 +20,7 @@ from kemrp.nodes.styles.paper_json import NO_CHECK
 _PROBLEMS_IN_FLIGHT = 512
 _SPEED_ONLY = ("at_once", "batches")
 _FINDINGS = {"concepts", "shown", "paths", "notes"}
-_SOLVED = {"answer", "stated_answer", "repaired", "second_opinion", "equations", "path", "links"}
+_SOLVED = {"answer", "stated_answer", "repaired", "second_opinion", "equations", "path", "links", "confidence", "votes"}
 
 
 class Engine(Protocol):
@@ -53,6 +54,10 @@ class LocalEngine:
         chat, settings = self.resources.chat, self.resources.settings
         used = {"extra_body", *(["embedder"] if method.uses_graph else [])}
         chosen = fingerprints.method_settings(method) | settings.model_dump(include=used, exclude_none=True)
+        if (library := self.resources.library) and method.uses_graph and not method.baseline:
+            chosen["examples"] = fingerprints.library_hash(library.examples)
+        elif method.kind == "random-examples":
+            raise InputError("random-examples draws from a library: add --examples FILE.")
         overrides = {name: value for name, value in settings.profile_overrides.items() if name not in _SPEED_ONLY}
         return {
             "model": str(chat.choice),
@@ -67,6 +72,7 @@ class LocalEngine:
 
     def attempt(self, method: Method, result: Result, budget: Budget, seed: int, samples: int) -> None:
         def keep_findings(state: State, _: Retriever) -> State:
+            result.similar = (state["similar"] or {}).get("problem")
             note_findings(result, state)  # Now, since a solve that fails later returns nothing.
             return {}
 
@@ -78,7 +84,7 @@ class LocalEngine:
             seed=seed,
             samples=samples,
             earlier=self._replies_on(result.id),
-            own_mode=after_briefing(method.mode(seed), keep_findings),
+            own_mode=after_briefing(method.mode(seed, self.resources.library), keep_findings),
         )
         try:
             if method.baseline:

@@ -7,6 +7,7 @@ from dataclasses import astuple
 from typing import Any
 
 from kemrp.core.language import Language
+from kemrp.core.solution import Example
 from kemrp.evals.methods.catalogue import Method
 from kemrp.kg.concepts import ConceptGraph
 from kemrp.models.profiles import Profile
@@ -17,8 +18,9 @@ def method_settings(method: Method) -> dict[str, Any]:
     """Only the options that it reads, so that one folder can hold runs that differ in the others."""
     thinking = {"think": True} if method.options.think else {}  # Runs from before this option did not think.
     if not method.baseline:
+        voting = {"samples": method.options.samples} if method.options.samples > 1 else {}
         unused = {"timeout"} if method.uses_graph else {"timeout", "rounds", "max_grade", "path_candidates"}
-        return method.options.model_dump(exclude={"think", *unused}) | thinking
+        return method.options.model_dump(exclude={"think", "samples", *unused}) | thinking | voting
     used = {"temperature", "max_tokens", *(["max_grade"] if method.uses_graph else [])}
     return method.options.model_dump(include=used) | thinking | ({"calls_of": method.follows} if method.follows else {})
 
@@ -40,6 +42,10 @@ def graph_hash(graphs: Iterable[ConceptGraph]) -> str:
         for graph in dict.fromkeys(graphs)
         for row in (*(astuple(graph.concepts[name]) for name in sorted(graph.concepts)), *sorted(graph.relations))
     )
+
+
+def library_hash(examples: Iterable[Example]) -> str:
+    return _digest(sorted((each.problem, each.steps, each.answer) for each in examples))
 
 
 def _digest(rows: Iterable[object]) -> str:

@@ -11,7 +11,7 @@ from kemrp.core.errors import InputError
 from kemrp.core.io.tables import write_table
 from kemrp.core.language import Language, detect_language
 from kemrp.core.solution import Link
-from kemrp.core.verdicts import Status
+from kemrp.core.verdicts import Confidence, Status
 from kemrp.kg.concepts import ConceptGraph, fold
 from kemrp.kg.files.exporting import refuse_overwrite
 from kemrp.kg.files.fields import read_name, read_prose, write_list
@@ -24,6 +24,10 @@ class Solved(BaseModel):
 
     problem: str
     status: Status | Literal["failed"] | None
+    answer: str | None = None
+    analyze: str = ""
+    equations: list[str] = []
+    confidence: Confidence | None = None
     links: list[Link] = []
     correct: bool | None = None
     """None where there is no gold answer."""
@@ -82,6 +86,8 @@ def sort_out(solutions: Iterable[Solved], language: Language | None) -> tuple[li
             left_out["not checked"] += 1
         elif False in (solution.correct, solution.matches):
             left_out["graded wrong"] += 1
+        elif solution.confidence == "unsure" and True not in (solution.correct, solution.matches):
+            left_out["unsure"] += 1
         elif language not in (None, solution.language):
             left_out["in another language"] += 1
         else:

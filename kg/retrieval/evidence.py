@@ -14,7 +14,7 @@ from kemrp.kg.retrieval.index import ConceptIndex
 from kemrp.kg.retrieval.phrases import Phrase, Wordings
 from kemrp.kg.retrieval.terms import TermIndex, terms
 from kemrp.kg.retrieval.thresholds import WEIGHTS
-from kemrp.kg.retrieval.words import tokens
+from kemrp.kg.retrieval.words import tokens, without_label
 from kemrp.kg.vectors.cache import Vectors
 
 _SURE_RARITY = 3
@@ -59,7 +59,12 @@ class Evidence:
         """From 0 to 1. Rare terms, and many, are less likely to be there by chance."""
         return min(1, sum(map(self._texts.rarity, _terms_of(phrase))) / _SURE_RARITY)
 
+    def overlap(self, text: str, name: str) -> float:
+        """From 0 to 1: how far the text has the terms of this concept's own."""
+        return float(self._texts.overlap(terms(tokens(text)))[self._index.rows[name]])
+
     def _weigh(self, problem: str) -> Signs:
+        problem = without_label(problem)
         phrases: dict[str, list[Phrase]] = {}
         for phrase in sorted(self.wordings.find(problem), key=self.strength, reverse=True):
             phrases.setdefault(phrase.concept, []).append(phrase)

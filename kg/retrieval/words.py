@@ -20,10 +20,13 @@ _LATEX_FRACTION = re.compile(r"\\[dt]?frac ?(?:\{((?:[^{}]|\{(?:[^{}]|\{[^{}]*\}
 _SAME_SIGNS = str.maketrans({"*": "×", "−": "-", "⁄": "/", "∶": ":", "≅": "≌", "|": "∣", "⩽": "≤", "⩾": "≥"})
 _TOKEN = re.compile(
     rf"\d+(?:,\d{{3}}(?!\d))*(?:\.\d+)?|{HAN.pattern}|(?:(?!{HAN.pattern})[^\W\d_])+"
-    r"|[#%‰+/=<>^°×÷±※\u2200-\u22ff\u25a0-\u25ff]"
+    r"|[#@%‰+/=<>^°×÷±※\u2200-\u22ff\u25a0-\u25ff]"
     r"|(?<![a-z]{2})-(?! ?[a-z]{2})"  # A minus, and not the hyphen of 3-digit.
-    r"|(?:(?<=[\d#])|(?<=\b[a-z])|(?<=[\d#] )):(?= ?[\d#]|[a-z]\b)"  # The colon of a ratio or a time.
+    r"|(?:(?<=[\d#])|(?<=\b[a-z])|(?<=[\d#] )):(?= ?[\d#]|[a-z]\b)"  # The colon of a ratio.
 )
+_TIME = re.compile(r"(?<![\d:.])([012]?\d|#) ?: ?([0-5]\d|#)(?![\d:]|\.\d)( ?[ap] ?\.? ?m\b)?")
+_ABOUT_RATIOS = re.compile(r"\bratio|proportion|scale|odds|[的之]比|比[是为例值]|按")
+_LABEL = re.compile(r"^\W*(?:question|problem|exercise|q|题目|问题|例题?|第\d+题) ?\d* ?[:：.、)]\s*", re.IGNORECASE)
 _DERIVED = re.compile(r"(\w+(?:ion|al))s?|(\w+it)(?:y|ies)")
 
 _NUMBER_WORDS = (
@@ -44,7 +47,29 @@ def tokens(text: str) -> list[str]:
     text = _LATEX_FRACTION.sub(lambda fraction: f" {fraction[1] or fraction[2]}/", text)
     text = re.sub(r"\\([A-Za-z]+)", lambda command: _LATEX_SIGNS.get(command[1], " "), text)
     text = re.sub(r"(?<=[\d#]) ?per ?cent\b", "%", fold(text).translate(_SAME_SIGNS))
+    if ":" in text:
+        text = _with_clear_colons(text)
     return [_stem(token) for token in _TOKEN.findall(text)]
+
+
+def _with_clear_colons(text: str) -> str:
+    """A colon stays only in a ratio. That of a clock time becomes `@`.
+
+    >>> _with_clear_colons("at 9:30 on day 2: 5 laps"), _with_clear_colons("the ratio 9:30")
+    ('at 9@30 on day 2  5 laps', 'the ratio 9:30')
+    """
+    is_about_ratios = _ABOUT_RATIOS.search(text)
+
+    def marked(time: re.Match[str]) -> str:
+        return time[0] if is_about_ratios and not (time[3] or time[2][0] == "0") else time[0].replace(":", "@")
+
+    text = _TIME.sub(marked, text)
+    return text if is_about_ratios else re.sub(r"(?<! ):(?= )", " ", text)
+
+
+def without_label(problem: str) -> str:
+    """`Question 3:` says nothing of the topic, but would draw a text towards problems about quizzes."""
+    return _LABEL.sub("", problem) or problem
 
 
 def is_number(token: str) -> bool:

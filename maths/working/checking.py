@@ -116,7 +116,8 @@ def _mended_answer(stated: str, giving: Sequence[Result], problem: str) -> str |
     numbers = [quantity.number for quantity in numbers_in(stated, problem)]
     values = {
         next(right for said, right in each.as_answers.items() if gives_answer([said], stated, problem))
-        for each in giving * (len(numbers) == 1)
+        for each in giving
+        if len(numbers) == 1
     }
     if len(values) != 1 or (value := values.pop()) is None or not giving[0].is_changed:
         return None

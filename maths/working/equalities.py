@@ -157,4 +157,4 @@ def with_one_digit_changed(text: str, number: re.Match[str]) -> Iterator[str]:
 def percent_scale(calculation: Side, result: Side) -> Fraction:
     """1/100 for `15 / 60 * 100 = 25%`, where the calculation gives the number before the sign."""
     is_scaled = result.text.endswith("%") and "%" not in calculation.text and "100" in calculation.text
-    return Fraction(1, 100) if is_scaled and abs(calculation.value or 0) > 1 else Fraction(1)
+    return Fraction(1, 100) if is_scaled and abs(calculation.value or Fraction(0)) > 1 else Fraction(1)

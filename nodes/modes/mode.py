@@ -49,11 +49,13 @@ class Mode:
     style: Callable[[Profile], Style] = lambda profile: STYLES[profile.style]
 
     def all_calls(self, options: Options, profile: Profile) -> Calls:
-        """With the calls that solve. Stored runs hash the prompts in this order."""
+        """With the calls that solve, if every sample is drawn. Stored runs hash the prompts in this order."""
         style = self.style(profile)
         calls = {style.prompt: 1} | self.calls(options)
-        if options.second_opinion:
-            calls[STYLES[profile.style].opinion_prompt] = 1
+        independent = options.samples // 3 + (options.samples % 3 == 2)
+        calls[style.prompt] += options.samples - 1 - independent
+        if opinions := independent + options.second_opinion:
+            calls[STYLES[profile.style].opinion_prompt] = opinions
         if options.repair and style.repair_prompt:
             calls[style.repair_prompt] = 0
         return calls

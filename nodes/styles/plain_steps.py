@@ -16,7 +16,7 @@ from kemrp.maths.answers.stated_values import read_values
 from kemrp.maths.exact_check import Check, check_answer
 from kemrp.maths.sentences import sentence
 from kemrp.models.chat import Completion
-from kemrp.nodes.briefing import Briefing, briefing_in
+from kemrp.nodes.briefing import Briefing, briefing_in, other_knowledge
 from kemrp.nodes.state import State
 from kemrp.nodes.styles.style import Style
 from kemrp.prompts.replies import Reasoning
@@ -35,12 +35,14 @@ class PlainSteps(Style):
 
     def question(self, problem: str, language: Language, briefing: Briefing) -> Question[Reasoning]:
         """It shows no paths. The worked example becomes an earlier turn of the dialogue, if it has the form for it."""
-        concepts, _, example = briefing
+        concepts, _, example, similar = briefing
+        if similar:
+            return self.prompt.question(language, problem=problem, worked=similar, **Briefing().as_notes(language))
         if worked := example and read_example(example.example):
             if len(worked.steps) == 1:  # After an example of one line, the model would solve in one line too.
                 worked = worked._replace(steps=[example.rule, *worked.steps])
             concepts, example = [each for each in concepts if each != example], None
-        values = Briefing(concepts, [], example)._asdict()
+        values = Briefing(concepts, [], example).as_notes(language)
         return self.prompt.question(language, problem=problem, worked=worked, **values)
 
     def parse(self, reply: Completion, problem: str, language: Language) -> Reasoning:
@@ -56,12 +58,12 @@ class PlainSteps(Style):
 
     def can_repair(self, state: State) -> bool:
         """With no concept to add or to take away, a fresh start would send the same prompt again."""
-        return bool(_options(state["problem"]) or state["shown"] or state["spare"])
+        return bool(_options(state["problem"]) or state["shown"] or state["spare"] or state.get("similar"))
 
     def repair_question(self, state: State, graph: ConceptGraph) -> Question[Reasoning]:
         problem, language = state["problem"], state["language"]
         if not (options := _options(problem)):
-            return self.question(problem, language, briefing_in(state | _fresh_start(state), graph))
+            return self.question(problem, language, briefing_in(state | other_knowledge(state), graph))
         first = self.question(problem, language, briefing_in(state, graph))
         pick = PICK_OPTION.question(language, list(options), reply=without_thinking(state["replies"][0]["text"]))
         return replace(pick, messages=first.messages + pick.messages)
@@ -70,26 +72,20 @@ class PlainSteps(Style):
         if options := _options(state["problem"]):
             return _guess(state, options)
         update = super().read_repair(state)
-        return update | {"shown": _fresh_start(state)["shown"]} if update else {}
+        return update | State(shown=other_knowledge(state)["shown"], similar=None) if update else {}
 
     def parse_opinion(self, reply: Completion) -> Reasoning:
         """Formulas such as `total = boxes * 12`, which we solve. Asked for steps, it would repeat its mistake."""
         lines = read_text(reply.text, reply.cut_off).splitlines()
         if (verdict := check_answer(lines, "")).computed is None:
             raise ReplyError(verdict.reason, "wrong_shape")
-        return Reasoning(answer=verdict.computed, analyze="\n".join(lines))
+        return Reasoning(answer=verdict.computed, analyze="\n".join(lines), equations=lines)
 
 
 def _options(problem: str) -> dict[str, str]:
     """The problem's options, if any has a number. `(a) in hours (b) in minutes` are parts of the question."""
     options = options_in(problem)
     return options if any(map(read_values, options.values())) else {}
-
-
-def _fresh_start(state: State) -> State:
-    """No concepts if the first try had some, and otherwise the one with the closest worked example."""
-    name = None if state["shown"] else state["spare"]
-    return State(shown=[name] if name else [], example=name)
 
 
 def _guess(state: State, options: dict[str, str]) -> State:

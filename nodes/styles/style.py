@@ -23,7 +23,7 @@ class Style(ABC):
     opinion_prompt: Prompt[Opinion]
 
     def question(self, problem: str, language: Language, briefing: Briefing) -> Question[Reasoning]:
-        return self.prompt.question(language, problem=problem, **briefing._asdict())
+        return self.prompt.question(language, problem=problem, **briefing.as_notes(language))
 
     @abstractmethod
     def parse(self, reply: Completion, problem: str, language: Language) -> Reasoning:
@@ -53,19 +53,13 @@ class Style(ABC):
             raise ReplyError("The reply went in circles, and was stopped.", "cut_off")
         solution = self.parse(reply, state["problem"], state["language"])
         verdict = self.check(solution, state["problem"])
-        update = State(
-            answer=verdict.answer,
-            status=verdict.status,
-            stated_answer=solution.answer,
-            status_reason="" if verdict.status == "checked" else verdict.reason,
-            analyze=solution.analyze,
-            interpret=solution.interpret,
-            steps=[step.model_dump() for step in verdict.steps],
-            equations=list(verdict.equations),
-            path=solution.path,
-            repaired=len(state["replies"]) > 1,
-        )
+        update = _as_state(solution, verdict) | State(repaired=len(state["replies"]) > 1)
         return update, self.fault(verdict, state["problem"])
+
+    def read_opinion(self, reply: Completion, problem: str) -> State:
+        """The checked solution in a reply to `opinion_prompt`."""
+        solution = self.parse_opinion(reply)
+        return _as_state(solution, check_solution(problem, solution.analyze, solution.equations, solution.answer))
 
     def read_repair(self, state: State) -> State:
         """The solution in the second reply, or nothing if the first one is better checked."""
@@ -73,6 +67,20 @@ class Style(ABC):
         if state["answer"] and _loses_its_kind(state["stated_answer"], update["answer"] or "", state["problem"]):
             return {}
         return update if _TRUST[update["status"]] >= _TRUST[state["status"]] else {}
+
+
+def _as_state(solution: Reasoning, verdict: Check) -> State:
+    return State(
+        answer=verdict.answer,
+        status=verdict.status,
+        stated_answer=solution.answer,
+        status_reason="" if verdict.status == "checked" else verdict.reason,
+        analyze=solution.analyze,
+        interpret=solution.interpret,
+        steps=[step.model_dump() for step in verdict.steps],
+        equations=list(verdict.equations),
+        path=solution.path,
+    )
 
 
 def _loses_its_kind(first: str, second: str, problem: str) -> bool:

@@ -45,7 +45,7 @@ def test_results_are_structured_and_an_error_is_in_words(small_graph):
 
     tools, failed, (solved, found, checked) = asyncio.run(converse())
     assert [tool.name for tool in tools] == ["solve_math_problem", "find_math_concepts", "check_math_working"]
-    assert [list(tool.input_schema["properties"]) for tool in tools[:2]] == [["problem"], ["problem"]]
+    assert [list(tool.input_schema["properties"]) for tool in tools[:2]] == [["problem", "hint"], ["problem"]]
     assert "answer" in tools[0].output_schema["required"]
     assert failed.is_error and "the limit is 8,000 characters" in failed.content[0].text
     assert Solution.model_validate(solved.structured_content).answer == "4"

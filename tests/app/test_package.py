@@ -17,7 +17,15 @@ from kemrp.core.settings import Settings
 from tests.support import PIPES
 
 ROOT = Path(__file__).resolve().parents[2]
-LAYERS = [["core"], ["prompts", "models", "maths"], ["kg", "problems"], ["nodes"], ["graph"], ["evals"], ["app"]]
+LAYERS = [
+    ["core"],
+    ["prompts", "models", "maths"],
+    ["kg", "problems"],
+    ["nodes"],
+    ["graph"],
+    ["evals", "classroom"],
+    ["app"],
+]
 LEVELS = {folder: level for level, folders in enumerate(LAYERS) for folder in folders}
 
 

@@ -34,6 +34,20 @@ def test_ways_of_typing_give_the_same_tokens(typed, plain):
     assert tokens(typed) == tokens(plain)
 
 
+@pytest.mark.parametrize(
+    ("text", "is_ratio"),
+    [
+        ("It starts at 9:30.", False),
+        ("小明8:30出发", False),
+        ("Day 2: 5 laps", False),
+        ("the ratio 9:30", True),
+        ("3:5", True),
+    ],
+)
+def test_only_a_ratio_keeps_its_colon(text, is_ratio):
+    assert (":" in tokens(text)) == is_ratio
+
+
 def test_tokens_keep_numbers_whole_and_derived_words_apart():
     assert tokens("1,200.5 - 3 apples，苹果") == ["1,200.5", "-", "3", "appl", "苹", "果"]
     assert tokens("multiplication") != tokens("multiple")

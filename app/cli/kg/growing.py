@@ -80,6 +80,9 @@ def learn(
     out: Annotated[Path, typer.Option(help="The .csv, .tsv or .xlsx file to write.")],
     kg: options.Graph = None,
     min_count: Annotated[int, typer.Option(min=1, help="Leave out links of fewer problems than this.")] = 1,
+    examples: Annotated[
+        Path | None, typer.Option(help="A .jsonl library for `solve --examples`, to add the solutions to.")
+    ] = None,
     force: Force = False,
     as_json: options.AsJson = False,
 ) -> None:
@@ -90,18 +93,25 @@ def learn(
     from kemrp.core.settings import Settings
     from kemrp.kg.building import learning
     from kemrp.kg.files.loading import load_graph, locate
+    from kemrp.problems.solved import add_solved
 
     solved = [solution for path in solutions for solution in _read_solutions(path)]
     if not solved:
         raise InputError(f"There are no solutions in {', '.join(map(str, solutions))}.")
     source = Settings.read(kg=kg).kg or Counter(solution.language for solution in solved).most_common(1)[0][0]
     learning.check_target(out, locate(source), solutions, overwrite=force)
+    if examples and (
+        examples.suffix.lower() != ".jsonl" or (examples.exists() and any(map(examples.samefile, solutions)))
+    ):
+        raise InputError(f"--examples names a .jsonl file other than the solutions, not {examples}.")
     graph = load_graph(source)
     # One's own graph serves problems in both languages, and a bundled one only its own.
     used, left_out = learning.sort_out(solved, graph.language if source.lower() in ("en", "zh") else None)
     proposals = [one for one in learning.propose_relations(used, graph) if one.problems >= min_count]
     learning.save_proposals(proposals, out)
     counts = {"solutions": len(solved), "used": len(used)}
+    if examples:
+        counts["new examples"] = add_solved(examples, (solution.model_dump() for solution in used))
     if as_json:
         records = [proposal._asdict() for proposal in proposals]
         record = {"left_out": left_out, "kg": source, "out": str(out), "proposals": records}
@@ -142,7 +152,9 @@ def _read_solutions(path: Path) -> Iterator["Solved"]:
 
     if path.is_dir():
         for folder in sorted(manifest.parent for manifest in path.glob(f"*/{MANIFEST}")) or [path]:
-            yield from (Solved.model_validate(result, from_attributes=True) for result in read_run(folder).results)
+            for result in read_run(folder).results:
+                steps = result.replies[0] if len(result.replies) == 1 and not result.votes else ""
+                yield Solved.model_validate(result.model_dump() | {"analyze": "" if "{" in steps else steps})
         return
     for place, fields, fault in json_rows(read_text(path), path):
         if fault:

@@ -1,0 +1,94 @@
+"""Hints that teach: a question to think about, the rule, the first step set up, and only then the answer."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from kemrp.core.solution import Solution
+from kemrp.maths.answers.choices import letters_named, options_in
+from kemrp.maths.answers.stated_values import Reading, bare_text, read_values, same_value
+from kemrp.maths.text.numerals import with_digits
+from kemrp.maths.working.chains import chains_in
+
+_BLANK = "□"
+_QUESTIONS = {
+    "en": ("What are you given, and what must you find?", " How does the idea of “{}” connect them?"),
+    "zh": ("题目给了哪些条件，要求的是什么？", "想想“{}”：它怎样把条件和问题联系起来？"),
+}
+_NUMBER = re.compile(
+    r"\d+(?: \d+)?/\d+|\d*\.\d+%?|\d+(?:,\d{3})*%?|[A-Za-z]+(?:-[A-Za-z]+)?|[零一二两三四五六七八九十百千万半分之]+"
+)
+
+
+class Hint(NamedTuple):
+    kind: Literal["question", "rule", "step", "answer"]
+    text: str
+
+
+def hints_for(solution: Solution) -> list[Hint]:
+    """In order. One for which there is nothing to say is left out, and the last is always the answer."""
+    concept = next(iter(solution.key_concepts), "")
+    ask, about = _QUESTIONS[solution.language]
+    hints = [Hint("question", ask + about.format(_without_answer(concept, solution)) * bool(concept))]
+    if rule := solution.rules.get(concept):
+        hints.append(Hint("rule", _without_answer(rule, solution)))
+    if step := next((each for each in _set_ups(solution) if each == _without_answer(each, solution)), None):
+        hints.append(Hint("step", step))
+    return [*hints, Hint("answer", solution.answer)]
+
+
+def hints_text(solution: Solution, count: int) -> str:
+    """The first `count` hints, a line each."""
+    label = "提示 {}：{}" if solution.language == "zh" else "Hint {}: {}"
+    conclusion = "答案是{}。" if solution.language == "zh" else "The answer is {}."
+    return "\n".join(
+        label.format(number, conclusion.format(hint.text) if hint.kind == "answer" else hint.text)
+        for number, hint in enumerate(hints_for(solution)[:count], 1)
+    )
+
+
+def _set_ups(solution: Solution) -> Iterator[str]:
+    """The first calculation without its result, from the steps and then from the equations."""
+    for lines in ([step.text for step in solution.steps], solution.equations):
+        for chain in chains_in(lines, solution.problem):
+            left, *others = chain.sides
+            sums = [side for side in chain.sides if re.search(r"[-+*/^]|\d[a-z]", side.text.lstrip("-"))]
+            if not sums:
+                continue
+            if sums[0].value is not None:
+                text = f"{sums[0].text} = ?"
+            elif others:
+                text = f"{left.text} {chain.signs[0]} {others[0].text}"
+            else:
+                continue
+            text = re.sub(r"^([\d.]+)/([\d.]+) =", r"\1 / \2 =", text)  # As a fraction, it would be the result.
+            yield re.sub(r" ?\* ?", " × ", text).replace(" / ", " ÷ ")
+            break
+
+
+def _without_answer(text: str, solution: Solution) -> str:
+    """With a blank for each form of the answer, unless the problem itself has it."""
+    options = options_in(solution.problem)
+    question = solution.problem.partition(options["a"])[0] if options else solution.problem
+    answers = [solution.answer, *(options.get(letter, "") for letter in letters_named(solution.answer))]
+    given = [value for found in _NUMBER.findall(question) for value in _values(found)]
+    secrets = [value for answer in answers for value in _values(answer)]
+    secrets = [value for value in secrets if not any(value.value == other.value for other in given)]
+
+    def hidden(found: re.Match[str]) -> str:
+        return (
+            _BLANK if any(_is_form_of(value, secret) for value in _values(found[0]) for secret in secrets) else found[0]
+        )
+
+    for words in (answer.strip(" .。") for answer in answers if not re.search(r"\d", answer)):
+        if len(bare_text(words)) > 1 and words.lower() not in question.lower():
+            text = re.sub(re.escape(words), _BLANK, text, flags=re.IGNORECASE)
+    return _NUMBER.sub(hidden, text)
+
+
+def _values(text: str) -> list[Reading]:
+    return list(read_values(with_digits(text)))
+
+
+def _is_form_of(value: Reading, secret: Reading) -> bool:
+    return same_value(value, secret) or abs(value.written) == abs(secret.written)

@@ -1,0 +1,1 @@
+"""Solving a problem several times, and weighing the answers."""

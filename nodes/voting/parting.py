@@ -1,0 +1,31 @@
+"""Where two solutions part."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from kemrp.maths.exact_check import check_answer
+from kemrp.maths.working.chains import chains_in
+from kemrp.maths.working.mending import numbers_written
+from kemrp.nodes.state import State
+
+
+def own_step(solution: State, other: State, problem: str) -> str:
+    """The solution's first step with a result that is nowhere in the other one or in the problem."""
+    shared = numbers_written(problem).union(*(numbers_written(text) for text, _ in _results(other)))
+    shared |= numbers_written(other["analyze"])
+    results = list(_results(solution))
+    return next((text for text, value in results if value not in shared), results[-1][0] if results else "")
+
+
+def _results(solution: State) -> Iterator[tuple[str, Fraction]]:
+    lines = solution["equations"]
+    if lines != solution["analyze"].splitlines():
+        steps = [str(step["text"]) for step in solution["steps"]]
+        ends = (chain.sides[-1] for chain in chains_in(steps) if chain.signs)
+        yield from ((steps[end.step], end.value) for end in ends if end.value is not None)
+        return
+    for count, line in enumerate(lines, 1):  # Formulas come without their results.
+        name = line.partition("=")[0].strip()
+        value = check_answer([*lines[:count], *[f"answer = {name}"] * (name != "answer")], "").computed
+        if value and (numbers := numbers_written(value)):
+            yield f"{line} = {value}", min(numbers) if "/" in value else max(numbers)
