@@ -4,9 +4,12 @@ import logging
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 
 log = logging.getLogger("kemrp")
+retry_watcher: ContextVar[Callable[[int, float], None] | None] = ContextVar("retry_watcher", default=None)
+"""Hears the number of each try that failed, and the seconds until the next."""
 
 
 @dataclass

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 from pydantic import BaseModel, Field, ValidationError
 
 from kemrp.core.errors import InputError
+from kemrp.core.io import journal
 from kemrp.core.io.files import read_text
 from kemrp.core.language import Language
 from kemrp.core.solution import Link, SecondOpinion, Vote
@@ -99,28 +100,12 @@ def read_manifest(folder: Path) -> Manifest:
             raise InputError(f"{path} has format {found}, from a later release: upgrade KEMRP.")
         return Manifest.model_validate_json(text)
     except ValidationError as error:
-        raise InputError(f"{path} is damaged: {_fault(error)}.") from None
+        raise InputError(f"{path} is damaged: {journal.fault_of(error)}.") from None
 
 
 def read_results(folder: Path) -> Iterator[Result]:
-    """The results, one at a time. A last line that a crash tore is passed over."""
-    if not (path := folder / RESULTS).exists():
-        return
-    with path.open(encoding="utf-8-sig", errors="replace") as file:
-        for number, line in enumerate(file, 1):
-            try:
-                if line.strip():
-                    yield Result.model_validate_json(line)
-            except ValidationError as error:
-                if not line.endswith("\n"):
-                    return
-                raise InputError(f"{path}, line {number} is damaged ({_fault(error)}): delete that line.") from None
+    return journal.read(folder / RESULTS, Result)
 
 
 class _Versioned(BaseModel):
     format: int = FORMAT
-
-
-def _fault(error: ValidationError) -> str:
-    fault = error.errors()[0]
-    return ": ".join([*map(str, fault["loc"][:1]), fault["msg"]])

@@ -13,7 +13,7 @@ from langchain_core.runnables import RunnableConfig
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_exponential, wait_random
 
 from kemrp.core.errors import InputError, ModelError, ReplyError
-from kemrp.core.progress import waiting
+from kemrp.core.progress import log, retry_watcher, waiting
 from kemrp.core.settings import Options
 from kemrp.core.solution import Usage
 from kemrp.core.threads import within
@@ -99,6 +99,7 @@ class Chat:
             stop=lambda tries: (
                 tries.attempt_number >= _fault(tries).attempts or time.monotonic() + tries.upcoming_sleep >= deadline
             ),
+            before_sleep=_tell_of_retry,
             retry_error_callback=give_up,
         )(attempt)
 
@@ -136,6 +137,12 @@ class Chat:
 
     def _arguments(self, request: Request, seconds: float) -> dict[str, Any]:
         return {}
+
+
+def _tell_of_retry(tries: RetryCallState) -> None:
+    log.info("Try %d failed, and another follows: %s", tries.attempt_number, _fault(tries), extra={"passing": True})
+    if watcher := retry_watcher.get():
+        watcher(tries.attempt_number, tries.upcoming_sleep)
 
 
 def _fault(tries: RetryCallState) -> PassingFault:

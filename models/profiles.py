@@ -27,6 +27,8 @@ class Profile(BaseModel):
     batches: bool = False
     """Whether several calls at once are known to be quicker and allowed, so that a worksheet uses them unasked."""
     english_only: bool = False
+    sees: bool = False
+    """Whether it takes pictures, and so can read a photo of a worksheet."""
 
     @property
     def small(self) -> bool:
@@ -58,6 +60,7 @@ _BY_PROVIDER = {
         thinking_on={"reasoning_effort": "medium", "temperature": None},
         thinking_off={"reasoning_effort": "none"},
         cap_field="max_completion_tokens",
+        sees=True,
     ),
     "compatible": Profile(thinking_on={"chat_template_kwargs": {"enable_thinking": True}}),
     "local": Profile(style="steps", patterns=True, thinking_on={}, batches=True),
@@ -67,7 +70,8 @@ _BY_PROVIDER = {
 def profile_of(provider: str, name: str) -> Profile:
     profile = _BY_PROVIDER[provider]
     if provider == "openai" and name.startswith(("gpt-3", "gpt-4")):
-        return profile.but(thinking_on=None, thinking_off={})  # These refuse even the field that turns thinking off.
+        # These refuse even the field that turns thinking off.
+        return profile.but(thinking_on=None, thinking_off={}, sees=name.startswith(("gpt-4o", "gpt-4.1")))
     if provider == "openai" and ("astra" in name or name.startswith(("gpt-6.1-sol", "gpt-6.2-sol"))):
         no_temperature = {"temperature": None}  # These always think, and so take no temperature.
         return profile.but(thinking_on=no_temperature, thinking_off=no_temperature)

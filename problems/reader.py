@@ -1,18 +1,18 @@
 """Problems from a user's own file: text, CSV, workbook or JSON lines. The forms are in docs/datasets.md."""
 
-import logging
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+from unicodedata import normalize
 
 from kemrp.core import limits
 from kemrp.core.errors import InputError
-from kemrp.core.io.files import read_text
+from kemrp.core.io.files import read_bytes, read_text
 from kemrp.core.io.json_rows import filled_lines, json_rows, refuse_too_many
 from kemrp.core.io.tables import (
     OTHER_SPREADSHEETS,
@@ -26,7 +26,11 @@ from kemrp.core.io.tables import (
 )
 from kemrp.core.problem import clean_problem
 from kemrp.maths.answers.grading import clean_gold, grade, parse_options
+from kemrp.problems.table_rows import Passed, problem_rows, tables_in
 from kemrp.problems.typed_text import split_problems
+
+if TYPE_CHECKING:
+    from kemrp.problems.documents.pictures import Eyes
 
 __all__ = ["BadRow", "Problem", "read_problems", "read_rows"]
 
@@ -62,7 +66,8 @@ COLUMNS = {
 } | {f"option {letter}": [letter, f"选项{letter}"] for letter in _LETTERS}
 _TABLES = (".csv", ".tsv", *WORKBOOK_SUFFIXES, *OTHER_SPREADSHEETS)
 _JSON = (".json", ".jsonl", ".ndjson")
-_DOCUMENTS = (".doc", ".docx", ".pdf", ".rtf", ".wps", ".odt", ".parquet")
+_DOCUMENTS = (".docx", ".pdf", ".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tif", ".tiff")
+_NOT_READ = (".doc", ".rtf", ".wps", ".odt", ".heic", ".parquet")
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
 _MOST_ROWS = limits.PROBLEMS_IN_FILE
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
@@ -70,12 +75,11 @@ _SPOILED = {
     rf"\d{{4}}([-/])\d\d?\1\d\d?|\d\d?/\d\d?/\d{{4}}|\d\d?-{_MONTH}(?:-\d+)?|{_MONTH}-\d\d?|\d\d?月\d\d?日": (
         "is a date, which a spreadsheet may have made of a fraction: type it again in a cell formatted as text"
     ),
+    r"=.+": "is a formula whose value was never stored: open the file in a spreadsheet and save it",
     r"#[A-Z/0]+[!?]?|#+": "is a spreadsheet's error",
     r"-?\d[\d. ]*,(?:\d\d?|\d{4,}) ?%?|-?0,\d+": "may be one number or two: write 3.5 for a decimal, or 3, 5 for two",
 }
 _LINES_A_PROBLEM = 10
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -88,6 +92,18 @@ class Problem:
     options: dict[str, str] = field(default_factory=dict)
     """Each option by its lower-case letter."""
     topic: str = ""
+    key: str = field(default="", compare=False)
+    """The answer as it was written."""
+    key_fault: str = field(default="", compare=False)
+    """Why there is a key but no `gold`."""
+    capitals: bool = field(default=False, compare=False)
+    """Whether its author wrote the options' letters as capitals."""
+
+    @property
+    def as_written(self) -> str:
+        """The question, with the author's own letters."""
+        options = (f"({letter.upper() if self.capitals else letter}) {text}" for letter, text in self.options.items())
+        return "\n".join([self.text, *options])
 
     @property
     def question(self) -> str:
@@ -102,6 +118,14 @@ class BadRow:
     """The problem as far as it could be read."""
     error: str
     """One line that names the file, the row and the cause."""
+
+
+@dataclass
+class Reading:
+    rows: list[Problem | BadRow] = field(default_factory=list)
+    passed: Passed = field(default_factory=list)
+    read_by: str = ""
+    """What read the pictures, if there were any."""
 
 
 class Record(NamedTuple):
@@ -121,10 +145,24 @@ def read_problems(path: str | Path, need_gold: bool = True) -> list[Problem]:
 
 def read_rows(path: str | Path, need_gold: bool = True) -> list[Problem | BadRow]:
     """Like `read_problems`, but a bad row keeps its place, so that the caller can go on past it."""
+    return read_file(Path(path), need_gold).rows
+
+
+def read_file(path: Path, need_gold: bool = False, eyes: "Eyes | None" = None) -> Reading:
+    """The rows, with all that was passed over. `eyes` may offer a chat model to read pictures."""
+    reading = Reading()
+    reading.rows = rows_of(_problem_records(path, need_gold, reading, eyes), need_gold)
+    if not reading.rows:
+        raise InputError(f"{path} holds no problems.")
+    return reading
+
+
+def rows_of(records: Iterable[Record], need_gold: bool = False) -> list[Problem | BadRow]:
     rows: list[Problem | BadRow] = []
     taken: set[str] = set()
     repeats: Counter[str] = Counter()
-    for position, (place, fields, fault, from_table) in enumerate(_problem_records(Path(path), need_gold), 1):
+    for position, (place, fields, fault, from_table) in enumerate(records, 1):
+        refuse_too_many(position, place)
         identifier = label = _text(fields.get("id")) or str(position)
         while identifier in taken:
             repeats[label] += 1
@@ -137,35 +175,63 @@ def read_rows(path: str | Path, need_gold: bool = True) -> list[Problem | BadRow
         except InputError as error:
             text = _text(fields.get("problem"))[: limits.PROBLEM_CHARACTERS]
             rows.append(BadRow(identifier, text, f"{place}: {error}"))
-    if not rows:
-        raise InputError(f"{path} holds no problems.")
     return rows
 
 
-def _problem_records(path: Path, need_gold: bool) -> Iterator[Record]:
-    required = ["problem", "gold"] if need_gold else ["problem"]
-    if path.suffix.lower() in (*_TABLES, *_JSON, *_DOCUMENTS):
+def _problem_records(path: Path, need_gold: bool, reading: Reading, eyes: "Eyes | None") -> Iterable[Record]:
+    required, suffix = ["problem", "gold"] if need_gold else ["problem"], path.suffix.lower()
+    if suffix in (*_JSON, *_NOT_READ) or (need_gold and suffix in _DOCUMENTS):
         return read_records(path, COLUMNS, required)
-    text = read_text(path)
+    if suffix in _TABLES:
+        return _sheet_records(list(tables_in(path, COLUMNS, required, reading.passed)), reading.passed)
+    text = _document_text(path, reading, eyes) if suffix in _DOCUMENTS else read_text(path)
     if _JSON_START.match(text):
         return _json_records(text, path, COLUMNS)
     if need_gold or "\t" in text[:10_000]:
         with suppress(NoHeaderError):  # Excel's "Unicode text" is a table too.
-            return _table_records(Sheet(str(path), path.stem, text).table(COLUMNS, required, max_rows=_MOST_ROWS))
+            table = Sheet(str(path), path.stem, text).table(COLUMNS, required, max_rows=_MOST_ROWS)
+            if len(table.columns) > 1 or need_gold:
+                return _sheet_records([table], reading.passed)
     if need_gold:
         raise InputError(f"{path} has no answers: use a table or JSON lines with 'problem' and 'answer'.")
-    lines = filled_lines(text, path, _LINES_A_PROBLEM)
-    typed = split_problems(lines)
-    refuse_too_many(len(typed), path)
-    if typed and typed[0].line > lines[0][0]:
-        log.info("%s: the problems begin on line %d; the text above is taken as a title.", path, typed[0].line)
-    return (Record(f"{path}, line {each.line}", {"id": each.label, "problem": "\n".join(each.lines)}) for each in typed)
+    typed = split_problems(filled_lines(text, path, _LINES_A_PROBLEM))
+    refuse_too_many(len(typed.problems), path)
+    reading.passed += [(f"{path}, line {number}", line) for number, line in typed.passed]
+    return (
+        Record(f"{path}, line {each.line}", {"id": each.label, "problem": "\n".join(each.lines), "gold": each.key})
+        for each in typed.problems
+    )
+
+
+def _document_text(path: Path, reading: Reading, eyes: "Eyes | None") -> str:
+    from kemrp.problems.documents import pdf, pictures, word  # Their libraries are slow to load.
+
+    content, reader = read_bytes(path), pictures.PictureReader(eyes)
+    if path.suffix.lower() == ".docx":
+        lines, margins = word.read_word(path, content)
+        reading.passed += [(f"{path}, header or footer", line) for line in margins]
+    elif path.suffix.lower() == ".pdf":
+        lines = pdf.read_pdf(path, content, reader.lines)
+    else:
+        lines = [line for page in pictures.open_picture(path, content) for line in reader.lines(page)]
+    reading.read_by = reader.read_by
+    # PDFs often have look-alikes in place of Chinese characters, such as the radical ⽶ for 米.
+    text = re.sub("[\u2f00-\u2fdf\ufb00-\ufb06]", lambda found: normalize("NFKC", found[0]), "\n".join(lines))
+    return re.sub(" {2,}", " ", text)
+
+
+def _sheet_records(tables: Sequence[Table], passed: Passed) -> Iterator[Record]:
+    for table in tables:
+        for number, cells in problem_rows(table, COLUMNS, passed):
+            yield Record(f"{table.source}, row {number}", cells, from_table=True)
 
 
 def read_records(path: Path, columns: Columns, required: Sequence[str]) -> Iterator[Record]:
     """The rows of a table or of a JSON file, with known fields under the names in `columns`."""
+    if path.suffix.lower() in _NOT_READ:
+        raise InputError(f"{path} is in a format that is not read: save it as .docx, PDF, JPEG, text, CSV or .xlsx.")
     if path.suffix.lower() in _DOCUMENTS:
-        raise InputError(f"{path} is in a format that is not read: save it as text, CSV, .xlsx or JSON lines.")
+        raise InputError(f"{path} is in a format that is not read here: save it as CSV, .xlsx or JSON lines.")
     if path.suffix.lower() in _TABLES:
         return _table_records(read_table(path, columns, required, max_rows=_MOST_ROWS))
     text = read_text(path)
@@ -194,15 +260,20 @@ def _problem(identifier: str, fields: Mapping[str, Any], need_gold: bool, from_t
     text = clean_problem("" if fields["problem"] is None else fields["problem"])
     text = clean_problem(text.replace("\xa0", " ").replace("\0", ""))  # Web pages and exports leave these.
     options = read_options(fields.get("options") or {each: fields.get(f"option {each}") for each in _LETTERS})
+    key, fault = _text(fields.get("gold")), ""
     try:
-        gold = _gold(fields.get("gold"), options)
+        gold = read_key(fields.get("gold"), options)
         if from_table:
             refuse_spoiled(gold)
-    except InputError:
+    except InputError as error:
         if need_gold:
             raise
-        gold = ""
-    problem = Problem(identifier, text, gold, options, _text(fields.get("topic")))
+        gold, fault = "", str(error) * bool(key)
+    labels = _text(fields.get("options"))
+    capitals = not re.match(r"\W*a\b", labels) and bool(re.match(r"\W*A\b", labels) or not labels or key.isupper())
+    problem = Problem(
+        identifier, text, gold, options, _text(fields.get("topic")), key if fault or options else gold, fault, capitals
+    )
     clean_problem(problem.question)
     return problem
 
@@ -226,7 +297,7 @@ def read_options(given: object) -> dict[str, str]:
     return options
 
 
-def _gold(value: object, options: Mapping[str, str]) -> str:
+def read_key(value: object, options: Mapping[str, str]) -> str:
     if not _text(value):
         raise InputError("The answer is missing.")
     gold = _text(clean_gold(value.rpartition("#### ")[2] if isinstance(value, str) else value))

@@ -1,10 +1,27 @@
-"""Checking the files that a command will write, before any model call is paid for."""
+"""The files that a command writes. They are checked before any model call is paid for."""
 
 import os
 from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from kemrp.core.errors import InputError
+
+
+class Outputs(NamedTuple):
+    out: Path | None
+    html: Path | None
+    pupils: Path | None
+    trace: Path | None
+
+    def sparing_earlier_files(self) -> "Outputs":
+        """For a run that failed: it must not replace what a good one wrote."""
+        return Outputs(*(path and beside(path) for path in self))
+
+
+def beside(path: Path) -> Path:
+    """The path if it is free, and otherwise one such as answers.partial.xlsx."""
+    return path.with_suffix(f".partial{path.suffix}") if path.exists() else path
 
 
 def check_outputs(outputs: Mapping[str, Path | None], source: Path | None = None) -> None:

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kemrp.cli import options
-from kemrp.cli.outputs import check_outputs
+from kemrp.cli.outputs import Outputs, check_outputs
 from kemrp.cli.terminal import read_problem, say
 from kemrp.core.errors import InputError
 from kemrp.core.progress import waiting
 
 if TYPE_CHECKING:
     from kemrp.solver import Solver
+    from kemrp.traces.spans import Trace
 
 commands = typer.Typer()
 _WORKSHEET = "Worksheet"
@@ -34,15 +35,19 @@ def solve(
         typer.Option("--hint", min=1, help="Print only the first N hints. There are up to 4; the last is the answer."),
     ] = None,
     html: Annotated[Path | None, typer.Option("--html", help="Also write a page that opens offline.")] = None,
+    pupils: options.Pupils = None,
     trace: Annotated[Path | None, typer.Option("--trace", help="Also save every step, prompt and reply.")] = None,
     file: Annotated[
         Path | None,
-        typer.Option("--file", help="Problems as text, CSV, a workbook or JSON lines.", rich_help_panel=_WORKSHEET),
+        typer.Option("--file", help="Word, PDF, a photo, text, a table or JSON lines.", rich_help_panel=_WORKSHEET),
     ] = None,
     out: Annotated[
         Path | None,
         typer.Option("--out", help="Write the answers as .xlsx, .csv or .tsv.", rich_help_panel=_WORKSHEET),
     ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only print the problems as they were read.", rich_help_panel=_WORKSHEET)
+    ] = False,
     jobs: Annotated[
         int | None,
         typer.Option(
@@ -62,41 +67,53 @@ def solve(
         raise InputError("--out writes the answers to --file as .xlsx, .csv or .tsv. For a page, use --html.")
     if hint and file:
         raise InputError("--hint is for one problem, not for --file.")
-    check_outputs({"--out": out, "--html": html, "--trace": trace}, source=file)
+    if dry_run and not file:
+        raise InputError("--dry-run shows how a worksheet is read: give one with --file.")
+    outputs = Outputs(out, html, pupils, trace)
+    check_outputs({f"--{name}": path for name, path in outputs._asdict().items()}, source=file)
     problem = "" if problem is None else read_problem(problem)
     with waiting("Starting"):
+        from kemrp.cli.worksheets import show_reading, solve_worksheet
         from kemrp.solver import Solver
 
-    solver = Solver(**given)
-    if file:
-        from kemrp.cli.worksheets import solve_worksheet
-
-        solve_worksheet(file, solver, jobs=jobs, as_json=as_json, out=out, html=html, trace=trace)
+    if file and dry_run:
+        show_reading(file, as_json)
+    elif file:
+        solve_worksheet(file, Solver(**given), outputs, jobs=jobs, as_json=as_json)
     else:
-        _solve_one(problem, solver, as_json=as_json, hint=hint, html=html, trace=trace)
+        _solve_one(problem, Solver(**given), outputs, as_json=as_json, hint=hint)
 
 
-def _solve_one(
-    problem: str, solver: "Solver", *, as_json: bool, hint: int | None, html: Path | None, trace: Path | None
-) -> None:
+def _solve_one(problem: str, solver: "Solver", outputs: Outputs, *, as_json: bool, hint: int | None) -> None:
     from kemrp.classroom.hints import hints_for, hints_text
-    from kemrp.core.io.files import write_file
-    from kemrp.pages.rendering import trace_page
     from kemrp.plain_text import solution_text
     from kemrp.traces.recorder import Recorder
 
     recorder = Recorder(problem)
-    with ExitStack() as saving:  # Each file is written whatever fails before it.
-        if html:
-            saving.callback(lambda: write_file(html, trace_page(recorder.trace())))
-        if trace:
-            saving.callback(lambda: write_file(trace, recorder.trace().model_dump_json(indent=2) + "\n"))
+    try:
         solution = recorder.solve(solver)
         if hint:
             hints = {"hints": [each._asdict() for each in hints_for(solution)[:hint]]}
             say(json.dumps(hints, ensure_ascii=False, indent=2) if as_json else hints_text(solution, hint))
         else:
             say(solution.model_dump_json(indent=2) if as_json else solution_text(solution))
+    finally:
+        if any(outputs):
+            _save(recorder.trace(), outputs)
+
+
+def _save(trace: "Trace", outputs: Outputs) -> None:
+    from kemrp.core.io.files import write_file
+    from kemrp.pages.rendering import pupils_page, trace_page
+
+    _, html, pupils, record = outputs if trace.solution else outputs.sparing_earlier_files()
+    with ExitStack() as saving:  # Each file is written whatever fails before it.
+        if html:
+            saving.callback(lambda: write_file(html, trace_page(trace)))
+        if pupils:
+            saving.callback(lambda: write_file(pupils, pupils_page([trace], "")))
+        if record:
+            saving.callback(write_file, record, trace.model_dump_json(indent=2) + "\n")
 
 
 @commands.command()

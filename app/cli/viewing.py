@@ -18,6 +18,7 @@ commands = typer.Typer()
 def show(
     trace: Annotated[Path, typer.Argument(help="A file that `kemrp solve --trace` wrote.")],
     html: Annotated[Path | None, typer.Option("--html", help="Write the page here, and open no browser.")] = None,
+    pupils: options.Pupils = None,
     problem_id: Annotated[str | None, typer.Option("--id", help="Show only this problem of a worksheet.")] = None,
 ) -> None:
     """Open a saved trace as a page. No model is needed.
@@ -27,15 +28,17 @@ def show(
     import tempfile
 
     from kemrp.core.io.files import write_file
-    from kemrp.pages.rendering import saved_page
+    from kemrp.pages.rendering import pupils_page, saved_page
     from kemrp.traces.spans import read_traces
 
-    check_outputs({"--html": html}, source=trace)
+    check_outputs({"--html": html, "--pupils": pupils}, source=trace)
     traces = [each for each in read_traces(trace) if problem_id in (None, each.id)]
     if not traces:
         raise InputError(f"{trace} has no problem with the id {problem_id!r}.")
     page = html or Path(tempfile.mkdtemp(prefix="kemrp-")) / f"{trace.stem}.html"
     write_file(page, saved_page(traces, trace.stem))
+    if pupils:
+        write_file(pupils, pupils_page(traces, trace.stem * (len(traces) > 1)))
     say(str(page))
     if html is None:
         _open_browser(page.as_uri())
@@ -58,7 +61,7 @@ def web(
 
     from kemrp.core.settings import Settings
     from kemrp.models.providers import choose_model
-    from kemrp.pages.web import site
+    from kemrp.pages.site.routes import site
     from kemrp.solver import Solver
 
     choose_model(Settings.read(**given))  # A missing key is reported now, not at the first problem.

@@ -1,67 +1,123 @@
 """`kemrp solve --file`: what is printed and saved."""
 
 import json
+import signal
 from collections import Counter
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import typer
 
+from kemrp.cli.outputs import Outputs, beside
 from kemrp.cli.terminal import no_passing_lines, say
+from kemrp.core.io import journal
 from kemrp.core.io.files import write_file
 from kemrp.core.progress import waiting
-from kemrp.pages.rendering import worksheet_page
-from kemrp.problems.reader import read_rows
+from kemrp.pages.rendering import pupils_page, worksheet_page
+from kemrp.problems.parts import items_of
+from kemrp.problems.reader import Problem, Reading, read_file
 from kemrp.solver import Solver
 from kemrp.traces.spans import Trace
-from kemrp.worksheet import Worksheet, default_jobs
-from kemrp.worksheet_table import write_answers
+from kemrp.worksheets.solving import Worksheet, default_jobs, eyes_of, saved_answers
+from kemrp.worksheets.table import write_answers
+
+_MOST_LISTED = 200
 
 
-def solve_worksheet(
-    file: Path,
-    solver: Solver,
-    *,
-    jobs: int | None,
-    as_json: bool,
-    out: Path | None,
-    html: Path | None,
-    trace: Path | None,
-) -> None:
-    sheet = Worksheet(read_rows(file, need_gold=False))
+def show_reading(file: Path, as_json: bool) -> None:
+    """Each problem as it was read. No model is called, so a picture is read by OCR."""
+    with waiting("Reading the worksheet"):
+        reading = read_file(file)
+    for row in reading.rows:
+        items = items_of(row)
+        text, key = (row.as_written, row.key) if isinstance(row, Problem) else (row.text, "")
+        error, fault = items[0].error, next((item.key_fault for item in items if item.key_fault), "")
+        parts = [{"id": item.id, "expected": item.key or None} for item in items] if len(items) > 1 else []
+        if as_json:
+            fields = {"id": row.id, "problem": text, "expected": key or None, "parts": parts}
+            say(json.dumps(fields | {"key_fault": fault or None, "error": error or None}, ensure_ascii=False))
+            continue
+        notes = {
+            "Parts": ", ".join(str(part["id"]) for part in parts),
+            "Key": key,
+            "Not compared": fault,
+            "Not solved": error,
+        }
+        say(
+            "\n   ".join(
+                [*f"{row.id}. {text}".split("\n"), *(f"[{name}: {note}]" for name, note in notes.items() if note)]
+            )
+        )
+    _say_how_it_was_read(reading, most=len(reading.passed))
+
+
+def _say_how_it_was_read(reading: Reading, most: int = _MOST_LISTED) -> None:
+    if reading.read_by:
+        say(f"The pictures were read by {reading.read_by}. Check the numbers against the page.", err=True)
+    for place, text in reading.passed[:most]:
+        say(f"Passed over, {place}: {text}", err=True)
+    if rest := reading.passed[most:]:
+        say(f"{len(rest):,} more lines were passed over: --dry-run lists them all.", err=True)
+
+
+def solve_worksheet(file: Path, solver: Solver, outputs: Outputs, *, jobs: int | None, as_json: bool) -> None:
+    with waiting("Reading the worksheet"):
+        reading = read_file(file, eyes=lambda: eyes_of(solver))
+    sheet = Worksheet(reading.rows, saved_answers(file, solver))
+    _say_how_it_was_read(reading)
+    growing = outputs.trace and beside(outputs.trace)
     try:
         # Only someone who asks for --jobs expects the problems out of order.
         solved = sheet.solve(solver, jobs) if jobs else sheet.solve_in_order(solver, default_jobs(solver))
-        with no_passing_lines(), waiting("Solving the worksheet") as wait:
-            wait.done = lambda: f"{len(sheet.done):,} of {len(sheet.rows):,}"
+        with _stopping_on_sigterm(), no_passing_lines(), waiting("Solving the worksheet") as wait:
+            wait.done = lambda: f"{len(sheet.done):,} of {len(sheet.items):,}"
             for number, result in enumerate(solved):
-                if trace:
-                    _add(result, trace, first=number == 0)
+                if growing:
+                    if not number:
+                        write_file(growing, "")
+                    journal.append(growing, result)
                 say(_as_json(result) if as_json else _as_line(result))
     finally:
-        results = sheet.results()
-        with ExitStack() as saving:  # Whichever of these fails, the others still happen.
-            if sheet.done:
-                saving.callback(say, _tally(results, len(sheet.done)), err=True)
-            # A run that solved nothing, as with a wrong key, leaves an earlier run's answers in place.
-            if any(result.solution for result in results):
-                if html:
-                    saving.callback(lambda: write_file(html, worksheet_page(results, file.stem)))
-                if out:
-                    saving.callback(write_answers, out, results)
-    if not all(result.solution for result in results):
+        _save(sheet, reading, outputs, growing, file.stem)
+    if not all(result.solution for result in sheet.results()):
         raise typer.Exit(1)
 
 
-def _add(result: Trace, path: Path, first: bool) -> None:
-    if first:
-        write_file(path, "")
-    with path.open("a", encoding="utf-8") as file:
-        file.write(result.model_dump_json() + "\n")
+@contextmanager
+def _stopping_on_sigterm() -> Iterator[None]:
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+def _save(sheet: Worksheet, reading: Reading, outputs: Outputs, growing: Path | None, title: str) -> None:
+    results = sheet.results()
+    is_solved = any(result.solution for result in results)
+    is_good = sheet.is_complete and is_solved
+    files = outputs if is_good else outputs.sparing_earlier_files()
+    with ExitStack() as saving:  # Whichever of these fails, the others still happen.
+        if sheet.done:
+            saving.callback(say, _tally(results, len(sheet.done)), err=True)
+        if is_good and growing and outputs.trace:
+            saving.callback(growing.replace, outputs.trace)
+        if is_solved and files.html:
+            saving.callback(write_file, files.html, worksheet_page(results, title, reading))
+        if is_solved and files.pupils:
+            saving.callback(write_file, files.pupils, pupils_page(results, title))
+        if is_solved and files.out:
+            saving.callback(write_answers, files.out, results)
+    if sheet.is_complete:
+        sheet.forget()
+    elif is_solved:
+        kept = " Earlier files are kept, and this run's have .partial in their names." * (files != outputs)
+        say(f"The same command goes on from here.{kept}", err=True)
 
 
 def _as_json(result: Trace) -> str:
-    fields = result.model_dump(include={"id", "problem", "error", "expected", "matches", "verdict"})
+    fields = result.model_dump(include={"id", "problem", "error", "expected", "matches", "verdict", "key_fault"})
     outcome = result.solution.model_dump() if result.solution else {"answer": None, "status": "failed"}
     return json.dumps(fields | outcome, ensure_ascii=False)
 
@@ -72,17 +128,22 @@ def _as_line(result: Trace) -> str:
         outcome = f"{solution.answer} ({', '.join(filter(None, [solution.confidence, solution.status]))})"
     differs = f"; the worksheet has {result.expected}" if result.matches is False else ""
     differs += " (unsure if that is the same)" * (result.verdict == "unsure")
+    differs += f"; not compared with the key. {result.key_fault}" * bool(result.key_fault)
     return " ".join(f"{result.id}. {outcome}{differs}".split())
 
 
 def _tally(results: list[Trace], reached: int) -> str:
     counts = Counter(result.solution.status if result.solution else "failed" for result in results)
     counts.update({"failed": reached - len(results), "not reached": len(results) - reached})
-    differing, unsure = (sum(result.verdict == each for result in results) for each in ("different", "unsure"))
-    doubtful = sum(result.solution.confidence == "unsure" for result in results if result.solution)
-    return (
-        f"{len(results):,} in all: {', '.join(f'{count:,} {status}' for status, count in counts.items() if count)}."
-        + f" Answers that the vote left unsure: {doubtful:,}." * bool(doubtful)
-        + f" Answers that differ from the worksheet's: {differing:,}." * bool(differing)
-        + f" Answers that a person must compare with it: {unsure:,}." * bool(unsure)
+    warnings = {
+        "Answers that the vote left unsure": sum(
+            each.solution.confidence == "unsure" for each in results if each.solution
+        ),
+        "Answers that differ from the worksheet's": sum(each.verdict == "different" for each in results),
+        "Answers that a person must compare with it": sum(each.verdict == "unsure" for each in results),
+        "Keys that could not be read": sum(bool(each.key_fault) for each in results),
+    }
+    statuses = ", ".join(f"{count:,} {status}" for status, count in counts.items() if count)
+    return f"{len(results):,} in all: {statuses}." + "".join(
+        f" {what}: {count:,}." for what, count in warnings.items() if count
     )

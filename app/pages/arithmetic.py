@@ -11,7 +11,7 @@ from markupsafe import Markup, escape
 
 _NUMBER = r"[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])(?:\.[0-9]+)?%?|[0-9]*\.?[0-9]+%?"
 _IN_PROSE = re.compile(rf"({_NUMBER})|([A-Za-zπ][A-Za-z0-9_]*)|\*\*|//|\s+|.")
-_IN_EQUATION = re.compile(rf"({_NUMBER})|([^\W\d]\w*(?: [^\W\d]\w*)*)|\*\*|//|\s+|.")
+_IN_EQUATION = re.compile(rf"({_NUMBER})|([^\W\d]\w*(?: [^\W\d]\w*|\xa0\d+)*)|\*\*|//|\s+|.")
 _SIGNS = {"*": "×", "-": "−", "pi": "π"}
 _NOT_BEFORE_FRACTION = ("/", "//", "%", "^", "**", ":", "√")
 _UNITS = set("dghlLms")
@@ -105,8 +105,10 @@ def _fractions(pieces: list[_Piece], equation: bool) -> list[_Piece]:
             # As the check reads it: in `2 / 2/5` and `2 ÷ 2/5`, a slash with no spaces is a fraction's bar.
             divides = before.typed == "÷" or (before.typed == "/" and pieces[start - 1].kind == "space")
             divisor = divides and tight and top.typed.isdecimal() and bottom.typed.isdecimal()
+            term = _beside(pieces, _beside(pieces, start, -1)[0], -1)[1]
+            follows_label = before.typed == ":" and (term.wordy or not term.is_operand)  # And is no part of a ratio.
             unclear = (
-                (before.typed in _NOT_BEFORE_FRACTION and not divisor)
+                (before.typed in _NOT_BEFORE_FRACTION and not (divisor or follows_label))
                 or after.typed in ("/", "!", "^", "**", "²", "³")
                 or bottom.kind == "term"
                 or (before.typed == "÷" and (equation or not tight) and not divisor)
@@ -128,12 +130,17 @@ def _as_text(pieces: list[_Piece], equation: bool) -> Markup:
                 Markup('<span class="formula"><math displaystyle="true">{}</math></span>').format(_math(piece))
             )
         elif equation:
-            shown.append(escape(_SIGNS.get(piece.typed, piece.typed)))
+            shown.append(escape(_as_shown(piece.typed)))
         else:
             between = _beside(pieces, place, -1)[1].is_operand and _beside(pieces, place, 1)[1].is_operand
             even = between and (pieces[place - 1].kind == "space") == (pieces[place + 1].kind == "space")
             shown.append(escape("×" if piece.typed == "*" and even else piece.typed))
     return Markup().join(shown)
+
+
+def _as_shown(typed: str) -> str:
+    """A name such as `total_cost` reads as words, while `x_1` stays."""
+    return _SIGNS.get(typed, typed.replace("_", " ") if len(typed) > 3 else typed)
 
 
 def _math(piece: _Piece, bare: bool = False) -> Markup:
@@ -142,7 +149,7 @@ def _math(piece: _Piece, bare: bool = False) -> Markup:
         return Markup('<mspace width="0.1em"></mspace>')
     if not piece.parts:
         tag = {"sign": "mo", "mi": "mi" if len(piece.typed) == 1 else "mtext"}.get(piece.kind, piece.kind)
-        return Markup("<{0}>{1}</{0}>").format(tag, _SIGNS.get(piece.typed, piece.typed))
+        return Markup("<{0}>{1}</{0}>").format(tag, _as_shown(piece.typed))
     if piece.kind in ("mfrac", "msup", "msqrt"):
         parts = (_math(part, bare=bool(place) or piece.kind != "msup") for place, part in enumerate(piece.parts))
         return Markup("<{0}>{1}</{0}>").format(piece.kind, Markup().join(parts))

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -13,24 +13,58 @@ from kemrp.classroom.hints import hints_for
 from kemrp.core.language import Language
 from kemrp.core.solution import STATUS_MEANINGS, Solution
 from kemrp.pages.labels import Words
+from kemrp.pages.messages import for_the_reader
 from kemrp.pages.picture import concept_picture
 from kemrp.pages.typesetting import equation_html, problem_html, prose_html, steps_html
+from kemrp.problems.reader import Reading
 from kemrp.traces.spans import Message, Span, Trace
 
 
-def trace_page(trace: Trace) -> str:
-    return render("problem.html", trace.language, trace=trace)
+def trace_page(trace: Trace, language: Language | None = None, hidden: bool = False) -> str:
+    """In the problem's language, unless one is chosen. `hidden` sets the switch that hides the solution."""
+    return render("problem.html", language or trace.language, trace=trace, hidden=hidden)
 
 
-def worksheet_page(traces: Sequence[Trace], title: str) -> str:
-    language = Counter(trace.language for trace in traces).most_common(1)[0][0]
-    statuses = Counter(trace.solution.status if trace.solution else "failed" for trace in traces)
-    return render("worksheet.html", language, traces=traces, title=title, statuses=statuses)
+def worksheet_page(
+    traces: Sequence[Trace],
+    title: str,
+    reading: Reading | None = None,
+    language: Language | None = None,
+    hidden: bool = False,
+) -> str:
+    def numbers(is_so: Callable[[Trace], object]) -> list[int]:
+        return [number for number, trace in enumerate(traces, 1) if is_so(trace)]
+
+    warnings = [
+        ("disagrees", "failed", numbers(lambda trace: trace.agreement == "different")),
+        ("failed", "failed", numbers(lambda trace: not trace.solution)),
+        (
+            "unsure",
+            "unchecked",
+            numbers(lambda trace: "unsure" in (trace.agreement, trace.solution and trace.solution.confidence)),
+        ),
+        ("not compared", "unchecked", numbers(lambda trace: trace.key_fault)),
+    ]
+    # An answer that disagrees with the key must not count towards a green total.
+    statuses = Counter(trace.solution.status for trace in traces if trace.solution and trace.agreement != "different")
+    values = {"traces": traces, "title": title, "reading": reading, "chosen": language, "hidden": hidden}
+    return render("worksheet.html", language or _main_language(traces), statuses=statuses, warnings=warnings, **values)
 
 
-def saved_page(traces: Sequence[Trace], title: str) -> str:
+def pupils_page(traces: Sequence[Trace], title: str, language: Language | None = None) -> str:
+    """The problems with no answer. With no title it is one problem, and has the hints before the last."""
+    return render("pupils.html", language or _main_language(traces), traces=traces, title=title)
+
+
+def saved_page(traces: Sequence[Trace], title: str, language: Language | None = None, hidden: bool = False) -> str:
     """The page for what a trace file holds."""
-    return trace_page(traces[0]) if len(traces) == 1 else worksheet_page(traces, title)
+    if len(traces) == 1:
+        return trace_page(traces[0], language, hidden)
+    return worksheet_page(traces, title, None, language, hidden)
+
+
+def _main_language(traces: Sequence[Trace]) -> Language:
+    return Counter(trace.language for trace in traces).most_common(1)[0][0]
 
 
 def render(template: str, language: Language, **values: object) -> str:
@@ -53,6 +87,7 @@ def _environment() -> Environment:
         equation=equation_html,
         picture=concept_picture,
         hints=hints_for,
+        for_the_reader=for_the_reader,
         step_rows=_step_rows,
         solving_prompt=_solving_prompt,
         rows=_rows,

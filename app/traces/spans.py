@@ -1,6 +1,7 @@
 """A solve as a tree of timed spans, and the file that keeps it."""
 
 import json
+import logging
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
@@ -53,11 +54,14 @@ class Trace(BaseModel):
 
     kemrp_trace: int = Field(default=FORMAT, description="The version of this record's layout.")
     id: str | None = Field(default=None, description="The problem's number or name in a worksheet.")
+    position: int | None = Field(default=None, description="Its place in the worksheet, from 0.")
     problem: str
+    printed: str | None = Field(default=None, description="For a later part of a problem: that part alone.")
     started: datetime | None = None
     solution: Solution | None = None
     error: str | None = None
     expected: str | None = Field(default=None, description="The answer that a worksheet gives.")
+    key_fault: str | None = Field(default=None, description="Why that answer could not be compared.")
     matches: bool | None = Field(default=None, description="Whether the solution has that answer.")
     verdict: Sameness | None = Field(default=None, description="The same in three grades: it may be unsure.")
     root: Span | None = Field(default=None, description="None when the workflow never began.")
@@ -66,6 +70,11 @@ class Trace(BaseModel):
     def agreement(self) -> Sameness | None:
         """The verdict, also for a trace that was saved without one."""
         return self.verdict or (None if self.matches is None else "same" if self.matches else "different")
+
+    @property
+    def text(self) -> str:
+        """What a worksheet shows."""
+        return self.printed or self.problem
 
     @property
     def language(self) -> Language:
@@ -92,7 +101,16 @@ def parse_traces(text: str, source: object) -> list[Trace]:
         fault = error.errors()[0]
         raise InputError(f"{source} is damaged at {'.'.join(map(str, fault['loc']))!r}: {fault['msg']}.") from None
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{source} is not a trace, or is cut short ({error}).") from None
+        if not (traces and isinstance(error, json.JSONDecodeError) and "\n" not in text[error.pos :].strip()):
+            raise InputError(f"{source} is not a trace, or is cut short ({error}).") from None
+        logging.getLogger("kemrp").warning("The last line of %s is cut short, and is left out.", source)
     if not traces:
         raise InputError(f"{source} is empty.")
-    return traces
+    return sorted(traces, key=_place) if all(map(_place, traces)) else traces
+
+
+def _place(trace: Trace) -> tuple[int, ...]:
+    """Problems that are solved at once are saved as they end. The first release saved only their ids."""
+    if trace.position is not None:
+        return (trace.position,)
+    return (int(trace.id),) if trace.id and trace.id.isdecimal() and len(trace.id) < 10 else ()

@@ -48,6 +48,8 @@ class Table:
     columns: list[str]
     """In the file's order: known columns under the caller's names, the others as written."""
     rows: list[Row]
+    above: Sequence[tuple[int, str]] = ()
+    """The rows above the header that are not empty, with their numbers."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,7 @@ class Sheet:
     source: str
     name: str
     content: str | list[list[str]]
+    hidden: bool = False
 
     def table(
         self, columns: Columns, required: Sequence[str] = (), *, max_rows: int = limits.RELATIONS, header: bool = True
@@ -83,7 +86,9 @@ class Sheet:
         for row in rows:
             if len(row.cells) < len(names):
                 row.cells.update({name: "" for name in names if name not in row.cells})
-        return Table(self.source, names, rows)
+        top = enumerate(self._top(separator)[: max(0, start - 1)], 1)
+        above = [(number, text) for number, cells in top if (text := " ".join(cells).strip(_PADDING))]
+        return Table(self.source, names, rows, above)
 
     def _refuse_too_long(self, separator: str, start: int, max_rows: int) -> None:
         """Counting rows is far quicker than building them."""
@@ -192,7 +197,7 @@ def read_sheets(path: str | Path) -> list[Sheet]:
         from kemrp.core.io import workbooks
 
         sheets = workbooks.read_sheets(path, content)
-        return [Sheet(f"{path}, sheet {name}", name, rows) for name, rows in sheets.items()]
+        return [Sheet(f"{path}, sheet {name}", name, *sheet) for name, sheet in sheets.items()]
     return [Sheet(str(path), path.stem, decode(content, path))]
 
 

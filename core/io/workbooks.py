@@ -5,7 +5,9 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import datetime
+from datetime import datetime, time, timedelta
+from fractions import Fraction
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -17,31 +19,56 @@ from kemrp.core.errors import InputError
 from kemrp.core.io.files import refuse_oversize
 
 _MOST_ROWS, _MOST_COLUMNS, _MOST_CHARACTERS = 1_048_576, 256, 32_767
+_NO_VALUE = re.compile(rb"</f>\s*(?:<v ?/>|<v></v>)?\s*</c>")
+_RAISED = re.compile(rb'("superscript" ?/>(?:<[^t>][^>]*>){0,20}<t(?: [^>]*)?>)(?!(?:st|nd|rd|th)<)([^<]+)')
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
-def read_sheets(path: Path, content: bytes) -> dict[str, list[list[str]]]:
-    """Every sheet by its name, the visible ones first. Empty rows keep their place."""
+def read_sheets(path: Path, content: bytes) -> dict[str, tuple[list[list[str]], bool]]:
+    """Every sheet by its name, and whether it is hidden; the visible ones first. Empty rows keep their place."""
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             refuse_oversize(path, sum(member.file_size for member in archive.infolist()))
+            parts = {name: archive.read(name) for name in archive.namelist()}
+        has_formulas = any(map(_NO_VALUE.search, parts.values()))
+        if any(b"superscript" in part for part in parts.values()):
+            content = _with_powers(parts)
         with warnings.catch_warnings(action="ignore"):  # About styles and extensions, which are not read.
             book = load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+            formulas = load_workbook(io.BytesIO(content), read_only=True) if has_formulas else None
             sheets = sorted(book.worksheets, key=lambda sheet: sheet.sheet_state != "visible")
-            return {sheet.title: _rows(path, sheet) for sheet in sheets}
+            return {
+                sheet.title: (_rows(path, sheet, formulas and formulas[sheet.title]), sheet.sheet_state != "visible")
+                for sheet in sheets
+            }
     except InputError:
         raise
     except Exception as error:  # A damaged workbook fails in zipfile, zlib, XML or openpyxl, each in its own way.
         raise InputError(f"{path} is not a readable workbook ({error}): save it again as .xlsx or CSV.") from None
 
 
-def _rows(path: Path, sheet: Any) -> list[list[str]]:
-    sheet.reset_dimensions()  # Some programs record a wrong size.
+def _with_powers(parts: Mapping[str, bytes]) -> bytes:
+    """The workbook with 5² written as 5^(2). When openpyxl reads row by row, it drops the raising and leaves 52."""
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        for name, part in parts.items():
+            powers = _RAISED.sub(lambda run: run[1] + (b"^%b" if run[2].isdigit() else b"^(%b)") % run[2], part)
+            archive.writestr(name, powers)
+    return content.getvalue()
+
+
+def _rows(path: Path, sheet: Any, formulas: Any) -> list[list[str]]:
+    """A formula whose value was never stored is given as it was typed."""
+    for each in filter(None, (sheet, formulas)):
+        each.reset_dimensions()  # Some programs record a wrong size.
+    typed = formulas.iter_rows(values_only=True) if formulas else iter(())
     rows: list[list[str]] = []
     for cells in sheet.iter_rows():
         if len(rows) == _MOST_ROWS:
             raise InputError(f"{path}, sheet {sheet.title} has too many rows: the limit is {_MOST_ROWS:,}.")
-        row = [_shown(cell) for cell in cells[:_MOST_COLUMNS]]
+        pairs = zip_longest(cells[:_MOST_COLUMNS], next(typed, ())[: len(cells[:_MOST_COLUMNS])])
+        row = [
+            str(text or "") if cell.value is None and cell.data_type != "str" else _shown(cell) for cell, text in pairs
+        ]
         while row and not row[-1]:
             row.pop()
         rows.append(row)
@@ -49,14 +76,33 @@ def _rows(path: Path, sheet: Any) -> list[list[str]]:
 
 
 def _shown(cell: Any) -> str:
-    value = cell.value
-    if value is None:
-        return ""
+    """As the spreadsheet shows it, except that a number keeps all its digits."""
+    value, form = cell.value, cell.number_format or ""
     if isinstance(value, datetime):
         return str(value).removesuffix(" 00:00:00")
-    if type(value) in (int, float) and cell.number_format.endswith("%"):
+    if isinstance(value, time | timedelta):
+        return _clock(value, form)
+    if type(value) not in (int, float):
+        return "" if value is None else unescape(str(value))
+    if found := re.search(r'[0#?](?:_.)?((?:\\.|"[^"]*"| )+)$', form.partition(";")[0]):  # A unit that is only text.
+        return f"{value:.15g}" + re.sub(r'["\\]', "", found[1]).rstrip()
+    if form.endswith("%"):
         return f"{value * 100:.15g}%"
-    return f"{value:.15g}" if isinstance(value, float) else unescape(str(value))
+    if found := re.search(r"[?#]/(\?+)", form):
+        return str(Fraction(value).limit_denominator(10 ** len(found[1]) - 1))
+    return f"{value:.15g}" if isinstance(value, float) else str(value)
+
+
+def _clock(value: time | timedelta, form: str) -> str:
+    seconds = (
+        value.total_seconds() if isinstance(value, timedelta) else (value.hour * 60 + value.minute) * 60 + value.second
+    )
+    minutes, seconds = divmod(round(seconds), 60)
+    hours, minutes = divmod(minutes, 60)
+    if "h" not in form.lower():
+        return f"{hours * 60 + minutes}:{seconds:02}"
+    rest = f":{minutes:02}" + f":{seconds:02}" * (bool(seconds) or "s" in form.lower())
+    return f"{hours % 12 or 12}{rest} {'AP'[hours >= 12]}M" if "AM/PM" in form.upper() else f"{hours}{rest}"
 
 
 def workbook_bytes(sheets: Mapping[str, Iterable[Sequence[object]]]) -> bytes:

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import groupby
 from pathlib import Path
@@ -14,6 +14,7 @@ from rich.cells import cell_len
 from kemrp.core.io.files import write_file
 from kemrp.core.io.tables import write_table
 from kemrp.evals.reports.comparison import Comparison, in_order
+from kemrp.evals.reports.sections import headline
 from kemrp.evals.reports.table_values import Estimate, Section
 from kemrp.evals.reports.verdicts import POOLED
 
@@ -42,7 +43,10 @@ def _padded(rows: Sequence[Sequence[str]], to_the_right: Sequence[bool]) -> Iter
         yield [gap + cell if right else cell + gap for cell, gap, right in zip(row, gaps, to_the_right, strict=True)]
 
 
-def write_report(comparison: Comparison, sections: Sequence[Section], folder: Path) -> None:
+def write_report(
+    comparison: Comparison, sections: Sequence[Section], folder: Path, typeset: Callable[[str], str] = str
+) -> None:
+    """`typeset` may turn a problem into markup."""
     by_name = {section.name: section for section in sections}
     models = list(dict.fromkeys(run.manifest.model for run in comparison.runs))
     plots = {"accuracy": _plot(by_name["accuracy"], "Accuracy %", "Accuracy (%)", models)}
@@ -50,6 +54,8 @@ def write_report(comparison: Comparison, sections: Sequence[Section], folder: Pa
         plots["differences"] = _plot(by_name["differences"], "Difference", "Difference (points)", models)
     context = {
         "sections": [section for section in sections if section.rows],
+        "headline": headline(comparison),
+        "typeset": typeset,
         "models": models,
         "notes": comparison.notes,
         "pairs": [pair for pair in comparison.pairs if pair.entry.data != POOLED],

@@ -49,7 +49,12 @@ def sections(comparison: Comparison, with_paper: bool = False) -> list[Section]:
             _differences([pair for pair in comparison.pairs if pair.entry.data != POOLED])
             + _differences([pair for pair in comparison.pairs if pair.entry.data == POOLED]),
         ),
-        Section("cost", "Cost", "The mean for one problem.", each(_cost)),
+        Section(
+            "cost",
+            "Cost",
+            "On how many problems the model was shown a concept, and the mean cost of one problem.",
+            each(_cost),
+        ),
         Section(
             "status",
             "Accuracy by check status",
@@ -127,8 +132,27 @@ def _differences(pairs: Sequence[Pair]) -> list[Row]:
     ]
 
 
+def headline(comparison: Comparison) -> str:
+    """Who won, over all the data, and whether that is evidence."""
+    pairs = comparison.pairs
+    adjusted = holm([mcnemar(len(pair.gained), len(pair.lost)) for pair in pairs])
+    is_pooled = any(pair.entry.data == POOLED for pair in pairs)
+    sentences = []
+    for pair, p_value in zip(pairs, adjusted, strict=True):
+        if is_pooled and pair.entry.data != POOLED:
+            continue
+        lead, names = len(pair.gained) - len(pair.lost), [pair.entry.name, pair.baseline.name]
+        winner, loser = names if lead >= 0 else names[::-1]
+        place = f"{len(pair.shared):,} problems" + f" of {pair.entry.data}" * (not is_pooled)
+        outcome = f"{winner} got {abs(lead):,} more right than {loser}" if lead else f"{winner} and {loser} are level"
+        verdict = "that is evidence of a real difference" if p_value < 0.05 else "that is no evidence of a difference"
+        sentences.append(f"On {place}, {outcome}: {verdict} (Holm p {PValue(p_value)}).")
+    return " ".join(sentences) or "No two runs share problems, so nothing is compared."
+
+
 def _cost(verdicts: Verdicts) -> Iterator[Row]:
     yield {
+        "Shown a concept": sum(verdict.was_shown for verdict in verdicts),
         "Calls": Figure(fmean(verdict.calls for verdict in verdicts), 2),
         "Input tokens": Figure(fmean(verdict.input_tokens for verdict in verdicts), 0),
         "Output tokens": Figure(fmean(verdict.output_tokens for verdict in verdicts), 0),

@@ -27,6 +27,8 @@ class Verdict:
     failure: str | None
     status: str | None
     confidence: str | None
+    was_shown: bool
+    """Whether the model was shown a concept or a solved problem."""
     right_as_stated: bool | None
     """Of a corrected answer: whether the model's own was right."""
     right_before_repair: bool | None
@@ -138,6 +140,7 @@ def _verdict(data: str, result: Result, manifest: Manifest) -> Verdict:
         unsure=result.verdict == "unsure",
         failure=result.failure,
         status=result.status,
+        was_shown=bool(result.shown or result.similar),
         confidence=result.confidence,
         right_as_stated=right(result.stated_answer) if result.status == "corrected" else None,
         right_before_repair=right(unrepaired(result, manifest)) if result.repaired and result.replies else None,

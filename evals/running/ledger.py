@@ -1,6 +1,5 @@
 """One method's folder, open for writing. Whenever the process dies, what is there can be resumed."""
 
-import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,7 +8,8 @@ from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
-from kemrp.core.errors import InputError, KemrpError
+from kemrp.core.errors import InputError
+from kemrp.core.io import journal
 from kemrp.evals.records import MANIFEST, RESULTS, Failure, Manifest, Result, read_manifest, read_results
 
 _HASHED = {"data_hash": "the data", "prompt_hash": "its prompts", "graph_hash": "the graph"}
@@ -52,24 +52,17 @@ class Ledger:
             self._path.unlink()
             self.entries, self._lines = {}, 0
         self.save_manifest(wanted)
-        if self._path.exists() and not _ends_whole(self._path):
+        if journal.is_torn(self._path):
             self.rewrite()
 
     def save_manifest(self, manifest: Manifest) -> None:
         if manifest != self.manifest:
-            _replace(self.folder / MANIFEST, iter([manifest.model_dump_json(indent=2)]))
+            journal.rewrite(self.folder / MANIFEST, [manifest.model_dump_json(indent=2)])
             self.manifest = manifest
 
     def add(self, result: Result) -> None:
-        with self._lock, _writing(self._path), self._path.open("ab", buffering=0) as file:
-            line, size = (result.model_dump_json() + "\n").encode(), file.tell()
-            try:
-                while line:
-                    line = line[file.write(line) :]
-                os.fsync(file.fileno())
-            except OSError:
-                file.truncate(size)  # Or the next result that finds room would be joined to half of this one.
-                raise
+        with self._lock:
+            journal.append(self._path, result)
             self._enter(result)
 
     def note_model(self, model: str) -> None:
@@ -91,7 +84,7 @@ class Ledger:
                 for position, result in enumerate(read_results(self.folder))
                 if self.entries[result.id].position == position
             )
-            _replace(self._path, latest)
+            journal.rewrite(self._path, latest)
             self.entries, self._lines = {}, 0
             for result in read_results(self.folder):
                 self._enter(result)
@@ -126,35 +119,8 @@ def _change(stored: Manifest, wanted: Manifest) -> str:
     for name in ("method", "split", "seed", *(["model"] if wanted.model else [])):
         if (old := getattr(stored, name)) != (new := getattr(wanted, name)):
             return f"its {name} is {old}, not {new}"
-    for name in (*stored.settings, "extra_body", "think", "profile"):
+    for name in (*stored.settings, "extra_body", "think", "profile", "samples", "examples"):
         if (old := stored.settings.get(name)) != (new := wanted.settings.get(name)):
             return f"its {name} is {old}, not {new}"
     changed = (what for name, what in _HASHED.items() if getattr(stored, name) != getattr(wanted, name))
     return next((f"{what} changed since it began" for what in changed), "")
-
-
-def _ends_whole(path: Path) -> bool:
-    with path.open("rb") as file:
-        file.seek(max(0, path.stat().st_size - 1))
-        return file.read() in (b"", b"\n")
-
-
-def _replace(path: Path, lines: Iterator[str]) -> None:
-    draft = path.with_name(f".{path.name}.tmp")
-    with _writing(path):
-        try:
-            with draft.open("w", encoding="utf-8", newline="\n") as file:
-                file.writelines(f"{line}\n" for line in lines)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise KemrpError(f"Cannot write {path}: {error.strerror}.") from None

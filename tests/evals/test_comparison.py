@@ -12,7 +12,7 @@ from kemrp.core.errors import InputError
 from kemrp.evals.records import Manifest, Result
 from kemrp.evals.reports.comparison import compare
 from kemrp.evals.reports.report import as_text, write_report
-from kemrp.evals.reports.sections import sections
+from kemrp.evals.reports.sections import headline, sections
 
 HOSTILE = '=1+1|<script>document.title="run"</script>\x1b[2J'
 
@@ -57,6 +57,15 @@ def test_stored_replies_are_graded_again_without_changing_the_run(tmp_path):
     assert table(compare([tmp_path]), "accuracy", "right") == [(1,)]
     assert table(compare([tmp_path], regrade=True), "accuracy", "right") == [(2,)]
     assert stored.read_bytes() == before
+
+
+def test_the_headline_says_who_won_and_whether_that_is_evidence(two_sets, tmp_path):
+    assert headline(compare([two_sets])).startswith(
+        "On 15 problems, fast got 8 more right than cot: that is no evidence"
+    )
+    for method, mark in (("cot", "1"), ("fast", "0")):
+        save_run(tmp_path / "clear", method, mark * 12)
+    assert "cot got 12 more right than fast: that is evidence" in headline(compare([tmp_path / "clear"]))
 
 
 def test_each_data_set_has_its_rows_and_they_are_pooled(two_sets):

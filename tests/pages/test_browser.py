@@ -1,6 +1,8 @@
 """The pages in real Chromium."""
 
+import io
 import os
+import re
 import shutil
 import signal
 import socket
@@ -11,14 +13,16 @@ from pathlib import Path
 import httpx
 import pytest
 import uvicorn
+from openpyxl import load_workbook
 from playwright.sync_api import expect, sync_playwright
 
 from kemrp import Solver
 from kemrp.pages.rendering import trace_page, worksheet_page
-from kemrp.pages.web import site
+from kemrp.pages.site.routes import site
+from kemrp.problems.reader import read_file
 from kemrp.traces.recorder import Recorder
 from kemrp.traces.spans import Trace, read_traces
-from tests.support import PIPES, SOLVED, HashEmbedder, ScriptedModel, script
+from tests.support import PIPES, SOLVED, HashEmbedder, Refusal, ScriptedModel, script
 
 pytestmark = pytest.mark.slow
 STORED = Path(__file__).parents[1] / "cases" / "trace_v1.json"
@@ -114,20 +118,20 @@ def test_the_picture_tells_its_parts_apart(page, visit):
 def test_hints_open_one_at_a_time_with_the_solution_hidden(page, visit):
     visit(trace_page(read_traces(STORED)[0]))
     page.get_by_label("Hide the solution").check()
-    for number, revealed in enumerate(["work rate", "Rates of work add up", "answer =", "4 checked"]):
+    for number, revealed in enumerate(["work rate", "Rates of work add up", "= ?", "4 checked"]):
         assert revealed not in page.locator("main").inner_text()
         assert page.locator(".hint > summary:visible").count() == number + 1
         page.locator(".hint > summary").nth(number).click()
         assert revealed in page.locator("main").inner_text()
 
 
-@pytest.mark.parametrize(("problem", "heading"), [(PIPES, "Concept graph"), (CHINESE, "知识图谱")], ids=["en", "zh"])
+@pytest.mark.parametrize(("problem", "heading"), [(PIPES, "Answer"), (CHINESE, "答案")], ids=["en", "zh"])
 def test_both_languages_fit_a_phone(page, visit, solver_with, problem, heading):
     wide = {"analyze": f"{'9' * 200}\n$${'1+' * 150}1$$\n({'1 + ' * 80}1)/2", "answer": "7" * 60}
     trace = traced(solver_with(reason=SOLVED | wide), problem)
     page.set_viewport_size({"width": 360, "height": 740})
     visit(trace_page(trace))
-    expect(page.get_by_role("heading", name=heading)).to_be_visible()
+    expect(page.get_by_role("heading", name=heading, exact=True)).to_be_visible()
     for html in (trace_page(trace), worksheet_page([trace, trace], "week 3")):
         visit(html)
         page.locator("details").evaluate_all("all => all.forEach(one => one.open = true)")
@@ -146,7 +150,7 @@ def test_markup_in_a_problem_a_graph_or_a_reply_stays_text(page, visit, tmp_path
         visit(html)
         assert page.locator("img, script").count() == 0
     for part in (".problem", ".answer", ".steps", ".kg", ".found", ".hints", ".timeline"):
-        assert MARKUP in page.locator(part).text_content()
+        assert MARKUP in page.locator(part).first.text_content()
 
 
 def test_a_worksheet_prints_with_or_without_its_solutions(page, visit, solver_with):
@@ -162,8 +166,8 @@ def test_the_site_shows_progress_then_the_page_and_opens_what_it_saved(page, ser
     release = threading.Event()
     page.goto(address := serve(solver_with(reason=lambda _: release.wait(60) and SOLVED)))
     page.get_by_label("Solve a word problem").fill(f"{CHINESE}<img src=x>")
-    page.get_by_label("Hints first").check()
-    page.get_by_role("button", name="Solve").click()
+    page.get_by_label("Hide the solution").check()
+    page.get_by_role("button", name="Solve", exact=True).click()
     expect(page.locator("#progress li").last).to_have_text("解题")
     release.set()
     expect(page.locator(".hints")).to_be_visible()
@@ -171,7 +175,8 @@ def test_the_site_shows_progress_then_the_page_and_opens_what_it_saved(page, ser
     with page.expect_download() as saved:
         page.get_by_text("Save the trace").click()
     saved.value.save_as(tmp_path / "trace.json")
-    page.reload()
+    page.get_by_label("Hide the solution").uncheck()
+    page.goto(address)
     page.locator("#open").set_input_files(tmp_path / "trace.json")
     expect(page.locator(".answer")).to_contain_text("4 已验算")
     assert page.locator("img").count() == 0 and all(url.startswith(address) for url in page.addresses)
@@ -189,6 +194,104 @@ def test_the_site_tells_of_bad_input_and_of_a_failed_solve(page, serve, solver_w
         expect(page.locator(place)).to_contain_text(cause)
     page.locator("#open").set_input_files(__file__)
     expect(page.locator("#error")).to_contain_text("test_browser.py is not a trace")
+
+
+def solve_on(page, problem):
+    page.locator("#problem").fill(problem)
+    page.locator("#solve").click()
+    expect(page.locator("header .problem")).to_have_text(problem)
+    expect(page.locator("#stop")).to_be_disabled()
+
+
+def downloaded(page, label):
+    with page.expect_download() as saved:
+        page.get_by_text(label).click()
+    return saved.value.suggested_filename, saved.value.path().read_bytes()
+
+
+def test_reload_back_and_the_list_of_earlier_solves_keep_the_problem(page, serve, solver_with):
+    page.goto(serve(solver_with()))
+    solve_on(page, PIPES)
+    expect(page.locator("#announcement")).to_contain_text("4 checked")
+    expect(page.locator("#solve")).to_be_focused()
+    solve_on(page, CHINESE)
+
+    def open_first():
+        page.get_by_text("Earlier solves").click()
+        page.locator("#earlier a").last.click()
+
+    for move, problem in [
+        (page.reload, CHINESE),
+        (page.go_back, PIPES),
+        (page.go_forward, CHINESE),
+        (open_first, PIPES),
+    ]:
+        move()
+        expect(page.locator("header .problem")).to_have_text(problem)
+        expect(page.locator("#problem")).to_have_value(problem)
+        expect(page.locator("#stop")).to_be_disabled()
+    page.get_by_role("link", name="中文").click()
+    expect(page.locator(".answer")).to_contain_text("4 已验算")
+
+
+def test_one_switch_hides_the_solution_everywhere(page, serve, solver_with):
+    page.goto(serve(solver_with(reason=SOLVED | {"answer": "4321", "equations": []})))
+    solve_on(page, PIPES)
+    page.get_by_label("Hide the solution").check()
+    expect(page.locator(".answer")).to_be_hidden()
+    name, saved = downloaded(page, "Save the page")
+    assert name.startswith("Two-pipes-working") and b'class="hide" checked' in saved
+    _, copy = downloaded(page, "Save a copy for pupils")
+    assert PIPES.encode() in copy and b"4321" in saved and b"4321" not in copy
+    solve_on(page, CHINESE)
+    expect(page.locator(".answer")).to_be_hidden()
+
+
+def test_retries_show_and_a_refused_key_is_explained_in_chinese(page, serve, server, small_graph):
+    statuses = iter([503, 401])
+
+    def refuse(_):
+        raise Refusal(next(statuses), headers={"Retry-After": "2"})
+
+    server.respond = refuse
+    solver = Solver("compatible:test", base_url=server.url, embedder=HashEmbedder(), kg=small_graph, mode="fast")
+    page.goto(f"{serve(solver)}?lang=zh")
+    page.locator("#solve").click()
+    expect(page.locator("#error")).to_have_text("题目是空的。")
+    page.locator("#problem").fill(CHINESE)
+    page.locator("#solve").click()
+    expect(page.locator("#retry")).to_contain_text("第 2 次尝试")
+    expect(page.locator(".answer .error")).to_contain_text("拒绝了密钥")
+    assert set(re.findall("[A-Za-z]{3,}", page.locator("body").inner_text())) <= {"KEMRP", "English", "env"}
+
+
+def test_a_worksheet_is_mended_solved_and_downloaded_on_a_phone(page, serve, solver_with, tmp_path):
+    (sheet := tmp_path / "week 3.txt").write_text(f"Week 3\n1. {PIPES}\n2. Misread?\nAnswers\n1. 4\n2. 5")
+    release = threading.Event()
+    replies = [SOLVED, lambda _: release.wait(60) and SOLVED]
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.goto(serve(solver_with({"mode": "fast"}, reason=replies)))
+    page.locator("#sheet").set_input_files(sheet)
+    expect(page.locator(".passed")).to_contain_text("Week 3")
+    page.get_by_label("Problem 2").fill("How long do they take?")
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    page.get_by_text("Solve them all").click()
+    expect(page.locator(".result")).to_have_count(1)
+    release.set()
+    expect(page.locator(".warning")).to_have_text(re.compile(r"disagrees 1\s+2"))
+    expect(page.locator(".disagrees .problem")).to_have_text("How long do they take?")
+    assert page.locator(".disagrees .checked").count() == 0
+    name, table = downloaded(page, "Save the answers as a table")
+    assert name == "week-3.xlsx" and load_workbook(io.BytesIO(table)).active["C2"].value == "4"
+
+
+def test_a_long_formula_wraps_and_a_click_on_a_step_shows_its_rule(page, visit, solver_with):
+    long = f"${' + '.join(['123'] * 40)} = 4920$"
+    page.set_viewport_size({"width": 360, "height": 740})
+    visit(trace_page(traced(solver_with(reason=SOLVED | {"analyze": f"{SOLVED['analyze']}\n{long}"}))))
+    assert page.locator(".steps .formula").last.evaluate("each => each.scrollWidth <= each.clientWidth")
+    page.locator(".steps summary").first.click()
+    expect(page.locator(".steps details p").first).to_contain_text("Rates of work add up")
 
 
 def test_stop_ends_the_solve_at_its_next_step(page, serve, solver_with):
@@ -243,3 +346,17 @@ def test_the_command_serves_only_its_own_origin_and_stops_on_ctrl_c(start, serve
 def test_the_command_tells_of_a_missing_key_at_once(cli):
     code, out, err = cli("web", "--model", "deepseek")
     assert (code, out) == (2, "") and "DEEPSEEK_API_KEY is not set" in err
+
+
+def test_a_printed_pdf_is_read_with_its_columns_powers_and_fractions(page, tmp_path):
+    fraction = "<math><mfrac><mn>3</mn><mn>4</mn></mfrac></math>"
+    problems = [
+        "What is 5<sup>2</sup> + 1?",
+        f"What is {fraction} of 20?",
+        "小明有3米绳子，用去1米，还剩多少米？",
+        "What is 7 + 8?",
+    ]
+    page.set_content(f"<h1>Week 3</h1><ol style='columns: 2'><li>{'<li>'.join(problems)}</ol>")
+    page.pdf(path=tmp_path / "sheet.pdf")
+    read = [(row.id, row.text) for row in read_file(tmp_path / "sheet.pdf").rows]
+    assert read == list(zip("1234", ["What is 5^2 + 1?", "What is 3/4 of 20?", *problems[2:]], strict=True))

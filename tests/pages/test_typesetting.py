@@ -1,5 +1,7 @@
+import json
 import random
 import re
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -116,3 +118,27 @@ def test_a_reply_that_repeats_itself_is_still_shown(piece):
 def test_double_dollars_inside_a_sentence_stay_in_the_line():
     html = problem_html("甲有$$12$$本书。\n$$x + 1 = 12$$")
     assert re.findall('class="(.*?)"', html) == ["formula", "formula display"]
+
+
+SHOWN = {
+    "two formulas": lambda html: html.count('class="formula') == 2 and "$" not in html,
+    "one formula": lambda html: html.count('class="formula') == 1 and "$" not in html,
+    "one formula, then the blank": lambda html: html.count('class="formula') == 1 and html.endswith("（ ）"),
+    "two lines, with no &": lambda html: html.count("<mtr") == 2 and "&" not in html,
+    "three prices, each with its sign": lambda html: html.count("$") == 3,
+    "a price, with no backslash": lambda html: html == "It costs $68.",
+    "three stacked fractions": lambda html: html.count("<mfrac") == 3,
+    "a blank line; 12 is not visible": lambda html: "underlined" in html and "12" not in html,
+    "an empty box; 7 is not visible": lambda html: "boxed" in html and ">7<" not in html,
+}
+
+
+def test_each_case_shows_as_stated():
+    for line in (Path(__file__).parents[1] / "cases/typesetting.jsonl").read_bytes().splitlines():
+        case = json.loads(line)
+        assert SHOWN[case["shows"]](str(prose_html(case["text"]))), (case, prose_html(case["text"]))
+
+
+def test_our_own_names_read_as_words():
+    assert equation_html("answer_1 = step_2 + unit_cost") == "answer\xa01 = step\xa02 + unit cost"
+    assert equation_html("answer = step_2 + 1", "zh") == "答案 = 第2步结果 + 1"

@@ -11,7 +11,7 @@ from openpyxl import load_workbook
 
 from kemrp.core.io.tables import write_table
 from kemrp.traces.spans import read_traces
-from kemrp.worksheet import Worksheet
+from kemrp.worksheets.solving import Worksheet
 from tests.support import Refusal, script
 
 SUMS = ["What is 1 + 2?", "What is 3 - 8?", "计算 3 / 4 的值。"]
@@ -93,6 +93,71 @@ def test_a_key_that_cannot_be_compared_is_not_called_wrong(solve):
     write_table("in.csv", ["problem", "answer"], [[SUMS[0], "三班"]])
     solve("--file", "in.csv", "--out", "out.csv")
     assert column("out.csv", "matches") == ["unsure"]
+
+
+def test_an_unreadable_key_is_named_on_every_output(solve):
+    write_table("in.csv", ["problem", "answer"], [[SUMS[0], "4-Mar"]])
+    _, out, err = solve("--file", "in.csv", "--out", "out.csv", "--html", "out.html")
+    assert "is a date" in out and "Keys that could not be read: 1" in err
+    assert (column("out.csv", "expected"), column("out.csv", "matches")) == (["4-Mar"], ["not compared"])
+    assert "not compared 1" in Path("out.html").read_text("utf-8")
+
+
+def test_each_part_has_its_own_answer_and_key(solve, server):
+    server.respond = script(reason=[{"answer": answer, "equations": [f"answer = {answer} * 1"]} for answer in "68"])
+    Path("in.txt").write_text("1. Pens cost $2.\n(a) What do 3 cost?\n(b) What do 4 cost?\nAnswers\n1. (a) 6 (b) 9")
+    solve("--file", "in.txt", "--out", "out.csv", "--pupils", "pupils.html")
+    assert [column("out.csv", name) for name in ("id", "matches")] == [["1(a)", "1(b)"], ["yes", "no"]]
+    assert re.findall(
+        r"\d", Path("pupils.html").read_text("utf-8").partition("<main")[2].replace("h1", "").replace("h2", "")
+    ) == list("12314")
+
+
+def test_a_dry_run_needs_no_model(cli):
+    Path("in.txt").write_text("Week 3\n1. What is 1 + 2?\nAnswer: 3\n2. Find x in the diagram below.")
+    code, out, err = cli("solve", "--file", "in.txt", "--dry-run", "--json", "--model", "deepseek")
+    first, second = map(json.loads, out.splitlines())
+    assert (code, first["problem"], first["expected"]) == (0, "What is 1 + 2?", "3")
+    assert "refers to a figure" in second["error"] and "line 1: Week 3" in err
+
+
+def test_a_failed_run_spares_earlier_files_and_the_next_goes_on(solve, server):
+    Path("in.txt").write_text("\n".join(SUMS), "utf-8")
+    outputs = ("--file", "in.txt", "--out", "out.csv", "--trace", "run.jsonl")
+    solve(*outputs)
+    good = [Path(name).read_bytes() for name in ("out.csv", "run.jsonl")]
+    server.respond = script(reason=[calculate, lambda _: calculate([{"content": "broke"}])])
+    assert solve(*outputs).code == 1
+    assert [Path(name).read_bytes() for name in ("out.csv", "run.jsonl")] == good
+    assert column("out.partial.csv", "answer") == ["3", "", ""]
+    server.respond, server.requests = script(reason=calculate), []
+    assert (solve(*outputs).code, len(server.requests)) == (0, 2)
+    assert [trace.solution.answer for trace in read_traces(Path("run.jsonl"))] == ["3", "-5", "3/4"]
+
+
+def test_a_torn_trace_opens_in_the_worksheets_order(solve):
+    Path("in.txt").write_text("\n".join(SUMS), "utf-8")
+    solve("--file", "in.txt", "--trace", "run.jsonl")
+    first, second, third = Path("run.jsonl").read_text("utf-8").splitlines()
+    for end in (1, 40, len(second) - 1):
+        Path("run.jsonl").write_text(f"{third}\n{first}\n{second[:end]}", "utf-8")
+        assert [trace.id for trace in read_traces(Path("run.jsonl"))] == ["1", "3"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGKILL"])
+def test_a_killed_run_goes_on(start, served, server, solve, tmp_path, name):
+    asked = threading.Event()
+    server.respond = script(reason=[calculate, lambda _: asked.set() or threading.Event().wait(200)])
+    Path("in.txt").write_text("\n".join(SUMS), "utf-8")
+    process = start("solve", "--file", "in.txt", "--out", "out.csv", *served, "--mode", "fast")
+    assert asked.wait(200)
+    process.send_signal(getattr(signal, name))
+    process.wait(60)
+    assert Path("out.csv").exists() == (name == "SIGTERM")
+    server.respond, server.requests = script(reason=calculate), []
+    solve("--file", "in.txt", "--out", "out.csv")
+    assert (column("out.csv", "answer"), len(server.requests)) == (["3", "-5", "3/4"], 2)
 
 
 def test_an_empty_balance_stops_the_run_and_keeps_what_was_solved(solve, server):

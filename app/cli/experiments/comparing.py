@@ -36,9 +36,11 @@ def compare(
     baselines = [name.strip() for given in baseline or [] for name in re.split(r",(?![^(]*\))", given) if name.strip()]
     compared = comparison.compare(runs, baselines, regrade)
     tables = sections.sections(compared, paper)
-    say(report.as_text(tables))
+    say(f"{sections.headline(compared)}\n\n{report.as_text(tables)}")
     for note in compared.notes:
         say(f"warning: {note}", err=True)
     if out:
-        report.write_report(compared, tables, out)
+        from kemrp.pages.typesetting import problem_html
+
+        report.write_report(compared, tables, out, problem_html)
         say(f"Wrote {out / 'report.html'}, with Markdown, CSV and SVG beside it.", err=True)

@@ -1,24 +1,50 @@
 const byId = (id) => document.getElementById(id);
 const form = document.querySelector("form");
-let running;
+const hide = form.querySelector(".hide");
+const chosen = new URLSearchParams(location.search).get("lang");
+const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
+const parsed = (html, selector) => new DOMParser().parseFromString(html, "text/html").querySelector(selector);
+let running, shown;
 
-function addStep(text) {
-  byId("progress").append(Object.assign(document.createElement("li"), { textContent: text }));
+function address(path, values = {}) {
+  const languages = { ui: document.documentElement.lang, ...(chosen && { lang: chosen }) };
+  return `${path}?${new URLSearchParams({ ...values, ...languages })}`;
 }
 
-function offer(link, content, type) {
-  URL.revokeObjectURL(link.href);
-  link.hidden = !content;
-  if (content) link.href = URL.createObjectURL(new Blob([content], { type }));
+function offerDownloads() {
+  byId("downloads").hidden = !shown;
+  for (const link of byId("downloads").children) {
+    link.href = address(`solves/${shown}/${link.dataset.kind}`, hide.checked ? { hidden: 1 } : {});
+  }
 }
 
-function show({ page, trace }) {
-  const main = new DOMParser().parseFromString(page, "text/html").querySelector("main");
-  const hide = main.querySelector(".hide");
-  if (hide) hide.checked = byId("hints-first").checked;
+function remember(name) {
+  shown = name;
+  if (location.hash !== (name ? `#solve=${name}` : "")) history.pushState(null, "", name ? `#solve=${name}` : location.search || "/");
+  offerDownloads();
+}
+
+function show({ page, name, problem }) {
+  const main = parsed(page, "main");
+  main.querySelector(".switch")?.remove(); // The switch above serves every solve.
   byId("result").replaceChildren(main);
-  offer(byId("save-page"), page, "text/html");
-  offer(byId("save-trace"), trace, "application/json");
+  if (problem) byId("problem").value = problem;
+  remember(name);
+  const outcome = hide.checked ? null : main.querySelector(".answer");
+  byId("announcement").textContent = outcome?.innerText ?? form.dataset.ready;
+}
+
+function handle(event) {
+  byId("retry").textContent = event.retry ?? "";
+  if (event.step) byId("progress").append(element("li", { textContent: event.step }));
+  if (event.count) byId("progress").replaceChildren(element("li", { textContent: event.count }));
+  if (event.error) byId("error").textContent = event.error;
+  if (event.page) show(event);
+  if (event.waiting) document.querySelectorAll("#result .spoiler").forEach((part) => part.remove()); // No answer yet.
+  if (event.article) {
+    const article = parsed(event.article, "article");
+    byId(article.id).replaceWith(article);
+  }
 }
 
 async function* events(response) {
@@ -31,39 +57,93 @@ async function* events(response) {
   }
 }
 
-async function send(address, body) {
-  running = new AbortController();
-  setBusy(true);
-  byId("error").textContent = "";
+async function send(to, body, firstStep) {
+  if (running) return;
+  setRunning(new AbortController());
+  byId("error").textContent = byId("announcement").textContent = "";
+  if (firstStep) handle({ step: firstStep });
   try {
-    const response = await fetch(address, { method: "POST", body, signal: running.signal });
+    const response = await fetch(to, { method: body === undefined ? "GET" : "POST", body, signal: running.signal });
     if (!response.ok) return void (byId("error").textContent = await response.text());
     byId("result").replaceChildren();
-    byId("save-page").hidden = byId("save-trace").hidden = true;
-    if (address === "solve") addStep(form.dataset.loading);
-    for await (const event of events(response)) event.step ? addStep(event.step) : show(event);
+    shown = undefined;
+    offerDownloads();
+    for await (const event of events(response)) handle(event);
   } catch {
     byId("error").textContent = running.signal.aborted ? form.dataset.stopped : form.dataset.gone;
   } finally {
-    setBusy(false);
+    setRunning(undefined);
+    listEarlier();
   }
 }
 
-function setBusy(busy) {
-  byId("solve").disabled = byId("open").disabled = busy;
-  byId("stop").hidden = !busy;
+function setRunning(controller) {
+  running = controller;
+  byId("solve").ariaDisabled = Boolean(running); // A button that is really disabled would lose the focus.
+  if (!running && document.activeElement === byId("stop")) byId("solve").focus();
+  byId("stop").disabled = !running;
   byId("progress").replaceChildren();
+  byId("retry").textContent = "";
+}
+
+async function listEarlier() {
+  const solves = await fetch("solves").then((response) => response.json()).catch(() => []);
+  const items = solves.map(({ name, title }) => {
+    const item = element("li");
+    item.append(element("a", { href: `#solve=${name}`, textContent: title }));
+    return item;
+  });
+  byId("earlier").hidden = !items.length;
+  byId("earlier").querySelector("ul").replaceChildren(...items);
+}
+
+function openAddressed() {
+  const name = new URLSearchParams(location.hash.slice(1)).get("solve");
+  if (name) return send(address(`solves/${encodeURIComponent(name)}`));
+  byId("result").replaceChildren();
+  remember(undefined);
+  listEarlier();
+}
+
+function solveReviewed() {
+  const rows = [...document.querySelectorAll("fieldset")].map((row) =>
+    Object.fromEntries([...row.elements].map((field) => [field.name, field.value])),
+  );
+  const passed = [...document.querySelectorAll(".passed li")].map((item) => item.textContent);
+  byId("solve").focus();
+  send(address("worksheet"), JSON.stringify({ title: byId("title").textContent, rows, passed }), form.dataset.loading);
 }
 
 form.onsubmit = (event) => {
   event.preventDefault();
-  send("solve", byId("problem").value);
+  send(address("solve"), byId("problem").value, form.dataset.loading);
 };
 byId("problem").onkeydown = (event) => {
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) byId("solve").click();
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();
 };
+byId("problem").value = sessionStorage.problem ?? "";
+byId("problem").oninput = () => (sessionStorage.problem = byId("problem").value);
 byId("stop").onclick = () => running.abort();
-byId("open").onchange = async ({ target }) => {
-  if (target.files.length) await send(`open?name=${encodeURIComponent(target.files[0].name)}`, target.files[0]);
-  target.value = "";
+byId("language").onclick = ({ target }) => void (target.hash = location.hash);
+hide.checked = sessionStorage.hidden === "true";
+hide.onchange = () => {
+  sessionStorage.hidden = hide.checked;
+  byId("announcement").textContent = "";
+  offerDownloads();
 };
+for (const [id, route] of [["open", "open"], ["sheet", "read"]]) {
+  byId(id).onchange = async ({ target }) => {
+    const [file] = target.files;
+    if (file) await send(address(route, { name: file.name }), file, form.dataset.reading);
+    target.value = "";
+  };
+}
+byId("result").onclick = (event) => {
+  if (event.target.id === "solve-all") solveReviewed();
+  if (event.target.hash) {
+    event.preventDefault(); // The address names the solve, and must keep it.
+    document.querySelector(event.target.hash).scrollIntoView();
+  }
+};
+onhashchange = openAddressed;
+openAddressed();

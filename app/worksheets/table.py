@@ -46,7 +46,7 @@ def write_answers(path: Path, traces: Sequence[Trace]) -> None:
 def _cells(trace: Trace) -> dict[str, object]:
     cells = {
         "id": trace.id,
-        "problem": trace.problem,
+        "problem": trace.text,
         "expected": trace.expected,
         "status": "failed",
         "note": trace.error,
@@ -58,7 +58,7 @@ def _cells(trace: Trace) -> dict[str, object]:
             "answer": solution.answer,
             "confidence": solution.confidence,
             "status": solution.status,
-            "matches": _MATCHES.get(trace.agreement),
+            "matches": "not compared" if trace.key_fault else _MATCHES.get(trace.agreement),
             "concepts": " | ".join(solution.key_concepts),
             "steps": "\n".join([solution.analyze, *(f"Mended: {step}" for step in mended_steps(solution.steps))]),
             "equations": "\n".join(solution.equations),
@@ -69,6 +69,8 @@ def _cells(trace: Trace) -> dict[str, object]:
                 )
             ),
         }
+    if trace.key_fault:
+        cells["note"] = f"{trace.key_fault} {cells['note'] or ''}".strip()
     return {name: _fitted(text or "") for name, text in cells.items()}
 
 

@@ -1,0 +1,1 @@
+"""`kemrp web`: the pages as a local site."""

@@ -1,0 +1,1 @@
+"""Solving a whole worksheet, and writing its answers."""

@@ -1,0 +1,1 @@
+"""Word files, PDFs and pictures, as lines of text."""
