@@ -15,6 +15,14 @@ _QUESTIONS = {
     "en": ("What are you given, and what must you find?", " How does the idea of “{}” connect them?"),
     "zh": ("题目给了哪些条件，要求的是什么？", "想想“{}”：它怎样把条件和问题联系起来？"),
 }
+_ANY_RULE = {
+    "en": "Say in words how the quantities are related, and choose the operation that fits.",
+    "zh": "先用自己的话说出各个量之间的关系，再选择合适的运算。",
+}
+_ANY_STEP = {
+    "en": "Begin with the quantity that you can work out directly from what is given.",
+    "zh": "先求出由已知条件可以直接算出的那个量。",
+}
 _NUMBER = re.compile(
     r"\d+(?: \d+)?/\d+|\d*\.\d+%?|\d+(?:,\d{3})*%?|[A-Za-z]+(?:-[A-Za-z]+)?|[零一二两三四五六七八九十百千万半分之]+"
 )
@@ -26,15 +34,16 @@ class Hint(NamedTuple):
 
 
 def hints_for(solution: Solution) -> list[Hint]:
-    """In order. One for which there is nothing to say is left out, and the last is always the answer."""
-    concept = next(iter(solution.key_concepts), "")
-    ask, about = _QUESTIONS[solution.language]
-    hints = [Hint("question", ask + about.format(_without_answer(concept, solution)) * bool(concept))]
-    if rule := solution.rules.get(concept):
-        hints.append(Hint("rule", _without_answer(rule, solution)))
-    if step := next((each for each in _set_ups(solution) if each == _without_answer(each, solution)), None):
-        hints.append(Hint("step", step))
-    return [*hints, Hint("answer", solution.answer)]
+    """Always these four, so that asking for three never gives the answer."""
+    concept, language = next(iter(solution.key_concepts), ""), solution.language
+    ask, about = _QUESTIONS[language]
+    step = next((each for each in _set_ups(solution) if each == _without_answer(each, solution)), None)
+    return [
+        Hint("question", ask + about.format(_without_answer(concept, solution)) * bool(concept)),
+        Hint("rule", _without_answer(solution.rules.get(concept, ""), solution) or _ANY_RULE[language]),
+        Hint("step", step or _ANY_STEP[language]),
+        Hint("answer", solution.answer),
+    ]
 
 
 def hints_text(solution: Solution, count: int) -> str:

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
-from unicodedata import normalize
 
 from kemrp.core import limits
 from kemrp.core.errors import InputError
@@ -215,9 +214,7 @@ def _document_text(path: Path, reading: Reading, eyes: "Eyes | None") -> str:
     else:
         lines = [line for page in pictures.open_picture(path, content) for line in reader.lines(page)]
     reading.read_by = reader.read_by
-    # PDFs often have look-alikes in place of Chinese characters, such as the radical ⽶ for 米.
-    text = re.sub("[\u2f00-\u2fdf\ufb00-\ufb06]", lambda found: normalize("NFKC", found[0]), "\n".join(lines))
-    return re.sub(" {2,}", " ", text)
+    return re.sub(" {2,}", " ", "\n".join(lines))
 
 
 def _sheet_records(tables: Sequence[Table], passed: Passed) -> Iterator[Record]:

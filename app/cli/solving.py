@@ -32,7 +32,7 @@ def solve(
     as_json: options.AsJson = False,
     hint: Annotated[
         int | None,
-        typer.Option("--hint", min=1, help="Print only the first N hints. There are up to 4; the last is the answer."),
+        typer.Option("--hint", min=1, help="Print only the first N hints. The fourth is the answer."),
     ] = None,
     html: Annotated[Path | None, typer.Option("--html", help="Also write a page that opens offline.")] = None,
     pupils: options.Pupils = None,

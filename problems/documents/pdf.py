@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import pdfplumber
 from PIL.Image import Image
@@ -17,6 +18,16 @@ from kemrp.problems.documents.layout import Box, lines_of
 _SCAN_PIXELS = 2200
 _FEWEST_CHARACTERS = 5
 _SMALLEST_FIGURE = 40
+# A font may name a radical in place of the character that looks like it, such as ⽶ for 米. Unicode relates only some.
+_LOOK_ALIKES = {code: normalize("NFKC", chr(code)) for code in (*range(0x2F00, 0x2FD6), *range(0xFB00, 0xFB07))}
+_LOOK_ALIKES |= {
+    ord(radical): character
+    for radical, character in zip(
+        "⺟⺠⻁⻄⻅⻆⻉⻋⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻬⻮⻰⻳",
+        "母民虎西见角贝车长门青韦页风飞食马骨鬼鱼鸟卤麦黄齐齿龙龟",
+        strict=True,
+    )
+}
 Character = dict[str, Any]
 
 
@@ -71,7 +82,7 @@ def _words(page: Any) -> Iterator[Box]:
 def _box(text: str, word: list[Character]) -> Box:
     text = re.sub(r"\^\((\d+|\w)\)", r"^\1", re.sub(r"\^\((st|nd|rd|th)\)", r"\1", text))
     base = max(word, key=lambda each: each["size"])
-    return Box(text, word[0]["x0"], base["top"], word[-1]["x1"], base["bottom"])
+    return Box(text.translate(_LOOK_ALIKES), word[0]["x0"], base["top"], word[-1]["x1"], base["bottom"])
 
 
 def _with_fractions(characters: list[Character], rules: list[Character]) -> list[Character]:

@@ -262,7 +262,6 @@ def test_the_page_works_offline_on_a_phone(hostile, tmp_path):
         page = browser.new_page(viewport={"width": 375, "height": 700})
         page.on("request", lambda request: requests.append(request.url))
         page.goto(address)
-        page.click("summary")
         assert page.inner_text("td.problem") == HOSTILE.replace("\x1b", "")
         assert page.locator("script").count() == 0 and page.locator("svg circle").count() == 3
         assert page.evaluate("document.documentElement.scrollWidth") <= 375

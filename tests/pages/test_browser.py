@@ -353,7 +353,7 @@ def test_a_printed_pdf_is_read_with_its_columns_powers_and_fractions(page, tmp_p
     problems = [
         "What is 5<sup>2</sup> + 1?",
         f"What is {fraction} of 20?",
-        "小明有3米绳子，用去1米，还剩多少米？",
+        "小明有3米长的绳子，用去1米，还剩多少米？",
         "What is 7 + 8?",
     ]
     page.set_content(f"<h1>Week 3</h1><ol style='columns: 2'><li>{'<li>'.join(problems)}</ol>")
