@@ -105,7 +105,7 @@ class Settings(Options):
 
 
 def cache_folder() -> Path:
-    """Where vectors and quantised models are kept. Deleting it loses nothing."""
+    """For what can be made again: vectors, quantised models and the answers of an unfinished worksheet."""
     folder = Path(os.environ.get("KEMRP_CACHE_DIR") or user_cache_path("kemrp")).expanduser()
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -11,7 +11,8 @@ PART = re.compile(
 BULLET = re.compile(r"(?:[-*]\s|[•·●])\s*(?=\S)")
 QUESTION = re.compile("[?？]|多少")
 ASKS = re.compile(
-    r"[?？]|求|多少|几|计算|\b(?:find|calculate|compute|solve|work out|how|what|write|simplify|evaluate|estimate)\b",
+    r"[?？]|[(（]\s*+[)）]|求|多少|几|计算"
+    r"|\b(?:find|calculate|compute|solve|work out|how|what|write|simplify|evaluate|estimate)\b",
     re.IGNORECASE,
 )
 HEADING = re.compile(
@@ -27,11 +28,12 @@ KEY_HEADING = re.compile(
 OWN_KEY = re.compile(
     r"[*【]{0,2}(?:(?:correct )?answer|ans\.?|(?:参考|正确)?答案?)(?:】| ?[:：])\**\s*(.+)", re.IGNORECASE
 )
+SOLUTION = re.compile(r"[*【]{0,2}(?:solution|working|explanation|解析?|解答|分析)(?:】| ?[:：])", re.IGNORECASE)
 FILLER = re.compile(
     r"(?:(?:answer|ans|working|name|date|class|score|答案?|解|列式|姓名|班级|日期|学号|得分)"
     r"[ :：.]{0,3}+[_＿… .。]*+)++"
     r"|[-_＿=*…. |]++|page \d+(?: of \d+)?|第 ?\d+ ?页(?:[ ,，/]*+共 ?\d+ ?页)?|[-–] \d+ [-–]"
-    r"|(?:answer|ans|答案?) ?[:：][^_＿\d]{0,20}[_＿]{2,}+[^_＿\d]{0,12}",
+    r"|(?:answer|ans|答案?) ?[:：][^_＿\d(（]{0,20}(?:[_＿]{2,}+|[(（]\s*+[)）])[^_＿\d]{0,12}",
     re.IGNORECASE,
 )
 """A rule, a page number, or a space for the pupil's name or answer."""

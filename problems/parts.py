@@ -17,7 +17,7 @@ _FIGURE = re.compile(
     r"|\bin the (?:figure|diagram)\b|如[左右上下]?图|(?<![以留剩买])[下右左]图(?!书)|(?<![地幅])图中|看图|图示",
     re.IGNORECASE,
 )
-_LABEL = re.compile(rf"(?:^|(?<=[\s.?:;。？：；．]))(?:{PART.pattern})", re.IGNORECASE | re.MULTILINE)
+_LABEL = re.compile(rf"(?:^|(?<=[\s.?:;。？：；．])|(?=[（①-⑩]))(?:{PART.pattern})", re.IGNORECASE | re.MULTILINE)
 _ORDERS = ("abcdefgh", "123456789", "①②③④⑤⑥⑦⑧⑨⑩", ("i", "ii", "iii", "iv"))
 _ONLY = {"en": "Give the answer to the last part only.", "zh": "只回答最后一问。"}
 

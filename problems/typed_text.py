@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
+from kemrp.problems.answer_keys import keys_in
 from kemrp.problems.line_kinds import (
     ARITHMETIC,
     ASKS,
@@ -13,27 +14,13 @@ from kemrp.problems.line_kinds import (
     OWN_KEY,
     PART,
     QUESTION,
+    SOLUTION,
     is_heading,
     is_story,
     is_title,
     problems_named,
-    without_markup,
 )
-
-_NUMBER = re.compile(
-    r"(?:(?:problem|question|exercise|q) ?(?P<named>\d{1,6})(?P<named_letter>[a-h])?\b ?[.:)：]?"
-    r"|第 ?(?P<ordinal>\d{1,6}) ?题[.:：、．]?|[(（](?P<bracketed>\d{1,6})[)）](?! *[-+*/×÷=])"
-    r"|(?P<dotted>\d{1,6})(?P<dotted_letter>[a-h])? ?[.．、](?P<digit>(?=\d))?"
-    r"|(?P<closed>\d{1,6})(?P<closed_letter>[a-h])?[)）]"
-    r"|(?P<chinese>[一二三四五六七八九十]{1,3})[、．.])\s*",
-    re.IGNORECASE,
-)
-_STYLES = ("named", "ordinal", "bracketed", "dotted", "closed", "chinese")
-_KEY_NUMBER = re.compile(
-    r"(?:^|(?<=[\s;；,，]))(?:q|question |第|[(（](?=\d+[)）]))?(\d{1,6})"
-    r"(?:\(?([a-h])[.)）]|题[.:：]?|[)）、．]|[.:：](?!\d)|\t)",
-    re.IGNORECASE,
-)
+from kemrp.problems.numbering import problem_starts
 
 Line = tuple[int, str]
 
@@ -60,32 +47,54 @@ def split_problems(lines: list[Line]) -> TypedSheet:
     >>> sheet.problems, sheet.passed
     ([Typed(line=2, label='1', lines=['What is 3 + 4?'], key='7')], [(1, 'Week 3'), (4, 'Answers')])
     """
-    cut = next((place for place, (_, line) in enumerate(lines) if place and KEY_HEADING.match(line)), len(lines))
+    # Before the last question, a line such as 答案： is only a space for the pupil.
+    last = max((place for place, (_, line) in enumerate(lines) if QUESTION.search(line)), default=0)
+    cut = next((place for place in range(last + 1, len(lines)) if KEY_HEADING.match(lines[place][1])), len(lines))
     fillers = [each for each in lines[:cut] if FILLER.fullmatch(each[1])]
     body = [each for each in lines[:cut] if not FILLER.fullmatch(each[1])]
     sheet = _numbered(body) or _unnumbered(body)
     for problem in sheet.problems:
-        if keys := [found for line in problem.lines[1:] if (found := OWN_KEY.fullmatch(line))]:
-            problem.key = "; ".join(found[1] for found in keys)
-            problem.lines[1:] = [line for line in problem.lines[1:] if not OWN_KEY.fullmatch(line)]
-    _read_key(lines[cut:], sheet)
-    sheet.passed = sorted(sheet.passed + fillers)
+        _take_answers(problem, sheet)
+    keys, unused = keys_in(lines[cut:], [each.label or str(place) for place, each in enumerate(sheet.problems, 1)])
+    for place, key in keys.items():
+        problem = sheet.problems[place]
+        sheet.passed += [(problem.line, key)] * bool(problem.key)  # It has an answer below it already.
+        problem.key = problem.key or key
+    sheet.passed = sorted([*sheet.passed, *fillers, *unused], key=lambda each: each[0])
     return sheet
 
 
+def _take_answers(problem: Typed, sheet: TypedSheet) -> None:
+    """An answer or a worked solution below a problem must not reach the model."""
+    kept, is_solution = problem.lines[:1], False
+    for line in problem.lines[1:]:
+        is_solution = bool(SOLUTION.match(line)) or (is_solution and not (PART.match(line) or QUESTION.search(line)))
+        if key := OWN_KEY.fullmatch(line):
+            problem.key = "; ".join(filter(None, [problem.key, key[1]]))
+        elif is_solution:
+            sheet.passed.append((problem.line, line))
+        else:
+            kept.append(line)
+    problem.lines = kept
+
+
 def _numbered(lines: list[Line]) -> TypedSheet | None:
-    starts = _starts(lines)
-    if not starts:
+    if not (starts := problem_starts([line for _, line in lines])):
         return None
     sheet, between = TypedSheet(), lines[: min(starts)]
-    if any(QUESTION.search(line) and not problems_named(line) for _, line in between):
-        return None  # The text above asks a question, so it is not a title.
+    if any(QUESTION.search(line) and not (problems_named(line) or "__" in line) for _, line in between):
+        if lines[min(starts)][1][0] in "(（" or not any(ASKS.search(line) for _, line in lines[min(starts) :]):
+            return None  # The numbers mark the parts or the options of the question above them.
+        sheet, between = _unnumbered(between), []
+        for problem in sheet.problems:
+            problem.label = "0"
     passages: list[tuple[list[Line], int]] = []
     for start, end in zip(starts, [*list(starts)[1:], len(lines)], strict=True):
         passages += [(between, len(sheet.problems))] * bool(between)
         label, text = starts[start]
         own = [(lines[start][0], text)] * bool(text) + lines[start + 1 : end]
-        length = _own_length([line for _, line in own], is_last=end == len(lines))
+        has_facts = bool(re.search(r"\d", text) or (passages and any(is_story(line) for _, line in passages[-1][0])))
+        length = _own_length(own, starts[end][1] if end in starts else None, has_facts)
         texts, between = [line for _, line in own[:length]], own[length:]
         last = sheet.problems[-1] if sheet.problems else None
         if last and label[:-1] == last.label and label[-1].isalpha():  # 2a and 2b are the parts of a problem 2.
@@ -96,42 +105,19 @@ def _numbered(lines: list[Line]) -> TypedSheet | None:
     return sheet
 
 
-def _starts(lines: list[Line]) -> dict[int, tuple[str, str]]:
-    """The places at which a problem begins, each with its number and the rest of its line."""
-    numbered = [_NUMBER.match(without_markup(line)) for _, line in lines]
-    kinds = [next(name for name in _STYLES if found[name]) if found else "" for found in numbered]
-    # 一、 heads a section, unless the problems themselves are numbered so.
-    has_sections = any(kind not in ("", "bracketed", "chinese") for kind in kinds)
-    starts: dict[int, tuple[str, str]] = {}
-    style, above, spaced, last = "", "", True, 0
-    for place, ((_, line), found, kind) in enumerate(zip(lines, numbered, kinds, strict=True)):
-        rest = found.string[found.end() :] if found else ""
-        if kind == "chinese" and (has_sections or is_title(rest) or is_heading(line)):
-            found = None
-        # `2.5 kg` is a decimal, unless problem 2 comes next and the author leaves no space after a number.
-        if found and found["digit"] is not None:
-            follows = next((each for each in numbered[place + 1 : place + 20] if each and each["dotted"]), None)
-            is_first = not starts and found[kind] == "1" and follows and follows[0] == "2." and follows["digit"] is None
-            is_due = starts and not spaced and int(found[kind]) == last + 1
-            found = found if is_first or (is_due and (ASKS.search(above) or re.search(r"[。．）)_]$", above))) else None
-        if found and kind == (style or kind):
-            if not starts and kind == "bracketed" and re.search(r"\d", above) and above[-1] in ".。，:：":
-                return {}  # These are the parts of the problem above them.
-            style, spaced = kind, found[0][-1].isspace()
-            last = len(starts) + 1 if kind == "chinese" else int(found[kind])
-            starts[place] = f"{last}{found.groupdict().get(f'{kind}_letter') or ''}".lower(), rest
-        above = line
-    return starts
-
-
-def _own_length(lines: list[str], is_last: bool) -> int:
+def _own_length(lines: list[Line], following: str | None, has_facts: bool) -> int:
     """How many of the lines below a number are that problem's. A heading or a later problem's passage ends it."""
     has_asked = False
-    for place, line in enumerate(lines):
-        asks_later = any(QUESTION.search(each) and not problems_named(each) for each in lines[place : place + 30])
-        is_complete = has_asked or re.search(r"[.。．]$", lines[place - 1])
-        if place and not asks_later and ((is_heading(line) and is_complete) or (problems_named(line) and not is_last)):
-            return place
+    lacks_facts = following and len(re.findall(r"\d+|[.。，] ?\D", following)) < 2
+    for place, (number, line) in enumerate(lines):
+        asking = QUESTION if has_asked else ASKS
+        later = [each for _, each in lines[place + 1 : place + 30] if not problems_named(each)]
+        if place and not any(map(asking.search, later)):
+            stands_apart = has_asked and number > lines[place - 1][0] + 1
+            is_passage = problems_named(line) or (stands_apart and has_facts and lacks_facts and is_story(line))
+            is_label = stands_apart and not later and is_title(line) and not re.search(r"\d", line)
+            if is_heading(line) or (following is not None and (is_passage or (is_label and len(line.split()) < 4))):
+                return place
         has_asked = has_asked or bool(ASKS.search(line) or ARITHMETIC.search(line))
     return len(lines)
 
@@ -209,50 +195,3 @@ def _joined(paragraph: list[Typed]) -> list[Typed]:
         else:
             problems[-1].lines += part.lines
     return problems
-
-
-def _read_key(lines: list[Line], sheet: TypedSheet) -> None:
-    """Gives each answer to the next problem that has its number."""
-    waiting: dict[str, list[Typed]] = {}
-    for place, each in reversed(list(enumerate(sheet.problems, 1))):
-        waiting.setdefault(each.label or str(place), []).append(each)
-    problem, label = None, ""
-    for number, line in lines:
-        text = KEY_HEADING.sub("", line).replace("**", "").strip()
-        text = re.sub(rf"^({int(label or 0) + 1})\.(?=\d)", r"\1. ", text)  # `2.11` after answer 1 is no decimal.
-        entries = _entries(
-            text,
-            is_numbered_in_brackets=not label
-            or (text.startswith(f"({int(label) + 1})") and "(1)" not in (problem.key if problem else "")),
-        )
-        is_whole = bool(entries) and entries[0].start() == 0
-        if problem and not is_whole and PART.match(text):
-            problem.key += f" {text}"
-            continue
-        for found, end in zip(entries, [*(each.start() for each in entries[1:]), len(text)], strict=False):
-            letter, answer = (found[2] or "").lower(), text[found.end() : end].strip(" \t;；,，|")
-            if waiting.get(found[1] + letter):
-                problem, letter = waiting[found[1] + letter].pop(), ""
-            elif not (letter and found[1] == label):
-                problem = waiting[found[1]].pop() if waiting.get(found[1]) else None
-            if problem and problem.key and not letter:  # It has an answer below it already.
-                problem = None
-            if problem:
-                problem.key = f"{problem.key} ({letter}) {answer}".strip() if letter else answer
-            label, is_whole = found[1], is_whole and bool(problem)
-        sheet.passed += [(number, line)] * (not is_whole)
-
-
-def _entries(text: str, is_numbered_in_brackets: bool) -> list[re.Match[str]]:
-    """The numbers on a line of the key. After the first, one that is out of order is part of an answer."""
-    entries: list[re.Match[str]] = []
-    for found in _KEY_NUMBER.finditer(text):
-        in_brackets = found[0][0] in "(（"
-        if not entries:
-            entries += [found] * (is_numbered_in_brackets or not in_brackets)
-        elif in_brackets == (entries[0][0][0] in "(（") and int(found[1]) - int(entries[-1][1]) in (
-            1,
-            int(not found[2]),
-        ):
-            entries.append(found)
-    return entries

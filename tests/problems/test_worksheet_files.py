@@ -66,6 +66,13 @@ def test_cells_are_read_as_they_are_shown():
         ("1. Pens cost $2.\na. And 3?\nb. And 4?\nAnswers\n1a. 6\n1b. 8", {"1(a)": "6", "1(b)": "8"}),
         ("1. Work out:\na) 3 + 4\nb) 5 + 6\nc) 1 + 1\nAnswer: 7; 11; 2", {"1(a)": "7", "1(b)": "11", "1(c)": "2"}),
         ("What is 3 + 4?\nAnswer: 7\nWhat is 5 + 6?\nAnswer: 11", {"1": "7", "2": "11"}),
+        (
+            "一、填空\n1．3.5米=（ ）厘米。\n二、应用\n1．甲呢？\n答案\n一、1．350\n二、1．40",
+            {"1": "350", "1 (2)": "40"},
+        ),
+        ("1、甲有多少？\n答案：\n2、乙有多少？\n答案：", {"1": "", "2": ""}),
+        ("1 Add 3 and 4.\n2 Add 5 and 6.\nAnswers\n1 7\n2 - 11", {"1": "7", "2": "11"}),
+        ("#1 A?\nSolution: 3 + 4\nAnswer: 7\n#2: B?", {"1": "7", "2": ""}),
         ("1. Which is even?\nA. 3  B. 4  C. 5\nAnswer: B", {"1": "b"}),
     ],
 )
@@ -73,6 +80,31 @@ def test_keys_find_their_problems_and_are_kept_from_the_model(typed, text, keys)
     read = items(typed(text))
     assert {item.id: item.gold for item in read} == keys
     assert not any("Answer" in item.question or "参考" in item.question for item in read)
+
+
+@pytest.mark.parametrize(
+    ("text", "problems"),
+    [
+        (
+            "A baker has 48 rolls.\n\nQ1. How many are in half?\n\nA train goes 9 km in 2 hours.\n\nQ2. How fast is it?",
+            ["A baker has 48 rolls.\nHow many are in half?", "A train goes 9 km in 2 hours.\nHow fast is it?"],
+        ),
+        (
+            "1. What is the mean?\n\nThe marks are 3 and 5.\n\n2. And why?",
+            ["What is the mean?\nThe marks are 3 and 5.", "And why?"],
+        ),
+        (
+            "1. Do this.\n1. Take 5\n2. Double it\nWhat is it?\n2. B?",
+            ["Do this.\n1. Take 5\n2. Double it\nWhat is it?", "B?"],
+        ),
+        (
+            "Warm-up: what is 2 + 2?\n1. What is 3 + 3?\n\nChallenge\n2. B?",
+            ["Warm-up: what is 2 + 2?", "What is 3 + 3?", "B?"],
+        ),
+    ],
+)
+def test_text_between_problems_goes_to_the_right_one(typed, text, problems):
+    assert [item.question for item in items(typed(text))] == problems
 
 
 def test_options_keep_their_letters_and_a_key_that_is_none_of_them_is_named(typed):
