@@ -86,8 +86,8 @@ def test_keys_find_their_problems_and_are_kept_from_the_model(typed, text, keys)
     ("text", "problems"),
     [
         (
-            "A baker has 48 rolls.\n\nQ1. How many are in half?\n\nA train goes 9 km in 2 hours.\n\nQ2. How fast is it?",
-            ["A baker has 48 rolls.\nHow many are in half?", "A train goes 9 km in 2 hours.\nHow fast is it?"],
+            "A baker has 48 rolls.\n\nQ1. What is half?\n\nA train goes 9 km in 2 hours.\n\nQ2. How fast is it?",
+            ["A baker has 48 rolls.\nWhat is half?", "A train goes 9 km in 2 hours.\nHow fast is it?"],
         ),
         (
             "1. What is the mean?\n\nThe marks are 3 and 5.\n\n2. And why?",
