@@ -25,8 +25,8 @@ def keys_in(lines: Sequence[Line], labels: Sequence[str]) -> tuple[dict[int, str
     ({0: '4', 1: '5'}, [(8, '9. 6')])
     """
     waiting: dict[str, list[int]] = {}
-    for place, label in reversed(list(enumerate(labels))):
-        waiting.setdefault(label, []).append(place)
+    for place, name in reversed(list(enumerate(labels))):
+        waiting.setdefault(name, []).append(place)
     keys, unused = dict[int, str](), list[Line]()
     current, label = None, 0
     for number, line in lines:
