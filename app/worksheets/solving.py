@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from kemrp.core.errors import AccessError, KemrpError, ModelError, ReplyError
+from kemrp.core.errors import AccessError, KemrpError, ReplyError
 from kemrp.core.io import journal
 from kemrp.core.settings import cache_folder
 from kemrp.core.threads import as_they_end
@@ -41,7 +41,7 @@ class Worksheet:
         waiting = (position for position in range(len(self.items)) if position not in self.done)
         for position, outcome in as_they_end(lambda at: _solve(self.items[at], solver, watch), waiting, jobs):
             trace, error = outcome.result()
-            is_fatal = isinstance(error, AccessError) or (error and not isinstance(error, ModelError))
+            is_fatal = isinstance(error, AccessError) or (isinstance(error, KemrpError) and trace.root is None)
             if error and is_fatal and trace.root is None:  # There is no model, so there is nothing to record.
                 raise error
             trace = self._enter(position, trace)
@@ -124,13 +124,13 @@ def eyes_of(solver: Solver) -> tuple[str, Callable[[bytes], str]] | None:
     return str(toolkit.resources.chat.choice), read
 
 
-def _solve(item: Item, solver: Solver, watch: Callable[[Span], None]) -> tuple[Trace, KemrpError | None]:
+def _solve(item: Item, solver: Solver, watch: Callable[[Span], None]) -> tuple[Trace, Exception | None]:
     if item.error:
         return Trace(problem=item.question, error=item.error), None
     recorder = Recorder(item.question, watch)
     try:
         recorder.solve(solver)
-    except KemrpError as error:
+    except Exception as error:  # Whatever it is, the trace has it, and the next problem may fare better.
         return recorder.trace(), error
     return recorder.trace(), None
 

@@ -160,6 +160,18 @@ def test_a_killed_run_goes_on(start, served, server, solve, tmp_path, name):
     assert (column("out.csv", "answer"), len(server.requests)) == (["3", "-5", "3/4"], 2)
 
 
+def test_an_unexpected_error_in_one_problem_loses_no_others(solve, monkeypatch):
+    def explained(state, toolkit):
+        if state["problem"] == SUMS[1]:
+            raise ZeroDivisionError
+        return {}
+
+    monkeypatch.setattr("kemrp.nodes.check.explained", explained)
+    Path("in.txt").write_text("\n".join(SUMS), "utf-8")
+    assert solve("--file", "in.txt", "--out", "out.csv").code == 1
+    assert column("out.csv", "answer") == ["3", "", "3/4"]
+
+
 def test_an_empty_balance_stops_the_run_and_keeps_what_was_solved(solve, server):
     Path("in.txt").write_text(f"{SUMS[0]}\nWe are broke.\n{SUMS[1]}")
     code, _, err = solve("--file", "in.txt", "--out", "out.csv")
