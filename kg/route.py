@@ -55,8 +55,9 @@ def concepts_of_steps(steps: Sequence[str], problem: str, retriever: Retriever) 
         if not (form := _form_of(chain)) or used[place := chain.sides[0].step]:
             continue
         text = " ".join(steps[max(start, place - 2) : place + 1])  # The lines before it say what it is for.
+        overlaps = retriever.evidence.overlap(text)
         support = {
-            each.name: found[each.name] * retriever.evidence.overlap(text, each.name)
+            each.name: found[each.name] * float(overlaps[retriever.index.rows[each.name]])
             for each in topics
             if form in _forms_in(each)
         }

@@ -59,6 +59,11 @@ class Completion:
     def cut_off(self) -> bool:
         return self.finish_reason in _CUT_OFF
 
+    def for_the_state(self) -> dict[str, str]:
+        """With each provider's word for a cut-off reply made the same."""
+        ending = RUNAWAY if self.finish_reason == RUNAWAY else "length" if self.cut_off else "stop"
+        return {"text": self.text, "finish_reason": ending}
+
 
 def add_usage(total: Usage, part: Usage) -> None:
     with _usage_lock:

@@ -4,7 +4,6 @@ import logging
 
 from kemrp.core.errors import AccessError, ModelError
 from kemrp.kg.retrieval.retriever import Retriever
-from kemrp.models.chat import RUNAWAY
 from kemrp.nodes.briefing import briefing_in, show
 from kemrp.nodes.state import State, noted
 from kemrp.nodes.toolkit import Toolkit, progress
@@ -31,8 +30,7 @@ def reason(state: State, toolkit: Toolkit) -> State:
         if isinstance(error, AccessError) or not (earlier and state["answer"]):
             raise
         return update | noted(state, f"The repair failed: {error}")
-    ending = RUNAWAY if completion.finish_reason == RUNAWAY else "length" if completion.cut_off else "stop"
-    return update | {"replies": [*earlier, {"text": completion.text, "finish_reason": ending}]}
+    return update | {"replies": [*earlier, completion.for_the_state()]}
 
 
 def _after_edit(state: State, retriever: Retriever) -> State:

@@ -73,8 +73,10 @@ def solve(
     check_outputs({f"--{name}": path for name, path in outputs._asdict().items()}, source=file)
     problem = "" if problem is None else read_problem(problem)
     with waiting("Starting"):
-        from kemrp.cli.worksheets import show_reading, solve_worksheet
         from kemrp.solver import Solver
+
+        if file:
+            from kemrp.cli.worksheets import show_reading, solve_worksheet
 
     if file and dry_run:
         show_reading(file, as_json)

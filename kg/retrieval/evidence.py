@@ -59,9 +59,9 @@ class Evidence:
         """From 0 to 1. Rare terms, and many, are less likely to be there by chance."""
         return min(1, sum(map(self._texts.rarity, _terms_of(phrase))) / _SURE_RARITY)
 
-    def overlap(self, text: str, name: str) -> float:
-        """From 0 to 1: how far the text has the terms of this concept's own."""
-        return float(self._texts.overlap(terms(tokens(text)))[self._index.rows[name]])
+    def overlap(self, text: str) -> Vectors:
+        """For each concept, from 0 to 1: how far the text has the terms of that concept's own."""
+        return self._texts.overlap(terms(tokens(text)))
 
     def _weigh(self, problem: str) -> Signs:
         problem = without_label(problem)

@@ -22,9 +22,9 @@ class Library:
         self.examples = examples
         self._texts = TermIndex(terms(tokens(example.problem)) for example in examples)
 
-    def closest(self, problem: str, retriever: Retriever, least: float = CLOSE) -> Example | None:
-        score, example = max(self.scored(problem, retriever, least), key=lambda pair: pair[0], default=(0, None))
-        return example if score >= least else None
+    def closest(self, problem: str, retriever: Retriever) -> Example | None:
+        score, example = max(self.scored(problem, retriever, CLOSE), key=lambda pair: pair[0], default=(0, None))
+        return example if score >= CLOSE else None
 
     def scored(self, problem: str, retriever: Retriever, least: float) -> list[tuple[float, Example]]:
         """The candidates that may reach `least`, scored from 0 to 1 by the wording and the concepts that they share."""

@@ -2,7 +2,6 @@
 
 import zlib
 
-from kemrp.models.chat import RUNAWAY
 from kemrp.nodes.briefing import briefing_in, other_knowledge
 from kemrp.nodes.state import State
 from kemrp.nodes.styles import STYLES
@@ -17,8 +16,12 @@ def kind_of(number: int, state: State) -> str:
     """Try 0 is the first. The tries after it take turns: independent, with other knowledge, as the first."""
     if number % 3 == 1:
         return INDEPENDENT
-    briefed = state | other_knowledge(state) if number % 3 == 2 else state
+    briefed = _briefed(number, state)
     return "with knowledge" if briefed["shown"] or briefed.get("similar") else "without knowledge"
+
+
+def _briefed(number: int, state: State) -> State:
+    return state | other_knowledge(state) if number % 3 == 2 else state
 
 
 def make_try(number: int, state: State, toolkit: Toolkit) -> State:
@@ -32,12 +35,11 @@ def make_try(number: int, state: State, toolkit: Toolkit) -> State:
         style = STYLES[toolkit.profile.style]  # The model's own style, even in a mode that solves in another.
         reply = toolkit.sample(style.opinion_prompt.question(language, problem=problem), **varied if number > 1 else {})
         return style.read_opinion(reply, problem) | State(shown=[], shown_paths=[], example=None, similar=None)
-    style, briefed = toolkit.style(state), state | other_knowledge(state) if number % 3 == 2 else state
+    style, briefed = toolkit.style(state), _briefed(number, state)
     is_new = number == 2 and kind_of(2, state) != kind_of(0, state) and len(state["replies"]) == 1
     question = style.question(problem, language, briefing_in(briefed, toolkit.graph(state)))
     reply = toolkit.sample(question, **{} if is_new else varied)
-    ending = RUNAWAY if reply.finish_reason == RUNAWAY else "length" if reply.cut_off else "stop"
-    solution, _ = style.read(state | State(replies=[{"text": reply.text, "finish_reason": ending}]))
+    solution, _ = style.read(state | State(replies=[reply.for_the_state()]))
     return solution | State(
         shown=briefed["shown"],
         shown_paths=briefed["shown_paths"],
