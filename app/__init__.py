@@ -7,18 +7,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from kemrp.agents.tools import as_check_tool, as_concepts_tool, as_tool
+    from kemrp.agents.tools import as_check_tool, as_concepts_tool, as_diagnose_tool, as_tool
     from kemrp.core.errors import AccessError, InputError, KemrpError, ModelError
     from kemrp.core.solution import Findings, Solution
-    from kemrp.core.verdicts import CheckedWorking, Comparison
+    from kemrp.core.verdicts import CheckedWorking, Comparison, Diagnosis
     from kemrp.maths.answers.grading import compare_answers
     from kemrp.maths.working.checking import check
-    from kemrp.solver import Solver, asolve, solve
+    from kemrp.solver import Solver, asolve, diagnose, solve
 
 __all__ = [
     "AccessError",
     "CheckedWorking",
     "Comparison",
+    "Diagnosis",
     "Findings",
     "InputError",
     "KemrpError",
@@ -27,19 +28,21 @@ __all__ = [
     "Solver",
     "as_check_tool",
     "as_concepts_tool",
+    "as_diagnose_tool",
     "as_tool",
     "asolve",
     "check",
     "compare_answers",
+    "diagnose",
     "solve",
 ]
 
 _MODULES = {
     "core.errors": ("AccessError", "InputError", "KemrpError", "ModelError"),
     "core.solution": ("Findings", "Solution"),
-    "solver": ("Solver", "asolve", "solve"),
-    "agents.tools": ("as_check_tool", "as_concepts_tool", "as_tool"),
-    "core.verdicts": ("CheckedWorking", "Comparison"),
+    "solver": ("Solver", "asolve", "diagnose", "solve"),
+    "agents.tools": ("as_check_tool", "as_concepts_tool", "as_diagnose_tool", "as_tool"),
+    "core.verdicts": ("CheckedWorking", "Comparison", "Diagnosis"),
     "maths.answers.grading": ("compare_answers",),
     "maths.working.checking": ("check",),
 }

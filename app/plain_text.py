@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from kemrp.core.language import Language
 from kemrp.core.solution import STATUS_MEANINGS, Findings, Solution
-from kemrp.core.verdicts import CheckedWorking, Step
+from kemrp.core.verdicts import CheckedWorking, Diagnosis, Step
 
 _CHINESE = {
     "Answer": "答案",
@@ -26,6 +26,17 @@ _CHINESE = {
     "Paths in the graph": "图谱中的路径",
     "The model's path": "模型的路径",
     "Notes": "说明",
+    "Verdict": "判定",
+    "The right answer": "正确答案",
+    "the first wrong step": "第一处错误",
+    "probably the first wrong step": "可能是第一处错误",
+    "Mistake": "错因",
+    "Mistake, reproduced exactly": "错因（已精确复现）",
+    "Other causes": "其他可能的错因",
+    "The model's suggestion, not proved": "模型的推测（未经证实）",
+    "Concept": "知识点",
+    "To revisit": "建议复习",
+    "Hint": "提示",
     "prerequisite": "前置",
     "composition": "组成",
     "related": "相关",
@@ -69,17 +80,39 @@ def mended_steps(steps: Sequence[Step]) -> list[str]:
 
 
 def checked_text(checked: CheckedWorking, language: Language) -> str:
-    lines = []
-    for number, step in enumerate(checked.steps, 1):
-        right_value = f"  [{_word(language, 'should be')} {step.right_value}]" if step.right_value else ""
-        lines.append(f"{number}. {step.verdict:6} {step.text}{right_value}")
     return _joined(
         _section(
             language, f"{_word(language, 'Answer')}: {checked.answer or '?'} ({checked.status})", [checked.reason]
         ),
-        _section(language, "Steps", lines),
+        _section(language, "Steps", _step_lines(checked.steps, language)),
         _section(language, "Mended steps", mended_steps(checked.steps)),
     )
+
+
+def diagnosis_text(found: Diagnosis, language: Language) -> str:
+    step, steps = found.first_wrong_step, _step_lines(found.steps, language)
+    if step is not None:
+        how = "the first wrong step" if found.step_is_proved else "probably the first wrong step"
+        steps[step] += f"  [{_word(language, how)}]"
+    right_answer = f"{_word(language, 'The right answer')}: {found.right_answer}" * (found.verdict == "wrong")
+    return _joined(
+        _section(language, f"{_word(language, 'Verdict')}: {found.verdict}", [found.reason, right_answer]),
+        _section(language, "Steps", steps),
+        _section(language, "Mistake, reproduced exactly" if found.reproduced else "Mistake", [found.mistake]),
+        _section(language, "Other causes", found.other_causes),
+        _section(language, "The model's suggestion, not proved", [found.suggestion]),
+        _section(language, "Concept", [": ".join(filter(None, [found.concept, found.misconception]))]),
+        _section(language, "To revisit", found.prerequisites),
+        _section(language, "Hint", [found.hint]),
+    )
+
+
+def _step_lines(steps: Sequence[Step], language: Language) -> list[str]:
+    return [
+        f"{number}. {step.verdict:6} {step.text}"
+        + f"  [{_word(language, 'should be')} {step.right_value}]" * bool(step.right_value)
+        for number, step in enumerate(steps, 1)
+    ]
 
 
 def findings_text(findings: Findings) -> str:

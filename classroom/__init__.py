@@ -1,1 +1,1 @@
-"""What a teacher needs beside a solution: hints."""
+"""What a teacher needs beside a solution: hints, the marks of a class, and practice."""

@@ -5,12 +5,9 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from kemrp.core.solution import Solution
-from kemrp.maths.answers.choices import letters_named, options_in
-from kemrp.maths.answers.stated_values import Reading, bare_text, read_values, same_value
-from kemrp.maths.text.numerals import with_digits
+from kemrp.maths.answers.hiding import without_answer
 from kemrp.maths.working.chains import chains_in
 
-_BLANK = "□"
 _QUESTIONS = {
     "en": ("What are you given, and what must you find?", " How does the idea of “{}” connect them?"),
     "zh": ("题目给了哪些条件，要求的是什么？", "想想“{}”：它怎样把条件和问题联系起来？"),
@@ -23,9 +20,6 @@ _ANY_STEP = {
     "en": "Begin with the quantity that you can work out directly from what is given.",
     "zh": "先求出由已知条件可以直接算出的那个量。",
 }
-_NUMBER = re.compile(
-    r"\d+(?: \d+)?/\d+|\d*\.\d+%?|\d+(?:,\d{3})*%?|[A-Za-z]+(?:-[A-Za-z]+)?|[零一二两三四五六七八九十百千万半分之]+"
-)
 
 
 class Hint(NamedTuple):
@@ -76,28 +70,4 @@ def _set_ups(solution: Solution) -> Iterator[str]:
 
 
 def _without_answer(text: str, solution: Solution) -> str:
-    """With a blank for each form of the answer, unless the problem itself has it."""
-    options = options_in(solution.problem)
-    question = solution.problem.partition(options["a"])[0] if options else solution.problem
-    answers = [solution.answer, *(options.get(letter, "") for letter in letters_named(solution.answer))]
-    given = [value for found in _NUMBER.findall(question) for value in _values(found)]
-    secrets = [value for answer in answers for value in _values(answer)]
-    secrets = [value for value in secrets if not any(value.value == other.value for other in given)]
-
-    def hidden(found: re.Match[str]) -> str:
-        return (
-            _BLANK if any(_is_form_of(value, secret) for value in _values(found[0]) for secret in secrets) else found[0]
-        )
-
-    for words in (answer.strip(" .。") for answer in answers if not re.search(r"\d", answer)):
-        if len(bare_text(words)) > 1 and words.lower() not in question.lower():
-            text = re.sub(re.escape(words), _BLANK, text, flags=re.IGNORECASE)
-    return _NUMBER.sub(hidden, text)
-
-
-def _values(text: str) -> list[Reading]:
-    return list(read_values(with_digits(text)))
-
-
-def _is_form_of(value: Reading, secret: Reading) -> bool:
-    return same_value(value, secret) or abs(value.written) == abs(secret.written)
+    return without_answer(text, solution.answer, solution.problem)

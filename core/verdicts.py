@@ -1,4 +1,4 @@
-"""What the check and the comparison give back."""
+"""What the check, the comparison and a diagnosis give back."""
 
 from typing import Literal
 
@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 Status = Literal["checked", "corrected", "unchecked"]
 StepVerdict = Literal["right", "wrong", "unread"]
 Confidence = Literal["confirmed", "likely", "unsure"]
+Mark = Literal["right", "wrong", "unsure"]
 Sameness = Literal["same", "different", "unsure"]
 
 
@@ -35,3 +36,23 @@ class Comparison(BaseModel):
 
     verdict: Sameness
     reason: str
+
+
+class Diagnosis(BaseModel):
+    """A pupil's answer and working, set against a right solution. Its sentences are in the problem's language."""
+
+    verdict: Mark
+    reason: str = Field(description="Why it has this verdict.")
+    answer: str = Field(default="", description="The pupil's: as given, or as the working ends.")
+    right_answer: str = ""
+    steps: list[Step] = Field(default=[], description="A step that follows rightly from an earlier mistake is right.")
+    first_wrong_step: int | None = Field(default=None, description="From 0.")
+    step_is_proved: bool = Field(default=False, description="Its calculation is false. Otherwise it is an estimate.")
+    mistake: str = Field(default="", description="What went wrong; empty if no cause was found.")
+    reproduced: bool = Field(default=False, description="Making this mistake gives exactly the pupil's answer.")
+    other_causes: list[str] = Field(default=[], description="Other mistakes that give it too.")
+    misconception: str | None = Field(default=None, description="Its name in the graph's table of mistakes.")
+    suggestion: str = Field(default="", description="The chat model's guess at a cause. Nothing proves it.")
+    concept: str | None = Field(default=None, description="That of the mistake, or else that of the problem.")
+    prerequisites: list[str] = []
+    hint: str = Field(default="", description="For the pupil. It does not hold the answer.")

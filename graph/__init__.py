@@ -1,5 +1,5 @@
-"""The workflow. `graph` is the compiled graph that `langgraph.json` names; its input is `{"problem": "..."}`."""
+"""The workflows. `graph` solves and `diagnose` finds a pupil's mistake; `langgraph.json` names them."""
 
-from kemrp.graph.served import graph
+from kemrp.graph.served import diagnose, graph
 
-__all__ = ["graph"]
+__all__ = ["diagnose", "graph"]

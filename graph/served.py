@@ -1,4 +1,4 @@
-"""The workflow for a LangGraph server or a host graph. Models and files come only from the process's environment."""
+"""The workflows for a LangGraph server or a host graph. Models and files come only from the process's environment."""
 
 from collections.abc import AsyncIterator, Iterator
 from typing import Any
@@ -8,6 +8,8 @@ from langgraph.graph.state import CompiledStateGraph
 from pydantic_settings import SettingsConfigDict
 
 from kemrp.core.settings import Options
+from kemrp.graph.diagnosing import diagnose_workflow
+from kemrp.graph.running import Workflow
 from kemrp.graph.solve import MOST_STEPS, solve_workflow
 from kemrp.nodes.modes import known_modes, mode_named
 
@@ -44,5 +46,10 @@ def _with_own_limit(config: RunnableConfig | None) -> RunnableConfig:
     return (config or RunnableConfig()) | RunnableConfig(recursion_limit=MOST_STEPS)
 
 
-# LangGraph has no public way to compile into a subclass, so this one is made from the compiled graph's attributes.
-graph: CompiledStateGraph[Any, Any, Any, Any] = _Workflow(**vars(solve_workflow(Context).compile(name="kemrp").copy()))
+def _served(workflow: Workflow, name: str) -> CompiledStateGraph[Any, Any, Any, Any]:
+    # LangGraph has no public way to compile into a subclass, so this one is made from the compiled graph's attributes.
+    return _Workflow(**vars(workflow(Context).compile(name=name).copy()))
+
+
+graph = _served(solve_workflow, "kemrp")
+diagnose = _served(diagnose_workflow, "kemrp_diagnose")

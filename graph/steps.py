@@ -23,6 +23,16 @@ def add_nodes(builder: Builder, *nodes: Node) -> None:
         builder.add_node(node.__name__, _metered(node))
 
 
+def add_plain_nodes(builder: Builder, *nodes: Callable[[Any, Toolkit], Any]) -> None:
+    """For a workflow whose state keeps no count of model calls."""
+
+    def step(node: Callable[[Any, Toolkit], Any]) -> Any:
+        return lambda state, runtime: node(state, toolkit_of(runtime))
+
+    for node in nodes:
+        builder.add_node(node.__name__, step(node))
+
+
 def toolkit_of(runtime: Runtime[Any]) -> Toolkit:
     """A Solver passes its own. For a server or a host graph, models and files come from the environment alone."""
     if isinstance(context := runtime.context, Toolkit):

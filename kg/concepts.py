@@ -1,17 +1,32 @@
 """A concept graph in memory."""
 
+import difflib
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from kemrp.core.errors import InputError
 from kemrp.core.language import Language, detect_language
 
 if TYPE_CHECKING:
     import networkx as nx
 
 RelationKind = Literal["prerequisite", "composition", "related"]
+
+
+class Mistake(NamedTuple):
+    """A misconception. docs/marking.md says how its formulas are written."""
+
+    name: str
+    right: str
+    wrong: str
+    explanation: str = ""
+    remedy: str = ""
+    example: str = ""
+    right_answer: str = ""
+    wrong_answer: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +38,7 @@ class Concept:
     cues: tuple[str, ...] = ()
     example: str = ""
     equations: tuple[str, ...] = ()
+    mistakes: tuple[Mistake, ...] = ()
 
 
 class Relation(NamedTuple):
@@ -80,6 +96,19 @@ class ConceptGraph:
     def neighbours(self, name: str) -> list[str]:
         """The concepts one edge away, in either direction."""
         return sorted({*self.walkable.succ[name], *self.walkable.pred[name]} - {name})
+
+    def prerequisites(self, name: str) -> list[str]:
+        """The concepts that come directly before this one, the most advanced first."""
+        before = (head for head, edge in self.walkable.pred[name].items() if edge["relation"] == "prerequisite")
+        return sorted(before, key=lambda head: (-(self.concepts[head].grade or 0), head))
+
+    def named(self, name: str) -> str:
+        """As `resolve`, but an unknown name is an error that suggests the nearest."""
+        if known := self.resolve(name):
+            return known
+        near = difflib.get_close_matches(fold(name)[:200], self._names_by_spelling, n=1, cutoff=0.5)
+        advice = f" Did you mean {self._names_by_spelling[near[0]]!r}?" if near else ""
+        raise InputError(f"The graph has no concept {name!r}.{advice}")
 
     def relation_between(self, first: str, second: str) -> RelationKind | None:
         edge = self.walkable.get_edge_data(first, second) or self.walkable.get_edge_data(second, first)

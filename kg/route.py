@@ -75,6 +75,11 @@ def concepts_of_steps(steps: Sequence[str], problem: str, retriever: Retriever) 
     return used
 
 
+def is_basic(name: str) -> bool:
+    """Whether it is a bare operation, which says little about a problem."""
+    return name in _BASIC
+
+
 def _form_of(chain: Chain) -> frozenset[str]:
     """The signs of its first calculation, and `x` if it has a variable. Empty if it calculates nothing."""
     if not chain.signs:

@@ -116,7 +116,12 @@ def mixes_units(text: str) -> bool:
 
 def conversion_factors(text: str) -> set[Fraction]:
     """The numbers that turn a unit in the text into another of its kind, as a length, an area, a volume or a speed."""
-    named, every = units_in(text), {unit for units in _UNITS.values() for unit in units}
+    return set(_factors_of(units_in(text)))
+
+
+@lru_cache(256)
+def _factors_of(named: frozenset[Unit]) -> set[Fraction]:
+    every = {unit for units in _UNITS.values() for unit in units}
     factors = {
         (unit.size / other.size) ** power
         for unit in named

@@ -38,6 +38,8 @@ class Item:
     key_fault: str = ""
     """Why the key cannot be compared."""
     error: str = ""
+    solution: str = ""
+    """The teacher's working."""
 
 
 def items_of(row: Problem | BadRow) -> list[Item]:
@@ -49,6 +51,7 @@ def items_of(row: Problem | BadRow) -> list[Item]:
     if isinstance(row, BadRow):
         return [Item(row.id, row.text, error=row.error)]
     whole = Item(row.id, row.as_written, key=row.key, gold=row.gold, options=row.options, key_fault=row.key_fault)
+    whole = replace(whole, solution=row.solution)
     if _FIGURE.search(row.text):
         return [replace(whole, error=NEEDS_A_FIGURE)]
     labels = [] if row.options else _labels_in(row.text)
@@ -64,9 +67,12 @@ def items_of(row: Problem | BadRow) -> list[Item]:
     ):
         return [whole]
     keys, items = _keys_of_parts(row.key, len(labels)), []
+    solutions = _texts_after(_labels_in(row.solution), row.solution)
     for place, (label, end) in enumerate(zip(labels, [*(each.start() for each in labels[1:]), None], strict=True)):
         question = row.text[:end].strip()
-        part = Item(f"{row.id}({_name(label)})", question)
+        part = Item(
+            f"{row.id}({_name(label)})", question, solution=solutions[place] if len(solutions) == len(labels) else ""
+        )
         if place:  # A later part may build on the earlier ones.
             printed = row.text[label.start() : end].strip()
             part = replace(part, question=f"{question}\n{_ONLY[detect_language(question)]}", printed=printed)

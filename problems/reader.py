@@ -61,6 +61,7 @@ COLUMNS = {
     ],
     "id": ["idx", "no", "number", "编号", "序号", "题号"],
     "options": ["choices", "选项"],
+    "solution": ["worked solution", "model solution", "reference", "working", "解答", "参考解答", "解题过程", "解析"],
     "topic": ["category", "知识点", "考点", "examination_point", "type", "类型"],
 } | {f"option {letter}": [letter, f"选项{letter}"] for letter in _LETTERS}
 _TABLES = (".csv", ".tsv", *WORKBOOK_SUFFIXES, *OTHER_SPREADSHEETS)
@@ -97,6 +98,8 @@ class Problem:
     """Why there is a key but no `gold`."""
     capitals: bool = field(default=False, compare=False)
     """Whether its author wrote the options' letters as capitals."""
+    solution: str = field(default="", compare=False)
+    """The author's worked solution, for marking. No method may see it."""
 
     @property
     def as_written(self) -> str:
@@ -268,9 +271,10 @@ def _problem(identifier: str, fields: Mapping[str, Any], need_gold: bool, from_t
         gold, fault = "", str(error) * bool(key)
     labels = _text(fields.get("options"))
     capitals = not re.match(r"\W*a\b", labels) and bool(re.match(r"\W*A\b", labels) or not labels or key.isupper())
-    problem = Problem(
-        identifier, text, gold, options, _text(fields.get("topic")), key if fault or options else gold, fault, capitals
-    )
+    solution = fields.get("solution") or (key if re.search(r"####|\d ?[-+*/×÷x] ?\(?\d[^=]*= ?\$?\d", key) else "")
+    solution = "\n".join(map(_text, solution if isinstance(solution, list) else [solution]))
+    topic, key = _text(fields.get("topic")), key if fault or options else gold
+    problem = Problem(identifier, text, gold, options, topic, key, fault, capitals, solution)
     clean_problem(problem.question)
     return problem
 

@@ -84,7 +84,7 @@ def confirmed(fields: Mapping[str, Any]) -> Example | None:
         answer = read_options(fields.get("options") or {}).get(gold.lower(), gold) or final_answer(working, problem)
         working = _CONCLUSION.sub("", re.sub(r"<<[^<>]{0,200}>>", "", working[: _LONGEST_WORKING + 1]).strip(' "\n'))
         equations = [re.sub(r"^x ?=(?!.*x)", "answer = ", line) for line in _lines(fields.get("equations"))]
-        operations = _operations(str(fields.get("annotated_formula", "")))
+        operations = steps_of_formula(str(fields.get("annotated_formula", "")))
         for steps, lines in ((working, []), (working, equations), ("", equations), (operations, [])):
             if answer and (steps or lines) and len(steps) < _LONGEST_WORKING:
                 check = check_solution(problem, steps, lines, answer)
@@ -94,10 +94,10 @@ def confirmed(fields: Mapping[str, Any]) -> Example | None:
     return None
 
 
-def _operations(formula: str) -> str:
+def steps_of_formula(formula: str) -> str:
     r"""MathQA's formula as steps. Many of its written solutions belong to a problem with other numbers.
 
-    >>> _operations("divide(add(4, 1), const_100)")
+    >>> steps_of_formula("divide(add(4, 1), const_100)")
     '4 + 1 = 5\n5 / 100 = 0.05'
     """
     formula = re.sub(r"const_(\d+)(?:_(\d+))?", lambda found: ".".join(filter(None, found.groups())), formula[:1000])

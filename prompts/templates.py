@@ -15,7 +15,7 @@ from kemrp.prompts.reply_parsing import Reply
 
 FOLDER = Path(__file__).parent
 _ROLE_LINE = re.compile(r"^--- (system|user|assistant)\n", re.MULTILINE)
-_OUR_TAG = re.compile(r"<(?=\s*/?\s*(?:problem|concepts?|notes)\b)|<(?=\|)", re.IGNORECASE)
+_OUR_TAG = re.compile(r"<(?=\s*/?\s*(?:problem|concepts?|notes|pupil)\b)|<(?=\|)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The workflow's prompts. A pattern makes a local model's reply short and of the right shape."""
 
 from kemrp.prompts.patterns import list_of, object_of, one_of, text
-from kemrp.prompts.replies import Endpoints, Judgement, Kept, Keywords, Opinion, Reasoning
+from kemrp.prompts.replies import Endpoints, FreeText, Judgement, Kept, Keywords, Opinion, Reasoning
 from kemrp.prompts.templates import Prompt
 
 CONCLUSIONS = {"en": "The answer is ", "zh": "答案是"}
@@ -33,6 +33,7 @@ PICK_OPTION = Prompt(
     pattern=lambda letters, language: rf"{CONCLUSIONS[language]}\([{''.join(letters)}]\)",
 )
 
+SUGGEST_CAUSE = Prompt("suggest_cause", FreeText, json_only=False)
 SECOND_OPINION = Prompt("second_opinion", Opinion, json_only=False, may_think=True)
 SECOND_OPINION_SMALL = Prompt(
     "second_opinion_small",

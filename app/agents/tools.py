@@ -8,14 +8,16 @@ from pydantic import BaseModel, Field
 
 from kemrp.classroom.hints import hints_text
 from kemrp.core.errors import AccessError, InputError, ModelError
+from kemrp.core.limits import WORKING_CHARACTERS
 from kemrp.core.problem import clean_problem
 from kemrp.core.solution import STATUS_MEANINGS, Findings, Solution
-from kemrp.core.verdicts import CheckedWorking
+from kemrp.core.verdicts import CheckedWorking, Diagnosis
 from kemrp.maths.working.checking import check
-from kemrp.plain_text import mended_steps, rival_lines
+from kemrp.plain_text import diagnosis_text, mended_steps, rival_lines
 from kemrp.solver import Solver
 
 SOLVE, FIND, CHECK = "solve_math_problem", "find_math_concepts", "check_math_working"
+DIAGNOSE = "diagnose_math_mistake"
 DESCRIPTIONS = {
     SOLVE: "Solve one math word problem, in English or Chinese. Returns the answer, the steps, and whether the "
     "arithmetic was checked exactly.",
@@ -23,7 +25,10 @@ DESCRIPTIONS = {
     "between them. It does not solve the problem: use it for hints, or before solving it yourself.",
     CHECK: "Check the arithmetic and algebra in some working exactly, step by step, in English or Chinese. Each step "
     "is right, wrong (with its right value) or unread. It does not judge whether the method fits the problem.",
+    DIAGNOSE: "Mark a pupil's answer or working, in English or Chinese: right, wrong or unsure. For a wrong one it finds "
+    "the first wrong step, the mistake that gives the pupil's numbers, the concept, and a hint without the answer.",
 }
+Reference = Annotated[str, Field(description="A right solution, if you have one. Otherwise the problem is solved.")]
 Working = Annotated[str, Field(description="The working, with a step on each line. LaTeX is read too.")]
 Answer = Annotated[str, Field(description="The final answer that the working states, if any.")]
 HintCount = Annotated[
@@ -72,6 +77,26 @@ def as_check_tool() -> BaseTool:
         return checked_summary(checked), checked
 
     return _structured(CHECK, run)
+
+
+def as_diagnose_tool(solver: Solver | None = None, /, **settings: Any) -> BaseTool:
+    """A tool that finds a pupil's mistake; its artifact is the `Diagnosis`. Give a `Solver`, or the settings for one."""
+    diagnose = _solver(solver, settings).diagnose
+
+    def run(
+        problem: Problem, working: Working = "", answer: Answer = "", reference: Reference = ""
+    ) -> tuple[str, Diagnosis]:
+        if max(map(len, (working, answer, reference))) > WORKING_CHARACTERS:
+            raise ToolException(f"Error: The working is too long: the limit is {WORKING_CHARACTERS:,} characters.")
+        found = _guarded(lambda text: diagnose(text, working, answer, reference), problem)
+        return diagnosis_summary(found), found
+
+    return _structured(DIAGNOSE, run)
+
+
+def diagnosis_summary(found: Diagnosis) -> str:
+    steps = [step.model_copy(update={"text": _cut(step.text)}) for step in found.steps]
+    return diagnosis_text(found.model_copy(update={"steps": steps}), "en").replace("\n\n", "\n")
 
 
 def checked_summary(checked: CheckedWorking) -> str:

@@ -8,8 +8,9 @@ from typing import Annotated
 
 import typer
 
-from kemrp.cli import checking, kg, serving, solving, viewing
+from kemrp.cli import kg, serving, solving, viewing
 from kemrp.cli.experiments import comparing, evaluating, grading
+from kemrp.cli.teaching import checking, marking, practising
 from kemrp.cli.terminal import Progress, say
 from kemrp.core.errors import InputError, KemrpError
 
@@ -20,7 +21,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # Its tracebacks show local variables, which may hold a key.
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (solving, checking, viewing, comparing, grading, evaluating, serving):
+for module in (solving, checking, marking, practising, viewing, comparing, grading, evaluating, serving):
     app.add_typer(module.commands)
 app.add_typer(kg.commands, name="kg")
 

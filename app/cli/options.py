@@ -21,6 +21,7 @@ MaxGrade = Annotated[
     int | None, typer.Option("--max-grade", help="Leave out concepts above this grade.", rich_help_panel="Method")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Suggest = Annotated[bool, typer.Option("--suggest", help="Ask the model for a cause where none is reproduced.")]
 Pupils = Annotated[Path | None, typer.Option("--pupils", help="Also write a page for pupils, which holds no answer.")]
 Problem = Annotated[str, typer.Argument(help="The problem, in English or Chinese; - reads it from standard input.")]
 

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from kemrp.core.errors import InputError
 
+TABLES = (".xlsx", ".csv", ".tsv")
+
 
 class Outputs(NamedTuple):
     out: Path | None
@@ -22,6 +24,11 @@ class Outputs(NamedTuple):
 def beside(path: Path) -> Path:
     """The path if it is free, and otherwise one such as answers.partial.xlsx."""
     return path.with_suffix(f".partial{path.suffix}") if path.exists() else path
+
+
+def check_table(out: Path | None) -> None:
+    if out and out.suffix.lower() not in TABLES:
+        raise InputError(f"--out writes a table as .xlsx, .csv or .tsv, not {out.name!r}. For a page, use --html.")
 
 
 def check_outputs(outputs: Mapping[str, Path | None], source: Path | None = None) -> None:

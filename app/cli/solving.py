@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kemrp.cli import options
-from kemrp.cli.outputs import Outputs, check_outputs
+from kemrp.cli.outputs import TABLES, Outputs, check_outputs
 from kemrp.cli.terminal import read_problem, say
 from kemrp.core.errors import InputError
 from kemrp.core.progress import waiting
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 _WORKSHEET = "Worksheet"
-_TABLES = (".xlsx", ".csv", ".tsv")
 
 
 @commands.command()
@@ -63,7 +62,7 @@ def solve(
     """
     if (problem is None) == (file is None):
         raise InputError("Give either a problem in quotes, or --file with a worksheet.")
-    if out and not (file and out.suffix.lower() in _TABLES):
+    if out and not (file and out.suffix.lower() in TABLES):
         raise InputError("--out writes the answers to --file as .xlsx, .csv or .tsv. For a page, use --html.")
     if hint and file:
         raise InputError("--hint is for one problem, not for --file.")

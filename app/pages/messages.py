@@ -40,6 +40,7 @@ _MESSAGES = [
     (r"is not a trace|trace format|is damaged at", "", "这不是 KEMRP 保存的记录，或者文件已损坏。"),
     (r"extra `ocr`", "", "读图片需要先安装识字组件：uv sync --extra ocr。"),
     (r"holds no problems|is empty", "", "文件里没有找到题目。"),
+    (r"names? (?:a|no) question of the worksheet", "", "答案表里找不到练习卷的题目。请用题号或题目原文作列名。"),
     (r"no column headed", "", "表格里没有“题目”这一列。"),
     (
         r"format that is not read|is not a readable|is not text",

@@ -36,11 +36,14 @@ def prompt_hash(method: Method, profile: Profile, languages: Sequence[Language])
 
 
 def graph_hash(graphs: Iterable[ConceptGraph]) -> str:
-    """Of the content, so that neither the file's format nor the order of its rows matters."""
+    """Of the content, so that neither the file's format nor the order of its rows matters.
+
+    The misconceptions, which are a concept's last field, play no part in solving.
+    """
     return _digest(
         row
         for graph in dict.fromkeys(graphs)
-        for row in (*(astuple(graph.concepts[name]) for name in sorted(graph.concepts)), *sorted(graph.relations))
+        for row in (*(astuple(graph.concepts[name])[:-1] for name in sorted(graph.concepts)), *sorted(graph.relations))
     )
 
 

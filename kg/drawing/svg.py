@@ -5,11 +5,9 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
 
-from kemrp.core.errors import InputError
 from kemrp.core.language import Language
-from kemrp.kg.concepts import ConceptGraph, fold
+from kemrp.kg.concepts import ConceptGraph
 from kemrp.kg.drawing.layout import Bracket, Edge, brackets, ports, top_to_bottom
-from kemrp.kg.files.faults import did_you_mean, nearest
 
 _WIDTH, _MARGIN, _FONT, _LINE, _PADDING = 360, 6, 14, 18, 7
 _GAP, _ARROW_GAP, _PORT, _STUB, _LANE, _ALL_LANES = 8, 26, 10, 20, 11, 120
@@ -74,11 +72,7 @@ def draw_graph(
 
 def draw_neighbourhood(graph: ConceptGraph, concept: str, depth: int = 1) -> str:
     """The concept, the nearest of those within `depth` relations, and the relations that reach them."""
-    centre = graph.resolve(concept)
-    if centre is None:
-        spellings = {fold(word): name for name, one in graph.concepts.items() for word in (*one.aliases, name)}
-        meant = nearest(fold(concept), spellings, 0.5)
-        raise InputError(f"The graph has no concept {concept!r}.{did_you_mean(meant and spellings[meant])}")
+    centre = graph.named(concept)
     distances, ring = {centre: 0}, [centre]
     for distance in range(1, depth + 1):
         ring = list(dict.fromkeys(far for near in ring for far in graph.neighbours(near) if far not in distances))

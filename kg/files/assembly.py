@@ -1,5 +1,6 @@
 """From tables to a graph. Whatever cannot be used is mended or left out, and recorded as a fault."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,11 +10,13 @@ from typing import cast
 from kemrp.core import limits
 from kemrp.core.errors import InputError
 from kemrp.core.io.tables import Columns, Table, header_key
-from kemrp.kg.concepts import Concept, ConceptGraph, Relation, RelationKind, fold
+from kemrp.kg.concepts import Concept, ConceptGraph, Mistake, Relation, RelationKind, fold
 from kemrp.kg.files.dialect import CONCEPT_HEADERS, RELATION_HEADERS, RELATION_KINDS
 from kemrp.kg.files.faults import MOST_COMPARISONS, Fault, Place, did_you_mean, nearest
-from kemrp.kg.files.fields import ERROR_VALUES, read_grade, read_list, read_name, read_prose
+from kemrp.kg.files.fields import ERROR_VALUES, read_grade, read_list, read_mistakes, read_name, read_prose
 from kemrp.kg.files.sources import Sources
+
+_SELDOM = ("id", "prerequisites", "mistakes")
 
 
 class Assembly:
@@ -23,6 +26,7 @@ class Assembly:
         self.faults = list(sources.faults)
         self.concept_places: dict[str, Place] = {}
         self.relation_places: dict[Relation, Place] = {}
+        self.mistake_places: dict[Mistake, Place] = {}
         self.unknown_relations: Counter[str] = Counter()
         self._sources = sources
         self._parts: dict[str, list[Concept]] = {}
@@ -33,19 +37,25 @@ class Assembly:
         self._folded_into: dict[str, str] = {}
         self._repeats: Counter[str] = Counter()
         self._comparisons = 0
+        self._required: list[tuple[Place, str, str, str]] = []
+        self._mistakes: list[tuple[Place, dict[str, str]]] = []
 
         self._check_sources()
         for place, cells in self._concept_rows():
             self._add_concept(place, cells)
         self.listed = bool(self._parts or self._filtered)
         """Whether there is a table of concepts. Without one, the relations' ends are the concepts."""
-        rows = list(self._relation_rows())
+        rows = [*self._relation_rows(), *self._prerequisite_rows()]
         for place, head, kind, tail in rows:
             if kind == "alias":
                 self._add_alias(place, head, tail)
         for place, head, kind, tail in rows:
             if kind != "alias":
                 self._add_relation(place, head, cast(RelationKind, kind), tail)
+        for table in sources.mistakes:
+            self._mistakes += [(Place(table.source, number), cells) for number, cells in table.rows]
+        for place, cells in self._mistakes:
+            self._add_mistake(place, cells)
         for name in list(self._folded_into):
             self._parts[self._root(name)] += self._parts.pop(name)
         self.graph = ConceptGraph(map(self._merged, self._parts.values()), self.relation_places)
@@ -76,7 +86,7 @@ class Assembly:
         columns = {name: self._sources.column(name) for name in known}
         where = {header_key(column): fold(value) for column, value in self._sources.dialect.where.items()}
         filters = {column: where[header_key(column)] for column in table.columns if header_key(column) in where}
-        absent = [column for column in columns.values() if column not in table.columns and column != "id"]
+        absent = [column for column in columns.values() if column not in table.columns and column not in _SELDOM]
         unused = [column for column in table.columns if column not in columns.values() and column not in filters]
         for column in unused[:100]:
             if meant := nearest(column.lower(), absent, 0.75):
@@ -135,6 +145,12 @@ class Assembly:
             cause = f"{concept.name!r} is also the name in {self.concept_places[name].seen_from(place)}."
             self._report(place, "repeated-name", cause)
             self._parts[name].append(concept)
+        if cells["prerequisites"]:
+            self._required.append((place, cells["prerequisites"], "prerequisite", name))
+        try:
+            self._mistakes += [(place, row | {"concept": name}) for row in read_mistakes(cells["mistakes"])]
+        except ValueError:
+            self._report(place, "bad-mistake", "the column 'mistakes' is not read: mistakes have a table of their own.")
         if cells["id"]:
             self._ids.setdefault(cells["id"], set()).add(name)
         for alias in concept.aliases:
@@ -179,6 +195,25 @@ class Assembly:
                     yield (place, tail, meaning[0], head) if meaning[1] else (place, head, meaning[0], tail)
             for which, count in skipped.items():
                 self._report(Place(table.source), "filtered", f"{count:,} relations {which} are left out.")
+
+    def _prerequisite_rows(self) -> Iterator[tuple[Place, str, str, str]]:
+        """A cell lists several, unless it is one concept's whole name."""
+        for place, cell, kind, name in self._required:
+            items = [cell] if self._find(self._name(cell)) else read_list(re.sub("[;；、]", "|", cell))
+            for item in items:
+                for head in [item] if self._find(self._name(item)) else re.split("[,，]", item):
+                    yield place, self._name(head), kind, name
+
+    def _add_mistake(self, place: Place, cells: dict[str, str]) -> None:
+        """One that cannot be run is kept, so that an export loses nothing."""
+        mistake = Mistake(*(read_prose(cells.get(field, "")) for field in Mistake._fields))
+        if len(names := self._find(concept := self._name(cells["concept"]))) != 1:
+            cause = f"the mistake is left out: {concept!r} is not among the concepts.{self._suggestion(concept)}"
+            self._report(place, "bad-mistake", cause)
+            return
+        parts = self._parts[names.pop()]
+        parts[0] = replace(parts[0], mistakes=(*parts[0].mistakes, mistake))
+        self.mistake_places[mistake] = place
 
     def _find(self, end: str) -> set[str]:
         """The concepts that an end may mean: by id, else by name, else by alias."""
@@ -257,6 +292,7 @@ class Assembly:
             cues=tuple(dict.fromkeys(cue for part in parts for cue in part.cues)),
             example=worked.example,
             equations=worked.equations,
+            mistakes=tuple(mistake for part in parts for mistake in part.mistakes),
         )
         texts = (text for part in parts for text in (part.rule, part.example, *part.equations))
         for text in dict.fromkeys(texts):

@@ -8,14 +8,27 @@ from kemrp.core.io.tables import Columns, header_key
 from kemrp.kg.files.faults import did_you_mean, nearest
 
 CONCEPT_HEADERS: Columns = {
-    "name": ["concept", "concept name", "label", "名称", "概念", "概念名称", "知识点", "知识点名称"],
+    "name": ["concept", "concept name", "topic", "label", "名称", "概念", "概念名称", "知识点", "知识点名称"],
     "id": ["uuid"],
     "aliases": ["alias", "synonyms", "别名", "同义词"],
-    "grade": ["年级"],
+    "grade": ["year", "year group", "grade level", "年级"],
     "rule": ["rules", "definition", "description", "规则", "公式", "定义", "说明"],
     "cues": ["cue", "线索", "提示词", "关键词"],
     "example": ["examples", "例题", "示例"],
     "equations": ["equation", "方程", "算式"],
+    "prerequisites": ["prerequisite", "requires", "depends on", "前置知识", "先修知识"],
+    "mistakes": [],
+}
+MISTAKE_HEADERS: Columns = {
+    "concept": ["topic", "知识点", "概念"],
+    "name": ["mistake", "misconception", "名称", "错误", "错因"],
+    "right": ["right formula", "正确算式"],
+    "wrong": ["wrong formula", "错误算式"],
+    "explanation": ["解释", "说明"],
+    "remedy": ["对策", "纠正"],
+    "example": ["例题"],
+    "right_answer": ["正确答案"],
+    "wrong_answer": ["错误答案"],
 }
 RELATION_HEADERS: Columns = {
     "head": ["source", "from", "subject", "头", "头实体", "起点"],

@@ -4,13 +4,14 @@ import io
 import json
 import logging
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 from kemrp.core.errors import InputError
 from kemrp.core.io.files import write_file
 from kemrp.core.io.tables import write_table, write_workbook
 from kemrp.kg.concepts import ConceptGraph, fold
-from kemrp.kg.files.fields import CONCEPT_FIELDS, RELATION_FIELDS, concept_cells
+from kemrp.kg.files.fields import CONCEPT_FIELDS, MISTAKE_FIELDS, RELATION_FIELDS, concept_cells, node_fields
 from kemrp.kg.files.sources import FORMAT, graph_files
 
 _log = logging.getLogger("kemrp")
@@ -39,18 +40,26 @@ def _concept_rows(graph: ConceptGraph) -> list[list[object]]:
     return [list(concept_cells(concept).values()) for concept in graph.concepts.values()]
 
 
+def _mistake_rows(graph: ConceptGraph) -> list[list[object]]:
+    return [[name, *mistake] for name, concept in graph.concepts.items() for mistake in concept.mistakes]
+
+
 def _write_folder(graph: ConceptGraph, folder: Path) -> None:
     for file in graph_files(folder) if folder.is_dir() else []:
-        if file.name not in ("concepts.csv", "relations.csv"):
+        if file.name not in ("concepts.csv", "relations.csv", "mistakes.csv"):
             raise InputError(f"{file} would clash with the CSV files written beside it: choose another folder.")
     write_table(folder / "concepts.csv", CONCEPT_FIELDS, _concept_rows(graph))
     write_table(folder / "relations.csv", RELATION_FIELDS, graph.relations)
+    if (mistakes := _mistake_rows(graph)) or (folder / "mistakes.csv").exists():
+        write_table(folder / "mistakes.csv", MISTAKE_FIELDS, mistakes)
 
 
 def _write_workbook(graph: ConceptGraph, path: Path) -> None:
-    write_workbook(
-        path, {"concepts": [CONCEPT_FIELDS, *_concept_rows(graph)], "relations": [RELATION_FIELDS, *graph.relations]}
-    )
+    sheets: dict[str, list[Sequence[object]]] = {
+        "concepts": [CONCEPT_FIELDS, *_concept_rows(graph)],
+        "relations": [RELATION_FIELDS, *graph.relations],
+    }
+    write_workbook(path, sheets | ({"mistakes": [MISTAKE_FIELDS, *rows]} if (rows := _mistake_rows(graph)) else {}))
 
 
 def _write_triples(graph: ConceptGraph, path: Path) -> None:
@@ -65,6 +74,7 @@ def _write_triples(graph: ConceptGraph, path: Path) -> None:
         "rules": sum(bool(concept.rule) for concept in concepts),
         "cues": sum(len(concept.cues) for concept in concepts),
         "examples": sum(bool(concept.example or concept.equations) for concept in concepts),
+        "mistakes": sum(len(concept.mistakes) for concept in concepts),
         "shared aliases": sum(len(concept.aliases) for concept in concepts) - len(aliases),
         "isolated concepts": len(graph.concepts.keys() - {end for head, _, tail in triples for end in (head, tail)}),
     }
@@ -77,7 +87,7 @@ def _write_json(graph: ConceptGraph, path: Path) -> None:
         "directed": True,
         "multigraph": True,
         "graph": {"kemrp_format": FORMAT},
-        "nodes": [{"id": name} | concept_cells(concept, join_lists=False) for name, concept in graph.concepts.items()],
+        "nodes": [{"id": name} | node_fields(concept, join_lists=False) for name, concept in graph.concepts.items()],
         "edges": [{"source": head, "target": tail, "relation": kind} for head, kind, tail in graph.relations],
     }
     write_file(path, json.dumps(document, ensure_ascii=False, indent=1) + "\n")
@@ -88,9 +98,7 @@ def _write_graphml(graph: ConceptGraph, path: Path) -> None:
 
     network: nx.MultiDiGraph[str] = nx.MultiDiGraph(kemrp_format=FORMAT)
     for name, concept in graph.concepts.items():
-        network.add_node(
-            name, **{key: value for key, value in concept_cells(concept).items() if value not in ("", None)}
-        )
+        network.add_node(name, **{key: value for key, value in node_fields(concept).items() if value not in ("", None)})
     for number, (head, kind, tail) in enumerate(graph.relations):
         network.add_edge(head, tail, key=number, relation=kind)
     content = io.BytesIO()

@@ -1,12 +1,16 @@
 """Reading the fields of a graph's file: names, lists and grades."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Iterable
 
-from kemrp.kg.concepts import Concept, fold
+from pydantic import TypeAdapter
+
+from kemrp.kg.concepts import Concept, Mistake, fold
 
 CONCEPT_FIELDS = ("name", "aliases", "grade", "rule", "cues", "example", "equations")
+MISTAKE_FIELDS = ("concept", *Mistake._fields)
 RELATION_FIELDS = ("head", "relation", "tail")
 ERROR_VALUES = frozenset({"#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#N/A", "#NULL!"})
 """What a spreadsheet saves in place of text that it took for a formula."""
@@ -21,6 +25,8 @@ _CHINESE_GRADE = re.compile(
 
 
 def read_prose(cell: str) -> str:
+    """LightRAG joins the descriptions of one entity with `<SEP>`."""
+    cell = " ".join(dict.fromkeys(part.strip() for part in cell.split("<SEP>")))
     return unicodedata.normalize("NFC", _INVISIBLE.sub("", cell)).replace("\xa0", " ").strip()
 
 
@@ -69,3 +75,14 @@ def concept_cells(concept: Concept, *, join_lists: bool = True) -> dict[str, obj
     values = {field: getattr(concept, field) for field in CONCEPT_FIELDS}
     as_cell = write_list if join_lists else list
     return {field: as_cell(value) if isinstance(value, tuple) else value for field, value in values.items()}
+
+
+def node_fields(concept: Concept, *, join_lists: bool = True) -> dict[str, object]:
+    """For a format with no room for a third table, the misconceptions are one text of JSON."""
+    mistakes = json.dumps([each._asdict() for each in concept.mistakes], ensure_ascii=False)
+    return concept_cells(concept, join_lists=join_lists) | ({"mistakes": mistakes} if concept.mistakes else {})
+
+
+def read_mistakes(cell: str) -> list[dict[str, str]]:
+    """The rows that `node_fields` wrote. Raises ValueError for other text."""
+    return TypeAdapter(list[dict[str, str]]).validate_json(cell) if cell else []

@@ -10,7 +10,7 @@ from kemrp.kg.concepts import ConceptGraph
 from kemrp.kg.files.assembly import Assembly
 from kemrp.kg.files.dialect import Dialect
 from kemrp.kg.files.faults import first_of_each_kind
-from kemrp.kg.files.fields import concept_cells
+from kemrp.kg.files.fields import node_fields
 from kemrp.kg.files.importing import mended
 from kemrp.kg.files.sources import FORMAT, Sources, check_format
 
@@ -24,7 +24,7 @@ def to_graph_document(graph: ConceptGraph) -> GraphDocument:
     """One `Concept` node for each concept, with its fields as properties, and one relationship for each relation."""
     nodes = {}
     for name, concept in graph.concepts.items():
-        cells = concept_cells(concept, join_lists=False)
+        cells = node_fields(concept, join_lists=False)
         properties = {field: value for field, value in cells.items() if value not in (None, "", [])}
         nodes[name] = Node(id=name, type="Concept", properties=properties)
     return GraphDocument(

@@ -53,7 +53,7 @@ def import_files(
     if out.is_file() or out.suffix.lower() in (".xlsx", ".csv", ".tsv", ".json", ".graphml"):
         raise InputError(f"--out names a folder, not a file such as {out}. `kemrp kg export` writes the other formats.")
     for path in map(locate, sources):
-        ours = (out / name for name in ("", "concepts.csv", "relations.csv"))
+        ours = (out / name for name in ("", "concepts.csv", "relations.csv", "mistakes.csv"))
         if any(target.exists() and target.samefile(path) for target in ours):
             raise InputError(f"Importing into {out} would replace the source {path}: choose another --out.")
     if not overwrite:

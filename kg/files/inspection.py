@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from kemrp.kg.concepts import ConceptGraph, Relation, fold
 from kemrp.kg.files.assembly import Assembly
 from kemrp.kg.files.faults import MOST_COMPARISONS, Fault, Place, did_you_mean, nearest
+from kemrp.maths.mistakes.misconceptions import fault_of
 
 _LONGEST_CYCLE_SHOWN = 12
 
@@ -23,6 +24,11 @@ def check_graph(assembly: Assembly, max_grade: int | None = None) -> list[Fault]
         ),
         *(Fault(assembly.concept_places[name], "isolated", f"{name!r} has no relation.") for name in _isolated(graph)),
         *_shared_aliases(graph, assembly.concept_places),
+        *(
+            Fault(place, "bad-mistake", f"the mistake is never found: {fault}.")
+            for mistake, place in assembly.mistake_places.items()
+            if (fault := fault_of(mistake.right, mistake.wrong))
+        ),
         *(() if assembly.listed else _likely_typos(graph, assembly.concept_places)),
     ]
 
@@ -40,6 +46,7 @@ def graph_stats(graph: ConceptGraph) -> dict[str, object]:
         "with_rule": sum(bool(concept.rule) for concept in concepts),
         "with_cues": sum(bool(concept.cues) for concept in concepts),
         "with_example": sum(bool(concept.example) for concept in concepts),
+        "mistakes": sum(len(concept.mistakes) for concept in concepts),
         "isolated": len(_isolated(graph)),
     }
 

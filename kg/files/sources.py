@@ -21,12 +21,13 @@ from kemrp.core.io.tables import (
     read_sheets,
     read_text,
 )
-from kemrp.kg.files.dialect import CONCEPT_HEADERS, RELATION_HEADERS, Dialect
+from kemrp.kg.files.dialect import CONCEPT_HEADERS, MISTAKE_HEADERS, RELATION_HEADERS, Dialect
 from kemrp.kg.files.faults import Fault, Place, did_you_mean, nearest
 from kemrp.kg.files.fields import write_list
 
 FORMAT = 1
 _ROLES = {"concepts": "concepts", "概念": "concepts", "relations": "relations", "关系": "relations"}
+_ROLES |= {"mistakes": "mistakes", "常见错误": "mistakes"}
 # Excel saves UTF-16 as .txt. Unreadable formats are listed too, so that they get an error and are not skipped.
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES, *OTHER_SPREADSHEETS)
 
@@ -38,10 +39,11 @@ class Sources:
     dialect: Dialect = field(default_factory=Dialect)
     concepts: list[Table] = field(default_factory=list)
     relations: list[Table] = field(default_factory=list)
+    mistakes: list[Table] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
 
     def add(self, path: Path) -> None:
-        before = len(self.concepts) + len(self.relations)
+        before = self._count()
         suffix = path.suffix.lower()
         if path.is_dir():
             self._add_folder(path)
@@ -51,10 +53,13 @@ class Sources:
             self._add_graphml(path)
         else:
             self._add_sheets(read_sheets(path))
-        if len(self.concepts) + len(self.relations) == before:
+        if self._count() == before:
             wanted = "concepts.csv or relations.csv" if path.is_dir() else "concepts or relations"
             reasons = "".join(f" {fault}" for fault in self.faults[-2:] if fault.place.file.startswith(str(path)))
             raise InputError(f"{path} holds no {wanted}.{reasons}")
+
+    def _count(self) -> int:
+        return len(self.concepts) + len(self.relations) + len(self.mistakes)
 
     def column(self, name: str) -> str:
         return self.dialect.columns.get(name, name)
@@ -94,7 +99,9 @@ class Sources:
             raise InputError(f"{failures[0][0]} For other layouts, see `kemrp kg import --help`.")
 
     def _add_sheet(self, sheet: Sheet, role: str) -> None:
-        if not self.dialect.header:
+        if role == "mistakes":
+            self.mistakes.append(sheet.table(MISTAKE_HEADERS, ["concept", "right", "wrong"], max_rows=limits.CONCEPTS))
+        elif not self.dialect.header:
             self.relations.append(_by_position(sheet.table({"1": [], "2": [], "3": []}, header=False)))
         elif role == "relations":
             ends = [self.column("head"), self.column("tail")]

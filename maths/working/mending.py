@@ -80,14 +80,18 @@ def numbers_written(text: str) -> set[Fraction]:
     return {value for piece in pieces if (value := calculate(piece.replace(",", ""))) is not None}
 
 
+def implied_numbers(problem: str) -> set[Fraction]:
+    cued = {Fraction(number) for number, cue in _IMPLIED.items() if re.search(cue, problem, re.IGNORECASE)}
+    return cued | conversion_factors(problem) | {Fraction(0), Fraction(1)}
+
+
 class Trail:
     """The results of some working, in order."""
 
     def __init__(self, marks: Sequence[Mark], steps: Sequence[str], problem: str, deadline: Deadline) -> None:
         self.results: list[Result] = []
         self._given = numbers_written(problem)
-        self._implied = {Fraction(number) for number, cue in _IMPLIED.items() if re.search(cue, problem, re.IGNORECASE)}
-        self._implied |= conversion_factors(problem) | {Fraction(0), Fraction(1)}
+        self._implied = implied_numbers(problem)
         self._steps, self._stated = steps, lines_of(problem)
         self._operands = {number for mark in marks for number in numbers_written(mark.left.text)}
         self._first_seen: dict[Fraction, int] = {}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from kemrp.maths.text.notation import plain
 
@@ -63,6 +64,7 @@ def _tidy(row: str) -> str:
     return " ".join(_LAYOUT.sub(" ", " ".join(row.split())).split())
 
 
+@lru_cache(256)  # The check, the route and a diagnosis each read the same steps.
 def in_symbols(step: str) -> str:
     r"""Without its numbering, and with signs for words such as `plus`.
 

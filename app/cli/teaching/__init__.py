@@ -1,0 +1,1 @@
+"""The commands for a teacher: `check`, `diagnose`, `mark` and `practice`."""

@@ -1,0 +1,57 @@
+"""`kemrp practice`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kemrp.cli import options
+from kemrp.cli.outputs import check_outputs, check_table
+from kemrp.cli.terminal import say
+
+commands = typer.Typer()
+
+
+@commands.command()
+def practice(
+    concepts: Annotated[list[str], typer.Argument(help="Names or aliases of concepts.")],
+    count: Annotated[int, typer.Option(min=1, max=200, help="Problems for each concept.")] = 5,
+    seed: Annotated[int, typer.Option(help="Another seed gives other numbers.")] = 0,
+    prerequisites: Annotated[bool, typer.Option("--prerequisites", help="Begin with what comes before.")] = False,
+    out: Annotated[Path | None, typer.Option(help="Write a worksheet with its answers: .xlsx, .csv or .tsv.")] = None,
+    html: Annotated[Path | None, typer.Option(help="Write a page to print. Its key is on a sheet of its own.")] = None,
+    kg: options.Graph = None,
+    as_json: options.AsJson = False,
+) -> None:
+    """Make fresh problems for a concept, with exact answers and no model.
+
+    Example: kemrp practice "reverse percentage" --count 6 --html practice.html
+    """
+    check_table(out)
+    check_outputs({"--out": out, "--html": html})
+    from kemrp.classroom.practice import practice as make_practice
+    from kemrp.core.io.files import write_file
+    from kemrp.core.io.tables import write_table
+    from kemrp.core.language import detect_language
+    from kemrp.core.settings import Settings
+    from kemrp.kg.files.loading import load_graph
+
+    graph = load_graph(Settings.read(kg=kg).kg or detect_language(" ".join(concepts)))
+    exercises = make_practice(graph, concepts, count, seed, prerequisites)
+    if as_json:
+        say("\n".join(json.dumps(each._asdict(), ensure_ascii=False) for each in exercises))
+    else:
+        say("\n".join(f"{number}. {each.problem}" for number, each in enumerate(exercises, 1)))
+        say("\n答案" if graph.language == "zh" else "\nAnswers")
+        say("\n".join(f"{number}. {each.answer}" for number, each in enumerate(exercises, 1)))
+    if out:
+        rows = (
+            [at, each.problem, each.answer, "\n".join(each.equations), each.concept]
+            for at, each in enumerate(exercises, 1)
+        )
+        write_table(out, ["id", "problem", "answer", "solution", "topic"], rows)
+    if html:
+        from kemrp.pages.rendering import render
+
+        write_file(html, render("practice.html", graph.language, exercises=exercises, title=", ".join(concepts)))

@@ -1,0 +1,156 @@
+"""Measures `kemrp.diagnose` and `kemrp mark` on mistakes that others wrote. No chat model is called.
+
+python -m benchmarks.diagnosis DATA_DIR [PART...] [--half tuning] [--run FOLDER]
+
+The parts are steps, causes, rights, mae and speed; `own`, which needs --run, a GSM8K run of `fast` whose replies are
+the references; and `fit`, which prints the weights for maths/mistakes/locating.py.
+"""
+
+import argparse
+import random
+import time
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from scipy.optimize import minimize
+
+from benchmarks import mistake_sets as sets
+from benchmarks.mistake_sets import Case, in_half
+from kemrp import Diagnosis, Solver
+from kemrp.classroom.marking import mark_class
+from kemrp.classroom.responses import Responses
+from kemrp.evals.records import read_run
+from kemrp.maths.mistakes.cases import Work
+from kemrp.maths.mistakes.locating import WEIGHTS, signs_of
+from kemrp.pages.classes import class_page
+from kemrp.problems.parts import Item
+
+
+class Bench:
+    def __init__(self, data: Path, half: str, run: Path | None) -> None:
+        self.data, self.half, self.run, self.solver = data, half, run, Solver()
+        self._known: dict[Case, Diagnosis] = {}
+
+    def diagnosed(self, case: Case) -> Diagnosis:
+        if (case := case._replace(label=None)) not in self._known:
+            reference = case.reference or case.key
+            self._known[case] = self.solver.diagnose(case.problem, case.working, case.answer, reference, key=case.key)
+        return self._known[case]
+
+    def f1(self, name: str, cases: Sequence[Case]) -> None:
+        hits = Counter((case.label is None, self.diagnosed(case).first_wrong_step == case.label) for case in cases)
+        sizes = [hits[kind, True] + hits[kind, False] for kind in (False, True)]
+        faulty, sound = hits[False, True] / sizes[0], hits[True, True] / sizes[1]
+        print(f"{name}: F1 {200 * faulty * sound / (faulty + sound):.1f}", end="; ")
+        print(f"faulty {share(hits[False, True], sizes[0])}; sound {share(hits[True, True], sizes[1])}")
+
+    def steps(self) -> None:
+        self.f1("MR-GSM8K", in_half(sets.mr_gsm8k(self.data), self.half))
+        cases = in_half(sets.stepverify(self.data), self.half)
+        print(
+            "Stepverify:", share(sum(self.diagnosed(each).first_wrong_step == each.label for each in cases), len(cases))
+        )
+
+    def own(self) -> None:
+        """The run's solution is the reference, and GSM8K's answer the key. Where they differ, the verdict is unsure."""
+        assert self.run, "`own` needs --run."
+        results = {"".join(each.problem.split()): each for each in read_run(self.run).results}
+        cases = [(each, results.get("".join(each.problem.split()))) for each in sets.mr_gsm8k(self.data)]
+        ours = [each._replace(reference=result.replies[-1], key=result.gold) for each, result in cases if result]
+        self.f1(f"MR-GSM8K, {len({each.problem for each in ours})} problems, our solutions", ours)
+        self.f1("The same, GSM8K's solutions", [each for each, result in cases if result])
+        print("Unsure with our solutions:", sum(self.diagnosed(each).verdict == "unsure" for each in ours))
+
+    def causes(self) -> None:
+        written = {each._replace(label=None): None for each in in_half(sets.stepverify(self.data), self.half)}
+        students = [each for each in in_half(sets.mathedu(self.data), self.half) if not each.label]
+        for name, cases in (("Stepverify", list(written)), ("MathEDU", students)):
+            cases, chance = [each for each in cases if self.diagnosed(each).verdict == "wrong"], random.Random(0)
+            others = [chance.choice([other for other in cases if other.problem != each.problem]) for each in cases]
+            swapped = [
+                each._replace(working=one.working, answer=one.answer) for each, one in zip(cases, others, strict=True)
+            ]
+            for what, tried in (("reproduced", cases), ("control", swapped)):
+                counts = [
+                    sum(self.diagnosed(each._replace(working=each.working * keep)).reproduced for each in tried)
+                    for keep in (1, 0)
+                ]
+                print(
+                    f"{name}, {what}: {share(counts[0], len(tried))}; from the answer alone {share(counts[1], len(tried))}"
+                )
+
+    def rights(self) -> None:
+        """With the key alone as the reference, so that a faulty formula of MathQA's cannot make a verdict unsure."""
+        cases = [each._replace(reference="") for each in in_half(sets.mathedu(self.data), self.half) if each.label]
+        counts = Counter(self.diagnosed(each).verdict for each in cases)
+        print(
+            "MathEDU's right solutions:",
+            "; ".join(f"{name} {share(count, len(cases))}" for name, count in counts.items()),
+        )
+
+    def mae(self) -> None:
+        """Each name is printed, since only a reader can say whether it is MaE's misconception."""
+        cases = list(sets.mae(self.data))
+        named = [(each, found) for each in cases if (found := self.diagnosed(each)).misconception]
+        for each, found in named:
+            print(f"  {each.label}: {found.misconception} ({' '.join(each.problem.split())[:60]})")
+        print("MaE, a misconception is named:", share(len(named), len(cases)))
+
+    def speed(self) -> None:
+        """Every pupil writes working of their own, so that no diagnosis is used twice."""
+        cases = list({each.problem: each for each in sets.stepverify(self.data)}.values())
+        self.diagnosed(cases[-1])  # The embedder is loaded before the clock starts.
+        for pupils, chosen in ((30, cases[:20]), (300, cases[20:40])):
+            items = [Item(str(at), each.problem, solution=each.reference) for at, each in enumerate(chosen)]
+            responses = Responses()
+            for pupil in range(pupils):
+                for item, case in zip(items, chosen, strict=True):
+                    steps = case.reference.splitlines() if pupil % 3 else case.working
+                    note = "".join(chr(97 + int(digit)) for digit in str(pupil))
+                    responses.add(str(pupil), item.id, steps[-1].strip(), "\n".join([f"my{note}", *steps[:-1]]))
+            started = time.perf_counter()
+            class_page(mark_class("", items, responses, self.solver._toolkit()))
+            print(f"{pupils} pupils × 20 questions: {time.perf_counter() - started:.1f} s")
+
+    def fit(self) -> None:
+        """A softmax over each solution's steps, on the tuning half."""
+        rows = []
+        for case in (
+            each for source in (sets.mr_gsm8k, sets.stepverify) for each in in_half(source(self.data), "tuning")
+        ):
+            if case.label is not None:
+                pupil, right = Work(case.problem, case.working, case.answer), Work(case.problem, case.reference)
+                signs, count = signs_of(pupil, right), len(pupil.texts) if pupil.slip is None else pupil.slip + 1
+                if pupil.answer != right.answer and case.label < count:
+                    rows.append(
+                        (np.array([[at in signs[name] for name in WEIGHTS] for at in range(count)]), case.label)
+                    )
+
+        def loss(weights: np.ndarray) -> float:
+            return weights @ weights / 2 + sum(
+                np.logaddexp.reduce(steps @ weights) - steps[at] @ weights for steps, at in rows
+            )
+
+        print(dict(zip(WEIGHTS, minimize(loss, np.zeros(len(WEIGHTS))).x.round(1).tolist(), strict=True)))
+
+
+def share(count: int, total: int) -> str:
+    return f"{count} of {total} ({count / total:.1%})"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("parts", nargs="*", default=["steps", "causes", "rights", "mae", "speed"])
+    parser.add_argument("--half", choices=["tuning", "reported", "both"], default="reported")
+    parser.add_argument("--run", type=Path)
+    asked = parser.parse_args()
+    bench = Bench(asked.data, asked.half, asked.run)
+    for part in asked.parts:
+        getattr(bench, part)()
+
+
+if __name__ == "__main__":
+    main()

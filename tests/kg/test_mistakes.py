@@ -1,0 +1,74 @@
+"""The table of misconceptions: each bundled one on its example, and a teacher's own through every format."""
+
+import pytest
+
+from kemrp import Solver
+from kemrp.kg import load_graph, save_graph
+from kemrp.kg.files.inspection import check_graph
+from kemrp.kg.files.loading import assemble
+from kemrp.maths.mistakes.cases import Work
+from kemrp.maths.mistakes.misconceptions import Rule
+from kemrp.maths.mistakes.reproducing import causes_of
+from tests.support import HashEmbedder
+
+
+def mistakes_of(language):
+    return [mistake for concept in load_graph(language).concepts.values() for mistake in concept.mistakes]
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_each_bundled_rule_gives_the_wrong_answer_of_its_example(language):
+    def is_reproduced(each):
+        rule = Rule(each.name, each.right, each.wrong, each.explanation)
+        return causes_of(Work(each.example, "", each.wrong_answer), Work(each.example, each.right_answer), (rule,))
+
+    mistakes = mistakes_of(language)
+    assert len({each.name for each in mistakes if each.explanation and each.remedy}) == len(mistakes) >= 120
+    assert [each.name for each in mistakes if not is_reproduced(each)] == []
+    assert [fault for fault in check_graph(assemble([language])) if fault.kind == "bad-mistake"] == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_nearly_every_bundled_misconception_is_named_from_its_example_alone(language):
+    def is_named(each):
+        found = Solver().diagnose(each.example, answer=each.wrong_answer, reference=each.right_answer)
+        return found.misconception == each.name
+
+    mistakes = mistakes_of(language)  # The others' concepts are not found for their examples.
+    assert sum(map(is_named, mistakes)) >= 0.95 * len(mistakes)
+
+
+@pytest.fixture
+def own(tmp_path):
+    (folder := tmp_path / "own").mkdir()
+    (folder / "concepts.csv").write_text("name,cues,prerequisites\ngaps,,\nposts,apart,gaps\n")
+    (folder / "mistakes.csv").write_text(
+        "Concept;Mistake;Right formula;Wrong formula;Explanation;Remedy\n"
+        "Posts;one short;a ÷ b + 1;a ÷ b;The {a} m hold one post more than gaps.;Draw it: are there 9?\n",
+        encoding="utf-8",
+    )
+    return folder
+
+
+def test_a_teachers_own_mistake_is_named_and_its_remedy_hides_the_answer(own):
+    found = Solver(kg=own, embedder=HashEmbedder()).diagnose(
+        "Posts stand 5 m apart on 40 m.", "", "8", "40 / 5 + 1 = 9"
+    )
+    assert found.mistake == "8 is what you get by working out 40 ÷ 5. The 40 m hold one post more than gaps."
+    assert (found.misconception, found.concept, found.prerequisites) == ("one short", "posts", ["gaps"])
+    assert found.hint == "Draw it: are there □?"
+
+
+@pytest.mark.parametrize("name", ["folder", "graph.xlsx", "graph.json", "graph.graphml"])
+def test_mistakes_go_through_every_format(own, tmp_path, name):
+    save_graph(graph := load_graph(own), tmp_path / name)
+    assert len(graph.concepts["posts"].mistakes) == 1
+    assert load_graph(tmp_path / name).concepts == graph.concepts
+
+
+def test_a_mistake_that_cannot_be_run_is_reported_by_row_and_stops_nothing(own):
+    (own / "mistakes.csv").write_text("concept,right,wrong\nposts,length / gap,a\npots,a,a + 1\nposts,1,2\n")
+    faults = {fault.place.row: fault for fault in check_graph(assemble([own]))}
+    assert "is not a formula" in faults[2].cause and "Did you mean 'posts'" in faults[3].cause
+    assert "1 to 5 letters" in faults[4].cause and {fault.severity for fault in faults.values()} == {"warning"}
