@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from kemrp.agents.tools import as_check_tool, as_concepts_tool, as_diagnose_tool, as_tool
     from kemrp.core.errors import AccessError, InputError, KemrpError, ModelError
-    from kemrp.core.solution import Findings, Solution
+    from kemrp.core.solution import Event, Findings, Solution
     from kemrp.core.verdicts import CheckedWorking, Comparison, Diagnosis
     from kemrp.maths.answers.grading import compare_answers
     from kemrp.maths.working.checking import check
@@ -20,6 +20,7 @@ __all__ = [
     "CheckedWorking",
     "Comparison",
     "Diagnosis",
+    "Event",
     "Findings",
     "InputError",
     "KemrpError",
@@ -39,7 +40,7 @@ __all__ = [
 
 _MODULES = {
     "core.errors": ("AccessError", "InputError", "KemrpError", "ModelError"),
-    "core.solution": ("Findings", "Solution"),
+    "core.solution": ("Event", "Findings", "Solution"),
     "solver": ("Solver", "asolve", "diagnose", "solve"),
     "agents.tools": ("as_check_tool", "as_concepts_tool", "as_diagnose_tool", "as_tool"),
     "core.verdicts": ("CheckedWorking", "Comparison", "Diagnosis"),

@@ -77,9 +77,7 @@ class Bench:
                     sum(self.diagnosed(each._replace(working=each.working * keep)).reproduced for each in tried)
                     for keep in (1, 0)
                 ]
-                print(
-                    f"{name}, {what}: {share(counts[0], len(tried))}; from the answer alone {share(counts[1], len(tried))}"
-                )
+                print(f"{name}, {what}: {share(counts[0], len(tried))}; answer alone {share(counts[1], len(tried))}")
 
     def rights(self) -> None:
         """With the key alone as the reference, so that a faulty formula of MathQA's cannot make a verdict unsure."""

@@ -1,1 +1,1 @@
-"""What a teacher needs beside a solution: hints, the marks of a class, and practice."""
+"""Marking a class, and making practice for it."""

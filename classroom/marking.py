@@ -17,8 +17,8 @@ from kemrp.maths.mistakes.wording import said
 from kemrp.nodes.diagnosis.reference import read_attempt, teachers_reference
 from kemrp.nodes.diagnosis.state import Attempt, Case, Reference
 from kemrp.nodes.toolkit import Toolkit
+from kemrp.problems.fields import refuse_spoiled
 from kemrp.problems.parts import Item
-from kemrp.problems.reader import refuse_spoiled
 
 Outcome = Mark | Literal["blank"]
 OUTCOMES: tuple[Outcome, ...] = ("right", "wrong", "unsure", "blank")

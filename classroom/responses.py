@@ -61,6 +61,7 @@ def read_responses(path: Path, items: Sequence[Item]) -> Responses:
             responses.notes += [f"Not marked: {error}"] * any(map(any, sheet.content))
     if not responses.by_pupil:
         raise failures[0] if failures else InputError(f"{path} holds no answers.")
+    responses.notes = [note.replace(str(path), path.name) for note in responses.notes]  # A page may be passed on.
     if twice := list(dict.fromkeys(pupil for (pupil, _), count in responses.repeats.items() if count > 1)):
         responses.notes.append(f"These names come more than once, and each is marked: {_some(twice)}.")
     return responses

@@ -93,7 +93,7 @@ def _grouped(given: Iterable[Marked], item: Item) -> list[WrongAnswer]:
 def concept_results(marks: ClassMarks) -> list[Weakness]:
     """Every concept that came up, with the most wrong answers first."""
     judged, wrong = Counter[str](), Counter[str]()
-    questions, pupils = defaultdict(set), defaultdict(set)
+    questions, pupils = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
     for pupil, given in marks.marks.items():
         for question, marked in given.items():
             judged[question] += marked.outcome in ("right", "wrong")

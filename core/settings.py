@@ -89,12 +89,13 @@ class Settings(Options):
     profile: JsonObject | None = Field(None, description="Fields of the model's profile to override.")
     kg: str | None = Field(None, description="en, zh, or the path of a graph; by default the problem's language.")
     examples: str | None = Field(None, description="A file of solved problems, of which a close one is shown.")
+    prompts: str | None = Field(None, description="A folder of templates that take the place of ours.")
     embedder: str = Field(
         "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", description="The embedding model's hub name."
     )
     chroma_url: str | None = Field(None, description="A Chroma server that workers share, for their vectors.")
 
-    @field_validator("kg", "examples", mode="before")
+    @field_validator("kg", "examples", "prompts", mode="before")
     @classmethod
     def _path_as_text(cls, path: object) -> object:
         return os.fspath(path) if isinstance(path, os.PathLike) else path

@@ -1,5 +1,7 @@
 """What a run gives back."""
 
+from typing import Literal
+
 from pydantic import BaseModel, Field
 
 from kemrp.core.language import Language
@@ -131,3 +133,11 @@ class Solution(Findings):
         used = self.route or [name for name in self.path if name in self.rules]
         both = [name for name in self.concepts if name in used]
         return list(dict.fromkeys(both or self.shown or used or self.path))[:_MOST_KEY_CONCEPTS]
+
+
+class Event(BaseModel):
+    """Something that happens during a solve. The last event has the solution."""
+
+    kind: Literal["stage", "token", "solution"]
+    text: str = Field(default="", description="The stage that begins, or the model's next words, still unchecked.")
+    solution: Solution | None = None

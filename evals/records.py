@@ -12,6 +12,7 @@ from kemrp.core.io.files import read_text
 from kemrp.core.language import Language
 from kemrp.core.solution import Link, SecondOpinion, Vote
 from kemrp.core.verdicts import Confidence, Sameness, Status
+from kemrp.evals.prices import Price
 from kemrp.maths.answers.grading import compare
 
 FORMAT = 1
@@ -34,6 +35,7 @@ class Manifest(BaseModel):
     seed: int = 0
     problems: int = Field(description="The size of the sample; a finished run has as many results.")
     settings: dict[str, Any] = {}
+    price: Price | None = Field(default=None, description="One that the user gave. It has no bearing on the results.")
     data_hash: str = Field(default="", description="Of every problem with its gold answer, sampled or not.")
     prompt_hash: str | None = Field(default=None, description="Of the prompts that this method uses.")
     graph_hash: str | None = Field(default=None, description="None for a method that uses no graph.")

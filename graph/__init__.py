@@ -1,5 +1,5 @@
-"""The workflows. `graph` solves and `diagnose` finds a pupil's mistake; `langgraph.json` names them."""
+"""The workflows that `langgraph.json` names: `graph` solves, `chat` converses and `diagnose` finds a mistake."""
 
-from kemrp.graph.served import diagnose, graph
+from kemrp.graph.served import chat, diagnose, graph
 
-__all__ = ["diagnose", "graph"]
+__all__ = ["chat", "diagnose", "graph"]

@@ -8,6 +8,7 @@ from langgraph.graph.state import CompiledStateGraph
 from pydantic_settings import SettingsConfigDict
 
 from kemrp.core.settings import Options
+from kemrp.graph.chatting import chat_workflow
 from kemrp.graph.diagnosing import diagnose_workflow
 from kemrp.graph.running import Workflow
 from kemrp.graph.solve import MOST_STEPS, solve_workflow
@@ -52,4 +53,5 @@ def _served(workflow: Workflow, name: str) -> CompiledStateGraph[Any, Any, Any, 
 
 
 graph = _served(solve_workflow, "kemrp")
+chat = _served(chat_workflow, "kemrp_chat")
 diagnose = _served(diagnose_workflow, "kemrp_diagnose")

@@ -4,23 +4,23 @@ import itertools
 import threading
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NoReturn, Self, cast
 
-from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import BaseMessage
-from langchain_core.runnables import RunnableConfig
+from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.runnables import Runnable, RunnableConfig
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_exponential, wait_random
 
 from kemrp.core.errors import InputError, ModelError, ReplyError
 from kemrp.core.progress import log, retry_watcher, waiting
 from kemrp.core.settings import Options
 from kemrp.core.solution import Usage
-from kemrp.core.threads import within
+from kemrp.core.threads import stop_if_cancelled, within
 from kemrp.models.failures import FEW_ATTEMPTS, PassingFault, explain
 from kemrp.models.profiles import Profile
 from kemrp.models.providers import ModelChoice
 
+ChatRunnable = Runnable[Any, Any]
 FIRST_WAIT = 0.5
 """Seconds before the second try; each later wait is twice the last."""
 
@@ -43,6 +43,8 @@ class Request:
     timeout: float
     seed: int | None = None
     think: bool = False
+    streamed: bool = field(default=False, repr=False)
+    """Whether its tokens may go to a caller who listens."""
 
     @classmethod
     def under(cls, options: Options, **fields: Any) -> Self:
@@ -72,12 +74,10 @@ def add_usage(total: Usage, part: Usage) -> None:
 
 
 class Chat:
-    """A LangChain chat model, used as its owner set it up."""
+    """A LangChain chat model or a runnable around one, used as its owner set it up."""
 
-    def __init__(self, model: BaseChatModel, choice: ModelChoice | None = None, profile: Profile | None = None) -> None:
-        name = getattr(model, "model_name", None) or getattr(model, "model", None)
-        self.model, self.profile = model, profile or Profile()
-        self.choice = choice or ModelChoice(provider=type(model).__name__, name=name if isinstance(name, str) else "")
+    def __init__(self, model: ChatRunnable, choice: ModelChoice | None = None, profile: Profile | None = None) -> None:
+        self.model, self.profile, self.choice = model, profile or Profile(), choice or _choice_of(model)
 
     def complete(self, request: Request, usage: Usage) -> Completion:
         """A reply that is not blank. `usage` counts every reply received on the way."""
@@ -86,6 +86,7 @@ class Chat:
         deadline, blanks = time.monotonic() + self._seconds_allowed(request), itertools.count(1)
 
         def attempt() -> Completion:
+            stop_if_cancelled()
             completion = self._try_once(request, deadline - time.monotonic(), usage)
             if completion.text.strip() or completion.cut_off:
                 return completion
@@ -112,8 +113,8 @@ class Chat:
         return request.timeout
 
     def _try_once(self, request: Request, seconds: float, usage: Usage) -> Completion:
-        # `nostream` keeps our JSON out of a host agent's message stream.
-        config = RunnableConfig(run_name=request.name, tags=["nostream"])
+        # `nostream` keeps the tokens out of every message stream, such as that of a tool's host.
+        config = RunnableConfig(run_name=request.name, tags=[] if request.streamed else ["nostream"])
         try:
             message = self._send(request, config, seconds)
         except Exception as error:
@@ -125,6 +126,8 @@ class Chat:
         reason = str(next(filter(None, reasons), "stop")).lower()
         if message.response_metadata.get("status") == "incomplete":
             reason = "length"
+        if refusal := message.additional_kwargs.get("refusal"):
+            raise ReplyError(f"{self.choice} refused: {' '.join(str(refusal).split())[:240]}", "empty")
         if reason == "content_filter":
             raise ModelError(f"The content filter of {self.choice} refused this problem.")
         if reason in ("insufficient_system_resource", "aborted"):
@@ -138,10 +141,19 @@ class Chat:
             message = within(seconds, lambda: self.model.invoke(request.messages, config, **arguments))
         if message is None:
             raise ModelError(f"{self.choice} timed out: no answer within {request.timeout:g} s (--timeout).")
-        return message
+        return AIMessage(message) if isinstance(message, str) else message
 
     def _arguments(self, request: Request, seconds: float) -> dict[str, Any]:
         return {}
+
+
+def _choice_of(model: ChatRunnable) -> ModelChoice:
+    """Named after the model inside any retries, fallbacks and bindings. A configurable one is not built for this."""
+    fields = vars(model)
+    if isinstance(inner := fields.get("bound", fields.get("runnable")), Runnable):
+        return _choice_of(inner)
+    name = fields.get("model_name") or fields.get("model") or fields.get("_default_config", {}).get("model")
+    return ModelChoice(provider=type(model).__name__.lstrip("_"), name=name if isinstance(name, str) else "")
 
 
 def _tell_of_retry(tries: RetryCallState) -> None:

@@ -15,7 +15,7 @@ _BILLING = re.compile(
     r"|_spend_limit_exceeded|organization_usage_limit_exceeded|free (allocated |tier )?quota",
     re.IGNORECASE,
 )
-_FILTERED = re.compile(r"data_?inspection_?failed|Content Exists Risk|content_filter", re.IGNORECASE)
+_FILTERED = re.compile(r"data_?inspection_?failed|Content Exists Risk|content_filter|moderat|flagged", re.IGNORECASE)
 _NO_SUCH_MODEL = re.compile(r"model[ _]not[ _](found|exist)|model\b.{0,80}\b(not exist|deprecated|retired)", re.I)
 
 
@@ -28,12 +28,22 @@ class PassingFault(ModelError):
         self.wait = wait
 
 
+class ErrorInReply(Exception):
+    """An error that a server put inside an HTTP 200."""
+
+    def __init__(self, body: object) -> None:
+        self.body = body
+
+
 def explain(error: Exception, choice: ModelChoice) -> KemrpError:
     """KEMRP's own error for any exception from a chat model, with no key in its message."""
     if isinstance(error, KemrpError):
         return error
     status, body = getattr(error, "status_code", None), getattr(error, "body", None)
-    said = str(body.get("message") or body) if isinstance(body, dict) else str(error)
+    said = _words_of(body) or str(error)
+    if status is None and body:  # It came inside an HTTP 200, or inside a stream.
+        code = str(body.get("code") if isinstance(body, dict) else "")
+        status = int(code) if re.fullmatch("[45][0-9][0-9]", code) else 502
     said = " ".join((said.replace(choice.key, "[key]") if choice.key else said).split())[:240]
     if not isinstance(status, int):
         kinds = " ".join(kind.__name__ for kind in type(error).__mro__)
@@ -54,11 +64,21 @@ def explain(error: Exception, choice: ModelChoice) -> KemrpError:
         return PassingFault(what, PATIENT_ATTEMPTS, _retry_after(error))
     if _FILTERED.search(details):
         return ModelError(f"{what} Its content filter refused this problem.")
+    if "json_validate_failed" in details:  # The model's own JSON was bad, and the server would not pass it on.
+        return PassingFault(f"{what} The code is json_validate_failed.")
     if status == 401:
         return AccessError(f"{what} {_key_advice(choice)}")
     if status in (403, 404, 410) or _NO_SUCH_MODEL.search(details):
         return AccessError(f"{what} {_model_advice(choice)}")
     return ModelError(f"{what} It refused the request.")
+
+
+def _words_of(body: object) -> str:
+    """OpenRouter keeps the words of the provider behind it in `metadata`."""
+    if not isinstance(body, dict):
+        return body if isinstance(body, str) else ""
+    raw = metadata.get("raw", "") if isinstance(metadata := body.get("metadata"), dict) else ""
+    return f"{body.get('message') or body.get('detail') or body} {raw}"
 
 
 def _retry_after(error: Exception) -> float:

@@ -1,41 +1,75 @@
 """Models behind an OpenAI-style HTTP endpoint."""
 
+import re
+import time
 from typing import Any
 
-from langchain_core.outputs import ChatResult
-from langchain_openai import ChatOpenAI
-from pydantic import PrivateAttr, SecretStr
+from langchain_core.messages import BaseMessage
+from langchain_core.runnables import RunnableConfig
 
-from kemrp.models.chat import Chat, Request
-from kemrp.models.failures import explain
-from kemrp.models.profiles import profile_of
+from kemrp.core.errors import ModelError
+from kemrp.core.progress import log
+from kemrp.core.solution import Usage
+from kemrp.models.chat import Chat, Completion, Request
+from kemrp.models.endpoint import Endpoint
+from kemrp.models.profiles import NO_THINKING, profile_of
 from kemrp.models.providers import ModelChoice
 
-
-class _Endpoint(ChatOpenAI):
-    _choice: ModelChoice = PrivateAttr()
-
-    def _generate(self, *arguments: Any, **keywords: Any) -> ChatResult:
-        try:
-            return super()._generate(*arguments, **keywords)
-        except Exception as error:  # A server may quote the key: reword the error before any tracer sees it.
-            raise explain(error, self._choice) from None
+_REFUSED = re.compile(r"answered (?:400|422) ")
+_WORDS_FOR = {
+    "response_format": r"response_format|json_object|json.validate.failed|validate JSON",
+    "reasoning_effort": r"reasoning.effort|\bthink",
+    "chat_template_kwargs": "chat_template_kwargs",
+    "temperature": r"temperature.{0,80}(?:support|default)|(?:unsupported|unknown).{0,40}temperature",
+}
+"""The fields that a request can do without, and how a server names each when it refuses it."""
+_MOST_CHANGES = 6
 
 
 class HostedChat(Chat):
+    """A server may differ from its profile. What its refusals show is kept for the later calls."""
+
     def __init__(self, choice: ModelChoice, extra_body: dict[str, Any] | None = None) -> None:
-        endpoint = _Endpoint(
-            model=choice.name,
-            base_url=choice.base_url,
-            api_key=SecretStr(choice.key or "none"),  # With no key, the client would send OPENAI_API_KEY.
-            max_retries=0,
-            disable_streaming=True,
-            use_responses_api=False,
-            cache=False,
-        )
-        endpoint._choice = choice
-        super().__init__(endpoint, choice, profile_of(choice.provider, choice.name))
+        super().__init__(Endpoint.of(choice), choice, profile_of(choice.provider, choice.name))
         self.extra_body = extra_body or {}
+        self._refused: set[str] = set()
+
+    def _try_once(self, request: Request, seconds: float, usage: Usage) -> Completion:
+        deadline = time.monotonic() + seconds
+        for _ in range(_MOST_CHANGES):
+            sent = self._arguments(request, 0)
+            try:
+                completion = super()._try_once(request, deadline - time.monotonic(), usage)
+            except ModelError as error:
+                self._learn_from(str(error), sent["extra_body"])
+                if self._arguments(request, 0) == sent:
+                    raise
+            else:
+                if not completion.cut_off or self._arguments(request, 0) == sent:
+                    return completion
+        return super()._try_once(request, deadline - time.monotonic(), usage)
+
+    def _learn_from(self, error: str, sent: dict[str, Any]) -> None:
+        if not _REFUSED.search(error):
+            return
+        if "max_completion_tokens" in error and "max_tokens" in sent and re.search("support|instead", error, re.I):
+            self.profile = self.profile.but(cap_field="max_completion_tokens")
+        elif re.search(r"only supports? stream|enable the stream", error, re.IGNORECASE):
+            self.profile = self.profile.but(streams_only=True)
+        elif "stream" in error.lower().replace("upstream", ""):
+            self._refused.add("stream")
+        elif named := [name for name, words in _WORDS_FOR.items() if name in sent and re.search(words, error, re.I)]:
+            self._refused.add(named[0])
+            log.info("%s refuses %s, so it is left out.", self.choice, named[0])
+
+    def _send(self, request: Request, config: RunnableConfig, seconds: float) -> BaseMessage:
+        message = super()._send(request, config, seconds)
+        has_thought = "thought" in message.additional_kwargs or message.text.lstrip().startswith("<think>")
+        is_spent = has_thought and message.response_metadata.get("finish_reason") == "length"
+        if is_spent and not (request.think or self.profile.thinking_off):
+            self.profile = self.profile.but(thinking_off=NO_THINKING)
+            log.info("%s thought until it was cut off, so it is told not to think.", self.choice)
+        return message
 
     def _arguments(self, request: Request, seconds: float) -> dict[str, Any]:
         # Inside `extra_body` fields keep their names, and a cut-off reply returns instead of raising.
@@ -45,5 +79,11 @@ class HostedChat(Chat):
         body["seed"] = request.seed
         if request.json_only and profile.json_mode and not request.think:  # Some servers refuse the two together.
             body["response_format"] = {"type": "json_object"}
-        body = {name: value for name, value in (body | self.extra_body).items() if value is not None}
-        return {"extra_body": body, "timeout": seconds + 1}
+        body |= dict.fromkeys(self._refused) | self.extra_body
+        # Left unsaid, it streams when someone listens.
+        may_stream = request.streamed and "stream" not in self._refused
+        stream = {} if may_stream and not profile.streams_only else {"stream": profile.streams_only}
+        return {
+            "extra_body": {name: value for name, value in body.items() if value is not None},
+            "timeout": seconds + 1,
+        } | stream

@@ -2,16 +2,14 @@
 
 import logging
 
-from langchain_core.language_models import BaseChatModel
-
 from kemrp.core.settings import Settings
-from kemrp.models.chat import Chat
+from kemrp.models.chat import Chat, ChatRunnable
 from kemrp.models.providers import choose_model
 
 log = logging.getLogger("kemrp")
 
 
-def load_chat(settings: Settings, own_model: BaseChatModel | None = None) -> Chat:
+def load_chat(settings: Settings, own_model: ChatRunnable | None = None) -> Chat:
     chat = _named(settings) if own_model is None else Chat(own_model)
     chat.profile = chat.profile.overridden(settings)
     return chat

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from langchain_core.callbacks import CallbackManagerForLLMRun
 from langchain_core.language_models import BaseChatModel
@@ -16,6 +16,7 @@ from langchain_core.runnables import RunnableConfig
 
 from kemrp.core.errors import ModelError
 from kemrp.core.progress import waiting
+from kemrp.core.threads import stop_if_cancelled
 from kemrp.models.chat import RUNAWAY, Chat, Request
 from kemrp.models.downloads.capacity import require_memory
 from kemrp.models.downloads.weights import find_weights
@@ -58,6 +59,7 @@ class _Model(BaseChatModel):
         text, reason = "", None
         with waiting("Writing", one_problem=True) as wait, closing(self.runtime.write(request)) as pieces:
             for piece in pieces:
+                stop_if_cancelled()
                 text, wait.done = text + piece.text, f"{piece.output_tokens} tokens"
                 chunk = ChatGenerationChunk(message=AIMessageChunk(content=piece.text))
                 if run_manager:
@@ -96,7 +98,7 @@ class LocalChat(Chat):
     def _send(self, request: Request, config: RunnableConfig, seconds: float) -> BaseMessage:
         pattern = request.pattern if self.profile.patterns and not request.think else None  # Thoughts match no pattern.
         fields = {name: getattr(request, name) for name in ("temperature", "max_tokens", "timeout", "seed", "think")}
-        return self.model.invoke(request.messages, config, pattern=pattern, **fields)
+        return cast(BaseMessage, self.model.invoke(request.messages, config, pattern=pattern, **fields))
 
 
 def _load(name: str, path: Path) -> Runtime:

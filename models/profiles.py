@@ -1,5 +1,6 @@
 """What a model and its server can do. docs/settings.md describes each field, and how to override it."""
 
+import re
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -22,6 +23,8 @@ class Profile(BaseModel):
     """The request's fields that turn thinking on; None if that cannot be done. A field of None is left out."""
     thinking_off: dict[str, Any] = {}
     cap_field: str = "max_tokens"
+    streams_only: bool = False
+    """Whether the server answers only as a stream."""
     at_once: int = Field(default=8, ge=1, le=512)
     """Calls that may be in flight together."""
     batches: bool = False
@@ -46,6 +49,10 @@ class Profile(BaseModel):
             raise InputError(f"Bad {fault['loc'][0]!r} in the profile: {fault['msg']}. It has: {fields}.") from None
 
 
+_OLLAMA_OFF, _TEMPLATE_OFF = {"reasoning_effort": "none"}, {"chat_template_kwargs": {"enable_thinking": False}}
+_TEMPLATE_ON = {"chat_template_kwargs": {"enable_thinking": True}}
+NO_THINKING: dict[str, Any] = _OLLAMA_OFF | _TEMPLATE_OFF
+"""For a server of unknown make that thinks unasked."""
 _BY_PROVIDER = {
     "deepseek": Profile(
         thinking_on={"thinking": {"type": "enabled"}},
@@ -62,7 +69,14 @@ _BY_PROVIDER = {
         cap_field="max_completion_tokens",
         sees=True,
     ),
-    "compatible": Profile(thinking_on={"chat_template_kwargs": {"enable_thinking": True}}),
+    "azure": Profile(
+        thinking_on={"reasoning_effort": "medium", "temperature": None}, cap_field="max_completion_tokens"
+    ),
+    "openrouter": Profile(thinking_on={"reasoning": {"enabled": True}}),
+    "ollama": Profile(thinking_on={"reasoning_effort": "medium"}, thinking_off=_OLLAMA_OFF),
+    "vllm": Profile(thinking_on=_TEMPLATE_ON, thinking_off=_TEMPLATE_OFF, batches=True),
+    "lmstudio": Profile(json_mode=False, thinking_on={}),
+    "compatible": Profile(thinking_on=_TEMPLATE_ON),
     "local": Profile(style="steps", patterns=True, thinking_on={}, batches=True),
 }
 
@@ -75,6 +89,11 @@ def profile_of(provider: str, name: str) -> Profile:
     if provider == "openai" and ("astra" in name or name.startswith(("gpt-6.1-sol", "gpt-6.2-sol"))):
         no_temperature = {"temperature": None}  # These always think, and so take no temperature.
         return profile.but(thinking_on=no_temperature, thinking_off=no_temperature)
+    if provider in ("openai", "azure") and re.match(r"o\d|gpt-5(?:$|-)(?!chat)", name):
+        # Before gpt-5.1, thinking can be made short but not turned off.
+        return profile.but(thinking_off={"reasoning_effort": "low", "temperature": None})
+    if provider == "qwen" and name.startswith(("qwq", "qvq")):
+        return profile.but(streams_only=True, json_mode=False, thinking_on={}, thinking_off={})
     if provider == "local" and "smollm2" in name.lower():
         return profile.but(english_only=True)
     return profile.but(cap_field="max_tokens") if name.startswith(("qwen-", "qwen2")) else profile

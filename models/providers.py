@@ -13,7 +13,9 @@ class Provider:
     key_variable: str
     base_url: str = ""
     domain: str = ""
+    """Set for a provider that is the default when its key is set. Another such provider's key is never sent there."""
     default_model: str = ""
+    needs_key: bool = True
 
 
 PROVIDERS = {
@@ -35,10 +37,18 @@ PROVIDERS = {
         domain="openai.com",
         default_model="gpt-6-luna",
     ),
-    "compatible": Provider(key_variable="KEMRP_API_KEY"),
+    "azure": Provider(key_variable="AZURE_OPENAI_API_KEY"),
+    "openrouter": Provider(key_variable="OPENROUTER_API_KEY", base_url="https://openrouter.ai/api/v1"),
+    "ollama": Provider(key_variable="OLLAMA_API_KEY", base_url="http://localhost:11434/v1", needs_key=False),
+    "vllm": Provider(key_variable="VLLM_API_KEY", base_url="http://localhost:8000/v1", needs_key=False),
+    "lmstudio": Provider(key_variable="LMSTUDIO_API_KEY", base_url="http://localhost:1234/v1", needs_key=False),
+    "compatible": Provider(key_variable="KEMRP_API_KEY", needs_key=False),
 }
 PAPER_MODELS = {"gpt-4o": "openai", "gpt-3.5-turbo": "openai", "deepseek-chat": "deepseek", "qwen-turbo": "qwen"}
-_CHOICES = f"deepseek, qwen or openai (each with an optional :NAME), compatible:NAME, local, {', '.join(PAPER_MODELS)}"
+_CHOICES = (
+    "deepseek, qwen or openai (each with an optional :NAME), azure, openrouter, ollama, vllm, lmstudio or compatible "
+    f"(each with :NAME), local, {', '.join(PAPER_MODELS)}"
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,9 +69,9 @@ def choose_model(settings: Settings) -> ModelChoice:
         return ModelChoice(provider="local", name=name)
     provider = PROVIDERS[provider_name]
     if not (name := name or provider.default_model):
-        raise InputError("Name the server's model: compatible:NAME.")
+        raise InputError(f"Name the server's model: {provider_name}:NAME.")
     key = os.environ.get(provider.key_variable, "").strip()
-    if not key and provider.domain:
+    if not key and provider.needs_key:
         raise InputError(f"{provider.key_variable} is not set. Set it, or use --model local, which needs no key.")
     if not (key.isascii() and key.isprintable()):
         raise InputError(f"{provider.key_variable} holds a character that no key has: copy the key again.")
@@ -91,12 +101,15 @@ def _base_url(provider_name: str, settings: Settings) -> str:
     provider, url = PROVIDERS[provider_name], settings.base_url
     # KEMRP_BASE_URL belongs to KEMRP_MODEL: an option that picks another provider must not send its key there.
     usual_model = os.environ.get("KEMRP_MODEL", "").strip()
-    if provider.domain and usual_model and url == os.environ.get("KEMRP_BASE_URL", "").strip():
+    if provider_name != "compatible" and usual_model and url == os.environ.get("KEMRP_BASE_URL", "").strip():
         usual_provider = usual_model.partition(":")[0].lower()
         if PAPER_MODELS.get(usual_provider, usual_provider) not in (provider_name, "local"):
             url = None
     if not (url := url or provider.base_url):
-        raise InputError("A compatible model needs --base-url, such as http://localhost:11434/v1.")
+        example = (
+            "https://RESOURCE.openai.azure.com/openai/v1" if provider_name == "azure" else "http://localhost:11434/v1"
+        )
+        raise InputError(f"{provider_name}:NAME needs --base-url, such as {example}.")
     parts = read_url(url, "the base URL", "http://localhost:11434/v1", key_variable=provider.key_variable, query=True)
     for owner, other in PROVIDERS.items():
         if (

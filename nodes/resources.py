@@ -5,7 +5,6 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from langchain_core.embeddings import Embeddings
-from langchain_core.language_models import BaseChatModel
 
 from kemrp.core.errors import InputError
 from kemrp.core.language import Language
@@ -14,12 +13,13 @@ from kemrp.kg.concepts import ConceptGraph
 from kemrp.kg.files.loading import load_graph
 from kemrp.kg.retrieval.library import Library
 from kemrp.kg.retrieval.retriever import Retriever
-from kemrp.models.chat import Chat
+from kemrp.models.chat import Chat, ChatRunnable
 from kemrp.models.embedding.embedder import HubEmbedder
 from kemrp.models.loading import load_chat
 from kemrp.models.profiles import Profile
 from kemrp.nodes.modes import mode_named
 from kemrp.problems.solved import read_solved
+from kemrp.prompts.templates import check_overrides
 
 _BUNDLED = ("en", "zh")
 _bundled_graph = cache(load_graph)
@@ -30,13 +30,14 @@ class Resources:
     def __init__(
         self,
         settings: Settings,
-        model: BaseChatModel | None = None,
+        model: ChatRunnable | None = None,
         embedder: Embeddings | None = None,
         graph: ConceptGraph | None = None,
     ) -> None:
         """An object that is given takes the place of its setting. A bad mode, profile or file fails here."""
         mode_named(settings.mode)
         Profile().overridden(settings)
+        check_overrides(settings.prompts)
         self.settings = settings
         self._chat = None if model is None else load_chat(settings, model)
         self._embedder = embedder

@@ -2,10 +2,12 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from langchain_core.runnables import RunnableLambda
+from langgraph.config import get_stream_writer
 
 from kemrp.core.settings import Options
 from kemrp.core.solution import Usage
@@ -30,6 +32,8 @@ class Toolkit:
     options: Options
     usage: Usage = field(default_factory=Usage)
     """Counts every reply, so that the cost of a failed run is known too."""
+    streams: bool = False
+    """Whether the tokens of a solution go to the caller's stream. Those of a tool must not reach its host's."""
 
     @property
     def profile(self) -> Profile:
@@ -60,7 +64,7 @@ class Toolkit:
         return read_reply(completion.text, question.prompt.reply, completion.cut_off)
 
     def complete(self, question: Question[Any]) -> Completion:
-        return self.sample(question)
+        return self.sample(question, streamed=self.streams and question.prompt.may_think)
 
     def sample(self, question: Question[Any], **fields: Any) -> Completion:
         """`fields` are those of a `Request`."""
@@ -78,3 +82,10 @@ def span(name: str, work: Callable[[], Result], **inputs: object) -> Result:
 
 def progress(message: str) -> None:
     logging.getLogger("kemrp").info("%s", message, extra={"passing": True})
+    tell({"stage": message})
+
+
+def tell(event: dict[str, str]) -> None:
+    """To the `custom` stream of the workflow that is running, if there is one."""
+    with suppress(RuntimeError, KeyError):
+        get_stream_writer()(event)

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 
 from kemrp.core.errors import InputError
 from kemrp.core.language import detect_language
+from kemrp.problems.fields import read_key
 from kemrp.problems.line_kinds import ASKS, PART
-from kemrp.problems.reader import BadRow, Problem, read_key
+from kemrp.problems.reader import BadRow, Problem
 
 FIGURE = "[figure]"
 """Stands where a document has a picture."""

@@ -24,7 +24,7 @@ from kemrp.core.io.tables import (
     read_table,
 )
 from kemrp.core.problem import clean_problem
-from kemrp.maths.answers.grading import clean_gold, grade, parse_options
+from kemrp.problems.fields import COLUMNS, LETTERS, as_text, columns_with, read_key, read_options, refuse_spoiled
 from kemrp.problems.table_rows import Passed, problem_rows, tables_in
 from kemrp.problems.typed_text import split_problems
 
@@ -33,52 +33,12 @@ if TYPE_CHECKING:
 
 __all__ = ["BadRow", "Problem", "read_problems", "read_rows"]
 
-_LETTERS = "abcdefgh"
-COLUMNS = {
-    "problem": [
-        "question",
-        "problems",
-        "questions",
-        "题目",
-        "问题",
-        "题干",
-        "raw_text",
-        "original_text",
-        "text",
-        "input",
-    ],
-    "gold": [
-        "correct answer",
-        "answer",
-        "answers",
-        "答案",
-        "正确答案",
-        "参考答案",
-        "标准答案",
-        "ans",
-        "target",
-        "correct",
-    ],
-    "id": ["idx", "no", "number", "编号", "序号", "题号"],
-    "options": ["choices", "选项"],
-    "solution": ["worked solution", "model solution", "reference", "working", "解答", "参考解答", "解题过程", "解析"],
-    "topic": ["category", "知识点", "考点", "examination_point", "type", "类型"],
-} | {f"option {letter}": [letter, f"选项{letter}"] for letter in _LETTERS}
 _TABLES = (".csv", ".tsv", *WORKBOOK_SUFFIXES, *OTHER_SPREADSHEETS)
 _JSON = (".json", ".jsonl", ".ndjson")
 _DOCUMENTS = (".docx", ".pdf", ".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tif", ".tiff")
 _NOT_READ = (".doc", ".rtf", ".wps", ".odt", ".heic", ".parquet")
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
 _MOST_ROWS = limits.PROBLEMS_IN_FILE
-_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
-_SPOILED = {
-    rf"\d{{4}}([-/])\d\d?\1\d\d?|\d\d?/\d\d?/\d{{4}}|\d\d?-{_MONTH}(?:-\d+)?|{_MONTH}-\d\d?|\d\d?月\d\d?日": (
-        "is a date, which a spreadsheet may have made of a fraction: type it again in a cell formatted as text"
-    ),
-    r"=.+": "is a formula whose value was never stored: open the file in a spreadsheet and save it",
-    r"#[A-Z/0]+[!?]?|#+": "is a spreadsheet's error",
-    r"-?\d[\d. ]*,(?:\d\d?|\d{4,}) ?%?|-?0,\d+": "may be one number or two: write 3.5 for a decimal, or 3, 5 for two",
-}
 _LINES_A_PROBLEM = 10
 
 
@@ -137,9 +97,9 @@ class Record(NamedTuple):
     from_table: bool = False
 
 
-def read_problems(path: str | Path, need_gold: bool = True) -> list[Problem]:
+def read_problems(path: str | Path, need_gold: bool = True, chosen: Mapping[str, str] | None = None) -> list[Problem]:
     """Every problem of the file, or an error that names the first bad row."""
-    rows = read_rows(path, need_gold)
+    rows = read_file(Path(path), need_gold, chosen=chosen).rows
     if bad := [row for row in rows if isinstance(row, BadRow)]:
         raise InputError(bad[0].error + (f" In all, {len(bad):,} rows are bad." if len(bad) > 1 else ""))
     return [row for row in rows if isinstance(row, Problem)]
@@ -150,10 +110,16 @@ def read_rows(path: str | Path, need_gold: bool = True) -> list[Problem | BadRow
     return read_file(Path(path), need_gold).rows
 
 
-def read_file(path: Path, need_gold: bool = False, eyes: "Eyes | None" = None) -> Reading:
-    """The rows, with all that was passed over. `eyes` may offer a chat model to read pictures."""
+def read_file(
+    path: Path, need_gold: bool = False, eyes: "Eyes | None" = None, chosen: Mapping[str, str] | None = None
+) -> Reading:
+    """The rows, with all that was passed over. `eyes` may offer a chat model to read pictures.
+
+    `chosen` gives the file's column for a field, where the usual headers do not find it.
+    """
     reading = Reading()
-    reading.rows = rows_of(_problem_records(path, need_gold, reading, eyes), need_gold)
+    records = _problem_records(path, need_gold, reading, eyes, columns_with(chosen or {}))
+    reading.rows = rows_of(records, need_gold)
     if not reading.rows:
         raise InputError(f"{path} holds no problems.")
     return reading
@@ -165,7 +131,7 @@ def rows_of(records: Iterable[Record], need_gold: bool = False) -> list[Problem 
     repeats: Counter[str] = Counter()
     for position, (place, fields, fault, from_table) in enumerate(records, 1):
         refuse_too_many(position, place)
-        identifier = label = _text(fields.get("id")) or str(position)
+        identifier = label = as_text(fields.get("id")) or str(position)
         while identifier in taken:
             repeats[label] += 1
             identifier = f"{label} ({repeats[label] + 1})"
@@ -175,23 +141,32 @@ def rows_of(records: Iterable[Record], need_gold: bool = False) -> list[Problem 
                 raise InputError(fault)
             rows.append(_problem(identifier, fields, need_gold, from_table))
         except InputError as error:
-            text = _text(fields.get("problem"))[: limits.PROBLEM_CHARACTERS]
+            text = as_text(fields.get("problem"))[: limits.PROBLEM_CHARACTERS]
             rows.append(BadRow(identifier, text, f"{place}: {error}"))
     return rows
 
 
-def _problem_records(path: Path, need_gold: bool, reading: Reading, eyes: "Eyes | None") -> Iterable[Record]:
+def _problem_records(
+    path: Path, need_gold: bool, reading: Reading, eyes: "Eyes | None", columns: Columns
+) -> Iterable[Record]:
     required, suffix = ["problem", "gold"] if need_gold else ["problem"], path.suffix.lower()
     if suffix in (*_JSON, *_NOT_READ) or (need_gold and suffix in _DOCUMENTS):
-        return read_records(path, COLUMNS, required)
+        return read_records(path, columns, required)
     if suffix in _TABLES:
-        return _sheet_records(list(tables_in(path, COLUMNS, required, reading.passed)), reading.passed)
+        try:
+            tables = list(tables_in(path, columns, required, reading.passed))
+        except NoHeaderError as error:
+            try:  # Its solutions may end in their answers.
+                tables = list(tables_in(path, columns, ["problem", "solution"], reading.passed))
+            except NoHeaderError:
+                raise error from None
+        return _sheet_records(tables, reading.passed)
     text = _document_text(path, reading, eyes) if suffix in _DOCUMENTS else read_text(path)
     if _JSON_START.match(text):
-        return _json_records(text, path, COLUMNS)
+        return _json_records(text, path, columns)
     if need_gold or "\t" in text[:10_000]:
         with suppress(NoHeaderError):  # Excel's "Unicode text" is a table too.
-            table = Sheet(str(path), path.stem, text).table(COLUMNS, required, max_rows=_MOST_ROWS)
+            table = Sheet(str(path), path.stem, text).table(columns, required, max_rows=_MOST_ROWS)
             if len(table.columns) > 1 or need_gold:
                 return _sheet_records([table], reading.passed)
     if need_gold:
@@ -246,12 +221,11 @@ def _table_records(table: Table) -> Iterator[Record]:
 
 def _json_records(text: str, path: Path, columns: Columns) -> Iterator[Record]:
     names = cache(lambda keys: column_names(list(keys), columns))
+    is_nested = any("." in header for headers in columns.values() for header in headers)
     for place, fields, fault in json_rows(text, path):
+        inner = ((key, value) for key, value in fields.items() if is_nested and isinstance(value, dict))
+        fields = fields | {f"{key}.{name}": each for key, value in inner for name, each in value.items()}
         yield Record(f"{path}, {place}", dict(zip(names(tuple(fields)), fields.values(), strict=True)), fault)
-
-
-def _text(value: object) -> str:
-    return "" if value is None else str(value).strip().encode(errors="replace").decode()
 
 
 def _problem(identifier: str, fields: Mapping[str, Any], need_gold: bool, from_table: bool) -> Problem:
@@ -259,61 +233,23 @@ def _problem(identifier: str, fields: Mapping[str, Any], need_gold: bool, from_t
         raise InputError("There is no field named 'problem' or 'question'.")
     text = clean_problem("" if fields["problem"] is None else fields["problem"])
     text = clean_problem(text.replace("\xa0", " ").replace("\0", ""))  # Web pages and exports leave these.
-    options = read_options(fields.get("options") or {each: fields.get(f"option {each}") for each in _LETTERS})
-    key, fault = _text(fields.get("gold")), ""
+    options = read_options(fields.get("options") or {each: fields.get(f"option {each}") for each in LETTERS})
+    is_in_solution = "gold" not in fields and re.search(r"####|\\boxed", as_text(fields.get("solution")))
+    given = fields.get("solution" if is_in_solution else "gold")
+    key, fault = as_text(given), ""
     try:
-        gold = read_key(fields.get("gold"), options)
+        gold = read_key(given, options)
         if from_table:
             refuse_spoiled(gold)
     except InputError as error:
         if need_gold:
             raise
         gold, fault = "", str(error) * bool(key)
-    labels = _text(fields.get("options"))
+    labels = as_text(fields.get("options"))
     capitals = not re.match(r"\W*a\b", labels) and bool(re.match(r"\W*A\b", labels) or not labels or key.isupper())
     solution = fields.get("solution") or (key if re.search(r"####|\d ?[-+*/×÷x] ?\(?\d[^=]*= ?\$?\d", key) else "")
-    solution = "\n".join(map(_text, solution if isinstance(solution, list) else [solution]))
-    topic, key = _text(fields.get("topic")), key if fault or options else gold
+    solution = "\n".join(map(as_text, solution if isinstance(solution, list) else [solution]))
+    topic, key = as_text(fields.get("topic")), key if fault or options else gold
     problem = Problem(identifier, text, gold, options, topic, key, fault, capitals, solution)
     clean_problem(problem.question)
     return problem
-
-
-def read_options(given: object) -> dict[str, str]:
-    """Options by letter, from a mapping, a list, or one text with labels or with `|` between them."""
-    if isinstance(given, dict):
-        options = {str(letter).strip().lower(): _text(text) for letter, text in given.items() if _text(text)}
-    else:
-        text = "\n".join(map(_text, given)) if isinstance(given, list) else _text(given)
-        if len(text) > limits.PROBLEM_CHARACTERS:
-            raise InputError(f"The options are too long: the limit is {limits.PROBLEM_CHARACTERS:,} characters.")
-        labelled = re.sub(r"(?<![^\s,;，；])[(（]?([A-Ha-h])(?:[．、）：]|[.:](?!m\b))", r" \1) ", text)
-        options = parse_options(labelled)
-        options = {letter: option.rstrip("，；") for letter, option in options.items()}
-        if len(options) < 2:
-            parts = [part.strip() for part in re.split(r"[|\n]", text) if part.strip()]
-            options = dict(zip(_LETTERS + "?", parts, strict=False))
-    if len(options) == 1 or not options.keys() <= set(_LETTERS):
-        raise InputError("The options cannot be read: write two to eight, as `a) 12, b) 15` or `12 | 15`.")
-    return options
-
-
-def read_key(value: object, options: Mapping[str, str]) -> str:
-    if not _text(value):
-        raise InputError("The answer is missing.")
-    gold = _text(clean_gold(value.rpartition("#### ")[2] if isinstance(value, str) else value))
-    if options:
-        letters = [letter for letter in options if grade(gold, letter, options)]
-        if not letters:
-            raise InputError(f"The answer {gold[:40]!r} is none of the options.")
-        return gold.lower() if gold.lower() in options else letters[0]
-    if not grade(gold, gold):
-        raise InputError(f"The answer {gold[:40]!r} cannot be graded: give the final value alone.")
-    return gold
-
-
-def refuse_spoiled(gold: str) -> None:
-    """What a spreadsheet has changed, or written in its own locale, would otherwise be graded as other numbers."""
-    for pattern, fault in _SPOILED.items():
-        if re.fullmatch(pattern, gold[:100], re.IGNORECASE):
-            raise InputError(f"The answer {gold[:40]!r} {fault}.")

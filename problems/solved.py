@@ -15,7 +15,8 @@ from kemrp.maths.answers.grading import clean_gold, final_answer
 from kemrp.maths.text.formulas import calculate
 from kemrp.maths.values import show
 from kemrp.maths.working.checking import check_solution
-from kemrp.problems.reader import COLUMNS, read_options, read_records
+from kemrp.problems.fields import COLUMNS, read_options
+from kemrp.problems.reader import read_records
 
 _COLUMNS = COLUMNS | {
     "solution": ["working", "steps", "analyze", "rationale", "explanation", "解答", "解析", "解题过程", "步骤"],

@@ -18,6 +18,8 @@ _LATEX = (
     r"|n(?:eq|ot|otin|abla|eg|ewline|mid|[lg]eq|less|gtr|parallel|[eu](?!\s*=))(?![A-Za-z_])"
 )
 _BACKSLASH = re.compile(rf'(\\(?!{_LATEX})(?:["\\/bfnrt]|u[0-9a-fA-F]{{4}}))|\\')
+_TRIPLE_QUOTED = re.compile(r'("\s{0,9}:\s{0,9})"""((?:(?!""").)*+)"""', re.DOTALL)
+_BARE_QUOTE = re.compile(r'(?<!\\)((?:\\\\)*+)"')
 _STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+"?)|,(?=\s*+[\]}])', re.DOTALL)
 # Numbers stay as written: 2.50 has two places, and a long integer loses no digit.
 _DECODER = json.JSONDecoder(strict=False, parse_int=str, parse_float=str, parse_constant=lambda _: None)
@@ -25,6 +27,18 @@ _DECODER = json.JSONDecoder(strict=False, parse_int=str, parse_float=str, parse_
 
 def without_thinking(text: str) -> str:
     return text.rpartition("</think>")[2].strip()
+
+
+def steps_so_far(text: str) -> str:
+    r"""The steps in a reply that is still being written. Of JSON, they are its `analyze`.
+
+    >>> steps_so_far('{"analyze": "2 + 3 = 5.\\nSo'), steps_so_far("2 + 3")
+    ('2 + 3 = 5.\nSo', '2 + 3')
+    """
+    if not text.lstrip().startswith(("{", "`")):
+        return text
+    found = re.search(r'"analyze"\s*:\s*"(?:"")?((?:[^"\\]|\\.)*+)', text, re.DOTALL)
+    return found[1].replace("\\n", "\n").replace('\\"', '"').replace("\\\\", "\\") if found else ""
 
 
 def read_text(text: str, cut_off: bool = False) -> str:
@@ -59,6 +73,7 @@ def read_reply(text: str, reply_model: type[Reply], cut_off: bool = False) -> Re
 
 def json_objects(text: str) -> list[dict[str, Any]]:
     text = _BACKSLASH.sub(lambda match: match[1] or r"\\", text)
+    text = _TRIPLE_QUOTED.sub(lambda match: match[1] + '"' + _BARE_QUOTE.sub(r'\1\\"', match[2].strip()) + '"', text)
     objects = []
     for _ in range(_MOST_OBJECTS):
         if not (start := _OBJECT_START.search(text)):

@@ -33,6 +33,7 @@ PICK_OPTION = Prompt(
     pattern=lambda letters, language: rf"{CONCLUSIONS[language]}\([{''.join(letters)}]\)",
 )
 
+FOLLOW_UP = Prompt("follow_up", FreeText, json_only=False)
 SUGGEST_CAUSE = Prompt("suggest_cause", FreeText, json_only=False)
 SECOND_OPINION = Prompt("second_opinion", Opinion, json_only=False, may_think=True)
 SECOND_OPINION_SMALL = Prompt(

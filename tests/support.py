@@ -106,6 +106,7 @@ class ChatServer(ThreadingHTTPServer):
     """An OpenAI-style server on loopback. `requests` holds the path, headers and body of each call."""
 
     request_queue_size = 128
+    streams = True
 
     def __init__(self, respond=None):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -132,7 +133,14 @@ class _Handler(BaseHTTPRequestHandler):
             return
         choice = {"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": finish_reason}
         usage = {"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 15}
-        self._send(200, {"id": "1", "model": body["model"], "choices": [choice], "usage": usage}, {})
+        if not (body.get("stream") and self.server.streams):
+            self._send(200, {"id": "1", "model": body["model"], "choices": [choice], "usage": usage}, {})
+            return
+        deltas = [{"delta": {"role": "assistant", "content": word}} for word in re.findall(r"\S+\s*", text)]
+        choices = [*deltas, {"delta": {}, "finish_reason": finish_reason}]
+        events = [*({"choices": [each | {"index": 0}]} for each in choices), {"choices": [], "usage": usage}]
+        lines = "".join(f"data: {line}\n\n" for line in [*map(json.dumps, events), "[DONE]"])
+        self._send(200, lines.encode(), {"Content-Type": "text/event-stream"})
 
     def _send(self, status, body, headers):
         content = body if isinstance(body, bytes) else json.dumps(body).encode()

@@ -1,75 +1,114 @@
-"""The tools, for a client of the Model Context Protocol."""
+"""The tools, for a client of the Model Context Protocol. It runs on versions 1 and 2 of the `mcp` package."""
 
 import asyncio
+import itertools
 import os
 from collections.abc import Callable
+from importlib import import_module
 from importlib.metadata import version
-from typing import Annotated
+from typing import Annotated, Any
 
-from mcp.server import MCPServer
-from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import CallToolResult, TextContent, ToolAnnotations
+from mcp.types import CallToolResult, ToolAnnotations
 
+from kemrp.agents import tools
 from kemrp.agents.tools import (
     CHECK,
     DESCRIPTIONS,
+    DIAGNOSE,
     FIND,
     SOLVE,
     Answer,
     HintCount,
     Problem,
     Record,
+    Reference,
     Working,
-    checked_summary,
-    findings_summary,
-    solution_summary,
 )
 from kemrp.core.errors import KemrpError
-from kemrp.core.solution import Findings, Solution
-from kemrp.core.verdicts import CheckedWorking
+from kemrp.core.solution import Event, Findings, Solution
+from kemrp.core.threads import in_thread
+from kemrp.core.verdicts import CheckedWorking, Diagnosis
+from kemrp.graph.running import solve_aloud
 from kemrp.maths.working.checking import check
 from kemrp.solver import Solver
 
+_IS_FIRST = version("mcp").startswith("1.")
+_HOME = "mcp.server.fastmcp" if _IS_FIRST else "mcp.server.mcpserver"
+_library: Any = import_module(_HOME)
+_TOKENS_A_REPORT = 25
 
-def mcp_server(solver: Solver, finder: Solver) -> MCPServer:
-    server = MCPServer("kemrp", version=version("kemrp"), log_level=None)
-    harmless = ToolAnnotations(read_only_hint=True)
 
-    @server.tool(SOLVE, description=DESCRIPTIONS[SOLVE], annotations=harmless)
-    async def solve(problem: Problem, hint: HintCount = 0) -> Annotated[CallToolResult, Solution]:
-        if hint:
-            return await _call(lambda text: _only_hints(solver.solve(text), hint), problem, lambda each: each.analyze)
-        return await _call(solver.solve, problem, solution_summary)
+def mcp_server(solver: Solver, finder: Solver) -> Any:
+    if _IS_FIRST:
+        server = _library.FastMCP("kemrp", log_level="WARNING")
+        server._mcp_server.version = version("kemrp")
+    else:
+        server = _library.MCPServer("kemrp", version=version("kemrp"), log_level=None)
 
-    @server.tool(FIND, description=DESCRIPTIONS[FIND], annotations=harmless)
+    def offer(name: str, tool: Callable[..., Any]) -> None:
+        harmless = ToolAnnotations.model_validate({"readOnlyHint": True})
+        server.tool(name, description=DESCRIPTIONS[name], annotations=harmless)(tool)
+
+    async def solve(
+        context: _library.Context, problem: Problem, hint: HintCount = 0
+    ) -> Annotated[CallToolResult, Solution]:
+        tell = _reporter(context)
+
+        def work() -> Solution:
+            solution = solve_aloud(problem, solver._toolkit(), tell)
+            return _only_hints(solution, hint) if hint else solution
+
+        return await _call(work, lambda each: each.analyze if hint else tools.solution_summary(each))
+
     async def find(problem: Problem) -> Annotated[CallToolResult, Findings]:
-        return await _call(finder.concepts, problem, findings_summary)
+        return await _call(lambda: finder.concepts(problem), tools.findings_summary)
 
-    @server.tool(CHECK, description=DESCRIPTIONS[CHECK], annotations=harmless)
     async def check_working(
         problem: Problem, working: Working, answer: Answer = ""
     ) -> Annotated[CallToolResult, CheckedWorking]:
-        return await _call(lambda problem: check(problem, working, answer=answer), problem, checked_summary)
+        return await _call(lambda: check(problem, working, answer=answer), tools.checked_summary)
 
+    async def diagnose(
+        problem: Problem, working: Working = "", answer: Answer = "", reference: Reference = ""
+    ) -> Annotated[CallToolResult, Diagnosis]:
+        return await _call(lambda: solver.diagnose(problem, working, answer, reference), tools.diagnosis_summary)
+
+    offer(SOLVE, solve)
+    offer(FIND, find)
+    offer(CHECK, check_working)
+    offer(DIAGNOSE, diagnose)
     return server
+
+
+def _reporter(context: Any) -> Callable[[Event], None]:
+    """Progress keeps a client from giving up on a slow model. It holds no step, which could give a hint away."""
+    loop, reports, tokens = asyncio.get_running_loop(), itertools.count(1), itertools.count(1)
+
+    def tell(event: Event) -> None:
+        if event.kind == "stage" or (count := next(tokens)) % _TOKENS_A_REPORT == 0:
+            message = event.text if event.kind == "stage" else f"Writing: {count} tokens"
+            asyncio.run_coroutine_threadsafe(context.report_progress(next(reports), None, message), loop).exception()
+
+    return tell
 
 
 def _only_hints(solution: Solution, count: int) -> Solution:
     """Many clients show the structured record to their model, so it must not hold the answer either."""
     kept = solution.model_dump(include={"problem", "language", "mode", "model", "usage"})
-    return Solution(**kept, answer="", stated_answer="", status="unchecked", analyze=solution_summary(solution, count))
+    hints = tools.solution_summary(solution, count)
+    return Solution(**kept, answer="", stated_answer="", status="unchecked", analyze=hints)
 
 
-async def serve_and_exit(server: MCPServer) -> None:
+async def serve_and_exit(server: Any) -> None:
     """Serve over stdio. When the client has gone, a solve that is under way must not go on spending tokens."""
     await server.run_stdio_async()
     os._exit(0)
 
 
-async def _call(work: Callable[[str], Record], problem: str, summary: Callable[[Record], str]) -> CallToolResult:
+async def _call(work: Callable[[], Record], summary: Callable[[Record], str]) -> CallToolResult:
     try:
-        record = await asyncio.to_thread(work, problem)
-    except KemrpError as error:
-        raise ToolError(str(error)) from None  # The client is shown the text of no other exception.
-    text = TextContent(type="text", text=summary(record))
-    return CallToolResult(content=[text], structured_content=record.model_dump(mode="json"))
+        record = await in_thread(work)
+    except KemrpError as error:  # The client is shown the text of no other exception.
+        raise import_module(f"{_HOME}.exceptions").ToolError(str(error)) from None
+    content = [{"type": "text", "text": summary(record)}]
+    return CallToolResult.model_validate({"content": content, "structuredContent": record.model_dump(mode="json")})

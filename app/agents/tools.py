@@ -6,12 +6,13 @@ from typing import Annotated, Any, TypeVar
 from langchain_core.tools import BaseTool, StructuredTool, ToolException
 from pydantic import BaseModel, Field
 
-from kemrp.classroom.hints import hints_text
 from kemrp.core.errors import AccessError, InputError, ModelError
 from kemrp.core.limits import WORKING_CHARACTERS
 from kemrp.core.problem import clean_problem
 from kemrp.core.solution import STATUS_MEANINGS, Findings, Solution
+from kemrp.core.threads import in_thread
 from kemrp.core.verdicts import CheckedWorking, Diagnosis
+from kemrp.maths.hints import hints_text
 from kemrp.maths.working.checking import check
 from kemrp.plain_text import diagnosis_text, mended_steps, rival_lines
 from kemrp.solver import Solver
@@ -25,8 +26,8 @@ DESCRIPTIONS = {
     "between them. It does not solve the problem: use it for hints, or before solving it yourself.",
     CHECK: "Check the arithmetic and algebra in some working exactly, step by step, in English or Chinese. Each step "
     "is right, wrong (with its right value) or unread. It does not judge whether the method fits the problem.",
-    DIAGNOSE: "Mark a pupil's answer or working, in English or Chinese: right, wrong or unsure. For a wrong one it finds "
-    "the first wrong step, the mistake that gives the pupil's numbers, the concept, and a hint without the answer.",
+    DIAGNOSE: "Mark a pupil's answer or working, in English or Chinese: right, wrong or unsure. For a wrong one it "
+    "finds the first wrong step, the mistake that gives the pupil's numbers, the concept, and a hint.",
 }
 Reference = Annotated[str, Field(description="A right solution, if you have one. Otherwise the problem is solved.")]
 Working = Annotated[str, Field(description="The working, with a step on each line. LaTeX is read too.")]
@@ -80,7 +81,7 @@ def as_check_tool() -> BaseTool:
 
 
 def as_diagnose_tool(solver: Solver | None = None, /, **settings: Any) -> BaseTool:
-    """A tool that finds a pupil's mistake; its artifact is the `Diagnosis`. Give a `Solver`, or the settings for one."""
+    """A tool that finds a pupil's mistake; its artifact is the `Diagnosis`. Give a `Solver`, or its settings."""
     diagnose = _solver(solver, settings).diagnose
 
     def run(
@@ -160,8 +161,16 @@ def _guarded(work: Callable[[str], Record], problem: str) -> Record:
 
 
 def _structured(name: str, run: Callable[..., object]) -> BaseTool:
+    async def run_in_thread(**arguments: object) -> object:
+        return await in_thread(lambda: run(**arguments))
+
     return StructuredTool.from_function(
-        run, name=name, description=DESCRIPTIONS[name], response_format="content_and_artifact", handle_tool_error=True
+        run,
+        run_in_thread,
+        name=name,
+        description=DESCRIPTIONS[name],
+        response_format="content_and_artifact",
+        handle_tool_error=True,
     )
 
 

@@ -22,6 +22,12 @@ MaxGrade = Annotated[
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Suggest = Annotated[bool, typer.Option("--suggest", help="Ask the model for a cause where none is reproduced.")]
+Column = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column", metavar="FIELD=COLUMN", help="The file's column for problem, answer, id, options or topic."
+    ),
+]
 Pupils = Annotated[Path | None, typer.Option("--pupils", help="Also write a page for pupils, which holds no answer.")]
 Problem = Annotated[str, typer.Argument(help="The problem, in English or Chinese; - reads it from standard input.")]
 
@@ -30,8 +36,9 @@ MODEL = {
         str,
         "--model",
         "Model",
-        "deepseek, qwen or openai (each with an optional :NAME), compatible:NAME, local, local:HUB_ID, "
-        "local:FOLDER or local:FILE.gguf. Default: the first provider whose key is set, else local.",
+        "deepseek, qwen or openai (each with an optional :NAME); azure, openrouter, ollama, vllm, lmstudio or "
+        "compatible (each with :NAME); local, local:HUB_ID, local:FOLDER or local:FILE.gguf. "
+        "Default: the first provider whose key is set, else local.",
     ),
     "base_url": _option(str, "--base-url", "Model", "The model's server."),
     "timeout": _option(float, "--timeout", "Model", "Seconds for one call, retries included. Default: 300."),
@@ -45,6 +52,7 @@ FINDING = MODEL | {
     "kg": Graph,
     "rounds": _option(int, "--rounds", "Method", "Rounds of filtering concepts. Default: 3."),
     "max_grade": MaxGrade,
+    "prompts": _option(str, "--prompts", "Method", "A folder of templates that take the place of ours."),
 }
 SOLVING = FINDING | {
     "second_opinion": _option(

@@ -1,6 +1,7 @@
-"""`kemrp solve` and `kemrp concepts`."""
+"""`kemrp solve`, `kemrp concepts` and `kemrp chat`."""
 
 import json
+import sys
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,7 +10,7 @@ import typer
 
 from kemrp.cli import options
 from kemrp.cli.outputs import TABLES, Outputs, check_outputs
-from kemrp.cli.terminal import read_problem, say
+from kemrp.cli.terminal import Steps, read_problem, say
 from kemrp.core.errors import InputError
 from kemrp.core.progress import waiting
 
@@ -47,6 +48,7 @@ def solve(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Only print the problems as they were read.", rich_help_panel=_WORKSHEET)
     ] = False,
+    column: options.Column = None,
     jobs: Annotated[
         int | None,
         typer.Option(
@@ -78,21 +80,24 @@ def solve(
             from kemrp.cli.worksheets import show_reading, solve_worksheet
 
     if file and dry_run:
-        show_reading(file, as_json)
+        show_reading(file, as_json, column or [])
     elif file:
-        solve_worksheet(file, Solver(**given), outputs, jobs=jobs, as_json=as_json)
+        solve_worksheet(file, Solver(**given), outputs, column or [], jobs=jobs, as_json=as_json)
     else:
         _solve_one(problem, Solver(**given), outputs, as_json=as_json, hint=hint)
 
 
 def _solve_one(problem: str, solver: "Solver", outputs: Outputs, *, as_json: bool, hint: int | None) -> None:
-    from kemrp.classroom.hints import hints_for, hints_text
+    from kemrp.maths.hints import hints_for, hints_text
     from kemrp.plain_text import solution_text
     from kemrp.traces.recorder import Recorder
 
-    recorder = Recorder(problem)
+    recorder, steps = Recorder(problem), Steps()
+    is_watched = sys.stderr.isatty() and not hint
     try:
-        solution = recorder.solve(solver)
+        solution = recorder.solve(
+            solver, (lambda event: steps.hear(event.text * (event.kind == "token"))) if is_watched else None
+        )
         if hint:
             hints = {"hints": [each._asdict() for each in hints_for(solution)[:hint]]}
             say(json.dumps(hints, ensure_ascii=False, indent=2) if as_json else hints_text(solution, hint))
@@ -137,3 +142,30 @@ def concepts(
     solver = Solver(**given)
     findings = solver.concepts(problem)
     say(findings.model_dump_json(indent=2) if as_json else findings_text(findings))
+
+
+@commands.command()
+@options.with_settings(options.SOLVING)
+def chat(given: options.Given) -> None:
+    """Talk about problems: solve one, ask why, change a number, or ask for a hint. A line is a message.
+
+    Example: kemrp chat --model deepseek
+    """
+    with waiting("Starting"):
+        from langchain_core.messages import AnyMessage, HumanMessage
+
+        from kemrp.graph.chatting import converse
+        from kemrp.solver import Solver
+
+    toolkit, steps, messages = Solver(**given)._toolkit(), Steps(), list[AnyMessage]()
+    _ = toolkit.resources.chat
+    if is_typed := sys.stdin.isatty():
+        say("Type a problem, then ask about it. Ctrl-D or `quit` ends the chat.", err=True)
+    while True:
+        typer.echo("> " * is_typed, nl=False, err=True)
+        if not (line := sys.stdin.readline()) or line.strip().lower() in ("quit", "exit", "退出"):
+            return
+        if line.strip():
+            messages.append(HumanMessage(line.strip()))
+            messages.append(converse(messages, toolkit, lambda event: steps.hear(event.get("token", "") * is_typed)))
+            say(f"{messages[-1].text}\n")

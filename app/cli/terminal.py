@@ -69,3 +69,20 @@ def no_passing_lines() -> Iterator[None]:
         yield
     finally:
         Progress.passing_lines = True
+
+
+class Steps:
+    """Shows each line of a solution on standard error as the model finishes it."""
+
+    def __init__(self) -> None:
+        self._reply, self._shown = "", 0
+
+    def hear(self, token: str) -> None:
+        """An empty token stands for the start of another stage."""
+        from kemrp.prompts.reply_parsing import steps_so_far
+
+        self._reply += token
+        lines = steps_so_far(self._reply).split("\n")[: -1 if token else None]
+        for line in filter(str.strip, lines[self._shown :]):
+            say(f"  │ {line}", err=True)
+        self._reply, self._shown = (self._reply, len(lines)) if token else ("", 0)

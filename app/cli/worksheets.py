@@ -14,6 +14,7 @@ from kemrp.cli.terminal import no_passing_lines, say
 from kemrp.core.io import journal
 from kemrp.core.io.files import write_file
 from kemrp.core.progress import waiting
+from kemrp.kg.files.dialect import read_pairs
 from kemrp.pages.rendering import pupils_page, worksheet_page
 from kemrp.problems.parts import items_of
 from kemrp.problems.reader import Problem, Reading, read_file
@@ -25,10 +26,10 @@ from kemrp.worksheets.table import write_answers
 _MOST_LISTED = 200
 
 
-def show_reading(file: Path, as_json: bool) -> None:
+def show_reading(file: Path, as_json: bool, columns: list[str]) -> None:
     """Each problem as it was read. No model is called, so a picture is read by OCR."""
     with waiting("Reading the worksheet"):
-        reading = read_file(file)
+        reading = read_file(file, chosen=read_pairs("--column", columns))
     for row in reading.rows:
         items = items_of(row)
         text, key = (row.as_written, row.key) if isinstance(row, Problem) else (row.text, "")
@@ -61,9 +62,11 @@ def _say_how_it_was_read(reading: Reading, most: int = _MOST_LISTED) -> None:
         say(f"{len(rest):,} more lines were passed over: --dry-run lists them all.", err=True)
 
 
-def solve_worksheet(file: Path, solver: Solver, outputs: Outputs, *, jobs: int | None, as_json: bool) -> None:
+def solve_worksheet(
+    file: Path, solver: Solver, outputs: Outputs, columns: list[str], *, jobs: int | None, as_json: bool
+) -> None:
     with waiting("Reading the worksheet"):
-        reading = read_file(file, eyes=lambda: eyes_of(solver))
+        reading = read_file(file, eyes=lambda: eyes_of(solver), chosen=read_pairs("--column", columns))
     sheet = Worksheet(reading.rows, saved_answers(file, solver))
     _say_how_it_was_read(reading)
     growing = outputs.trace and beside(outputs.trace)

@@ -9,9 +9,9 @@ from functools import cache
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from kemrp.classroom.hints import hints_for
 from kemrp.core.language import Language
 from kemrp.core.solution import STATUS_MEANINGS, Solution
+from kemrp.maths.hints import hints_for
 from kemrp.pages.labels import Words
 from kemrp.pages.messages import for_the_reader
 from kemrp.pages.picture import concept_picture

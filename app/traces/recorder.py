@@ -11,10 +11,11 @@ from uuid import UUID
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.messages import BaseMessage
 from langchain_core.outputs import LLMResult
+from langchain_core.runnables import RunnableConfig
 from pydantic_core import to_jsonable_python
 
 from kemrp.core.errors import KemrpError
-from kemrp.core.solution import Solution
+from kemrp.core.solution import Event, Solution
 from kemrp.models.providers import PROVIDERS
 from kemrp.solver import Solver
 from kemrp.traces.spans import Call, Message, Span, Trace
@@ -39,9 +40,13 @@ class Recorder(BaseCallbackHandler):
         self._error: str | None = None
         self._lock = threading.Lock()
 
-    def solve(self, solver: Solver) -> Solution:
+    def solve(self, solver: Solver, tell: Callable[[Event], object] | None = None) -> Solution:
+        """`tell` hears of each stage and token."""
+        problem, config = self._problem, RunnableConfig(callbacks=[self])
         try:
-            self._solution = solver.solve(self._problem, config={"callbacks": [self]})
+            self._solution = (
+                solver._solve_aloud(problem, tell, config) if tell else solver.solve(problem, config=config)
+            )
         except BaseException as error:
             self._error = _in_words(error)
             raise

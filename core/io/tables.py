@@ -30,6 +30,10 @@ _PADDING = " \t\n\r\0\xa0\u3000\u200b\ufeff"
 _FORMULA = re.compile(r"['\s]*[=+\-@]")
 
 
+class Only(list[str]):
+    """Headers that the user chose. A column that merely has the caller's own name is then not taken."""
+
+
 class NoHeaderError(InputError):
     """No row names the columns that are required."""
 
@@ -173,7 +177,10 @@ def column_names(cells: list[str], columns: Columns) -> list[str]:
     names = [_unguarded(cell.strip(_PADDING)) for cell in cells]
     keys = [header_key(name) for name in names]
     for column, synonyms in columns.items():
-        key = next((key for key in map(header_key, [column, *synonyms]) if key in keys), None)
+        if isinstance(synonyms, Only):
+            names = [f"{name} (unused)" if name == column else name for name in names]
+        wanted = synonyms if isinstance(synonyms, Only) else [column, *synonyms]
+        key = next((key for key in map(header_key, wanted) if key in keys), None)
         names = [column if found == key else name for name, found in zip(names, keys, strict=True)]
     seen: Counter[str] = Counter()
     for place, name in enumerate(names):

@@ -7,9 +7,10 @@ from typing import Any
 from kemrp.core.errors import InputError
 from kemrp.core.verdicts import Comparison
 from kemrp.maths.answers.grading import clean_gold, compare, final_answer
-from kemrp.problems.reader import read_options, read_records, refuse_spoiled
+from kemrp.problems.fields import read_options, refuse_spoiled
+from kemrp.problems.reader import read_records
 
-_COLUMNS = {
+COLUMNS = {
     "gold": ["correct answer", "target", "reference", "expected", "正确答案", "参考答案", "标准答案"],
     "answer": ["prediction", "答案"],
     "reply": ["response", "回复"],
@@ -22,7 +23,7 @@ _COLUMNS = {
 def grade_file(path: Path) -> list[tuple[str | int, Comparison]]:
     """Each row's id and verdict, or an error that names the first bad row."""
     verdicts = []
-    for position, record in enumerate(read_records(path, _COLUMNS, ["gold"]), 1):
+    for position, record in enumerate(read_records(path, COLUMNS, ["gold"]), 1):
         try:
             if record.fault:
                 raise InputError(record.fault)
@@ -43,9 +44,12 @@ def _compared(fields: Mapping[str, Any]) -> Comparison:
     if "gold" not in fields or not fields.keys() & {"answer", "reply"}:
         raise InputError("A row needs 'gold', and 'answer' or 'reply'.")
     gold, options = clean_gold(fields["gold"]), read_options(fields.get("options"))
-    answer, problem = _written(fields.get("answer")), _written(fields.get("problem"))
-    answer = answer or final_answer(_written(fields.get("reply")), problem)
+    answer = answer_in(fields, problem := _written(fields.get("problem")))
     return compare("" if fields.get("failure") else answer, gold, options, problem)
+
+
+def answer_in(fields: Mapping[str, Any], problem: str) -> str:
+    return _written(fields.get("answer")) or final_answer(_written(fields.get("reply")), problem)
 
 
 def _written(value: object) -> str:

@@ -68,6 +68,11 @@ def _gsm8k(row: Fields, position: str) -> Problem:
     return Problem(position, clean_problem(row["question"]), row["answer"].rpartition("#### ")[2].replace(",", ""))
 
 
+def _math500(row: Fields, _: str) -> Problem:
+    about = row["extra_info"]
+    return Problem(row["id"], clean_problem(row["problem"]), about["answer"], topic=about["subject"])
+
+
 DATASETS = {
     "mawps": Dataset(
         "en",
@@ -122,12 +127,18 @@ DATASETS = {
         },
         _gsm8k,
     ),
+    "math500": Dataset(
+        "en",
+        "jinyangwu/HiARICL/e04c11ce0c0ea05eb1ca14ddbdfb49e919104ac6/data/MATH",
+        {"test": File("test_all.json", "b846820efa22289af187ed2702b6aa9a100f54961d2771d393a14832ff7634b8")},
+        _math500,
+    ),
 }
 
 
 def load_dataset(name: str, split: str = "test", data_dir: str | Path | None = None) -> list[Problem]:
     """Every problem of a split, in the file's order. With `data_dir`, nothing is downloaded."""
-    name, split = name.strip().lower(), split.strip().lower()
+    name, split = name.strip().lower().replace("-", ""), split.strip().lower()
     if name not in DATASETS:
         raise InputError(f"Unknown data set {name!r}. The data sets are: {', '.join(DATASETS)}.")
     dataset = DATASETS[name]

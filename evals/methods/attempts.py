@@ -8,6 +8,7 @@ from typing import Any
 
 from kemrp.core.errors import KemrpError
 from kemrp.core.solution import Solution, Usage
+from kemrp.evals.prices import Price
 from kemrp.evals.records import Result
 from kemrp.graph.running import solve_problem
 from kemrp.models.chat import Completion, Request, add_usage
@@ -26,9 +27,10 @@ class Stopped(KemrpError):
 
 
 class Budget:
-    """The calls that a run may still make, shared by its threads."""
+    """The calls that a run may still make and the money that it may still spend, shared by its threads."""
 
-    def __init__(self, calls: int | None = None) -> None:
+    def __init__(self, calls: int | None = None, money: float | None = None, price: Price | None = None) -> None:
+        self._money, self._price = math.inf if money is None else money, price or Price(0, 0)
         self.left: float = math.inf if calls is None else calls
         self._lock = threading.Lock()
 
@@ -36,12 +38,15 @@ class Budget:
         with self._lock:
             if self.left <= 0:
                 raise Stopped("--max-calls is reached.")
+            if self._money <= 0:
+                raise Stopped("--max-cost is reached.")
             self.left -= calls
 
-    def charge(self, calls: int) -> None:
-        """For calls that are known only after they were made."""
+    def charge(self, usage: Usage, calls: int = 0) -> None:
+        """For what is known only after the calls were made."""
         with self._lock:
             self.left -= calls
+            self._money -= self._price.of(usage.input_tokens, usage.output_tokens)
 
     def close(self) -> None:
         with self._lock:
@@ -78,11 +83,9 @@ class Attempt(Toolkit):
 
     def _send(self, request: Request) -> Completion:
         """A reply that is used again counts as it did the first time, so each method's cost stays its own."""
-        if self.earlier is None or request.temperature:
-            self.budget.spend()
-            return self.resources.chat.complete(request, self.usage)
-        if (key := repr(replace(request, name=""))) in self.earlier:
-            completion, usage, seconds = self.earlier[key]
+        earlier = {} if self.earlier is None or request.temperature else self.earlier
+        if (key := repr(replace(request, name=""))) in earlier:
+            completion, usage, seconds = earlier[key]
             self.result.seconds += seconds
             add_usage(self.usage, usage)
             return completion
@@ -92,5 +95,6 @@ class Attempt(Toolkit):
             completion = self.resources.chat.complete(request, usage)
         finally:
             add_usage(self.usage, usage)
-        self.earlier[key] = completion, usage, time.monotonic() - started
+            self.budget.charge(usage)
+        earlier[key] = completion, usage, time.monotonic() - started
         return completion

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from kemrp.core.errors import InputError
@@ -10,11 +11,12 @@ from kemrp.core.settings import Options
 from kemrp.evals.methods import baselines, mindmap
 from kemrp.evals.methods.attempts import Attempt
 from kemrp.evals.methods.controls import changed_mode
+from kemrp.evals.methods.own import OwnMethod, load_method
 from kemrp.kg.retrieval.library import Library
 from kemrp.models.profiles import Profile
 from kemrp.nodes.modes import known_modes, mode_named
 from kemrp.nodes.modes.mode import Mode
-from kemrp.prompts.baselines import IO
+from kemrp.prompts.baselines import COT, IO
 from kemrp.prompts.templates import Calls
 
 
@@ -48,10 +50,13 @@ class Method:
     options: Options
     samples: int | None = None
     """For self-consistency: how many; None for as many as `options.mode` made calls on the same problem."""
+    own: OwnMethod | None = None
 
     @property
     def baseline(self) -> Baseline | None:
         """None for a method that runs the workflow."""
+        if self.own:
+            return Baseline(self.own.run, lambda _: {COT: 1})
         return _VOTE if self.kind == "self-consistency" else BASELINES.get(self.kind)
 
     @property
@@ -78,7 +83,8 @@ class Method:
 def parse_methods(names: str, options: Options) -> list[Method]:
     """The methods of a list such as `cot,full,paper+m1`, each after the one that it follows."""
     mode_named(options.mode)
-    distinct = dict.fromkeys(filter(None, re.split(r"[,，\s]+", names.lower().replace("_", "-"))))
+    written = filter(None, re.split(r"[,，\s]+", names))
+    distinct = dict.fromkeys(name if ":" in name else name.lower().replace("_", "-") for name in written)
     if not (methods := [_parse(name, options) for name in distinct]):
         raise InputError("Name at least one method, such as --method cot,fast.")
     for method in methods:
@@ -94,6 +100,8 @@ def _parse(name: str, given: Options) -> Method:
     def options(**changes: Any) -> Options:
         return Options.model_construct(**{field: getattr(given, field) for field in Options.model_fields} | changes)
 
+    if ":" in name:  # A folder's name can hold neither a colon nor a slash.
+        return Method(re.sub(r"(?:\.py)?:", ".", Path(name).name), "own", options(), own=load_method(name))
     if name in BASELINES:
         return Method(name, name, options())
     modes = {mode.replace("_", "-"): mode for mode in known_modes()}
@@ -104,7 +112,7 @@ def _parse(name: str, given: Options) -> Method:
     if not (found := _NAME.fullmatch(name)) or found[1] not in (None, *modes):
         raise InputError(
             f"Unknown method {name!r}. The methods are: {', '.join([*BASELINES, *modes, *ABLATIONS, *_ALL_CONTROLS])}, "
-            "and forms such as fast+placebo, paper+m2 and self-consistency-5."
+            "and forms such as fast+placebo, paper+m2, self-consistency-5 and module:function."
         )
     mode, kind, rounds = found.groups()
     mode = modes.get(mode) or (given.mode if kind in _ALL_CONTROLS else "paper")

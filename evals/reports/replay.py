@@ -13,7 +13,8 @@ from kemrp.nodes.styles.style import Style
 def regraded(result: Result, manifest: Manifest) -> Result:
     """A stored repair counts only if today's check would have asked for it. A vote's winner is only graded again."""
     result = result.model_copy()
-    if result.replies and not result.votes and result.failure != "provider":
+    is_replayable = result.replies and not result.votes and "own_method" not in manifest.settings
+    if is_replayable and result.failure != "provider":
         try:
             if "mode" in manifest.settings:
                 state = _checked(result, _style(manifest), len(result.replies))

@@ -52,7 +52,8 @@ def sections(comparison: Comparison, with_paper: bool = False) -> list[Section]:
         Section(
             "cost",
             "Cost",
-            "On how many problems the model was shown a concept, and the mean cost of one problem.",
+            "On how many problems the model was shown a concept, and the mean cost of one problem. Money is for 1,000 "
+            "problems, at the price given to `eval` or else the listed one in US dollars.",
             each(_cost),
         ),
         Section(
@@ -151,13 +152,17 @@ def headline(comparison: Comparison) -> str:
 
 
 def _cost(verdicts: Verdicts) -> Iterator[Row]:
-    yield {
+    costs = [verdict.cost for verdict in verdicts if verdict.cost is not None]
+    row: Row = {
         "Shown a concept": sum(verdict.was_shown for verdict in verdicts),
         "Calls": Figure(fmean(verdict.calls for verdict in verdicts), 2),
         "Input tokens": Figure(fmean(verdict.input_tokens for verdict in verdicts), 0),
         "Output tokens": Figure(fmean(verdict.output_tokens for verdict in verdicts), 0),
         "Seconds": Figure(fmean(verdict.seconds for verdict in verdicts), 1),
     }
+    if len(costs) == len(verdicts):
+        row["Cost of 1,000"] = Figure(1000 * fmean(costs), 3)
+    yield row
 
 
 def _by_status(verdicts: Verdicts) -> Iterator[Row]:

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kemrp.core.errors import InputError
-from kemrp.evals.records import MANIFEST, Manifest, Result, read_manifest, read_results
+from kemrp.evals.data.other_systems import read_other_system
+from kemrp.evals.prices import listed_price
+from kemrp.evals.records import MANIFEST, RESULTS, Manifest, Result, read_manifest, read_results
 from kemrp.evals.reports.replay import regraded, unrepaired
 from kemrp.maths.answers.grading import grade
 
@@ -38,6 +40,8 @@ class Verdict:
     input_tokens: int
     output_tokens: int
     seconds: float
+    cost: float | None
+    """None if the model's price is not known."""
 
 
 @dataclass(frozen=True)
@@ -53,19 +57,30 @@ class Entry:
 
 
 def read_entries(folders: Iterable[str | Path], regrade: bool = False) -> list[Entry]:
-    """The runs in or below these folders, grouped by data set."""
-    found = list(dict.fromkeys(run.resolve() for folder in folders for run in _runs_in(Path(folder))))
+    """The runs in or below these folders, and other systems' results in any files, grouped by data set."""
+    paths = list(map(Path, folders))
+    files = [path for path in paths if path.is_file() and path.name not in (MANIFEST, RESULTS)]
+    files += [
+        path for path in paths if path.name == RESULTS and path.is_file() and not path.with_name(MANIFEST).exists()
+    ]
+    found = list(dict.fromkeys(run.resolve() for path in paths if path not in files for run in _runs_in(path)))
     manifests = [read_manifest(folder) for folder in found]
+    results: list[Iterable[Result]] = [_results(*run, regrade) for run in zip(found, manifests, strict=True)]
+    for file in files:
+        for manifest, own in read_other_system(file, [folder for folder in found if folder.is_dir()]):
+            found, manifests, results = [*found, file], [*manifests, manifest], [*results, own]
     sets = _set_names(manifests)
     entries = [
         Entry(
             data,
             name,
             manifest,
-            {(data, result.id): _verdict(data, result, manifest) for result in _results(folder, manifest, regrade)},
+            {(data, result.id): _verdict(data, result, manifest) for result in own},
             "/".join(folder.parts[-2:]),
         )
-        for folder, manifest, data, name in zip(found, manifests, sets, _run_names(manifests, sets), strict=True)
+        for folder, manifest, own, data, name in zip(
+            found, manifests, results, sets, _run_names(manifests, sets), strict=True
+        )
     ]
     return sorted(entries, key=lambda entry: sets.index(entry.data))
 
@@ -78,7 +93,7 @@ def _runs_in(folder: Path) -> list[Path]:
     if folder.is_file() and (folder.parent / MANIFEST).is_file():
         folder = folder.parent
     if not folder.is_dir():
-        raise InputError(f"{folder} is not a folder: give the --out folder of `kemrp eval`.")
+        raise InputError(f"{folder} is not a folder: give the --out folder of `kemrp eval`, or a file of results.")
     runs = [path.parent for depth in range(_FOLDERS_DEEP) for path in sorted(folder.glob("*/" * depth + MANIFEST))]
     if not runs:
         raise InputError(f"{folder} holds no run: there is no {MANIFEST} in it or in its subfolders.")
@@ -129,6 +144,7 @@ def _verdict(data: str, result: Result, manifest: Manifest) -> Verdict:
     def right(answer: str) -> bool:
         return grade(answer, result.gold, result.options, result.problem)
 
+    price = manifest.price or listed_price(manifest.model)
     return Verdict(
         data=data,
         id=result.id,
@@ -149,4 +165,5 @@ def _verdict(data: str, result: Result, manifest: Manifest) -> Verdict:
         input_tokens=result.input_tokens,
         output_tokens=result.output_tokens,
         seconds=result.seconds,
+        cost=price.of(result.input_tokens, result.output_tokens) if price else None,
     )

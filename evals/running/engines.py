@@ -16,9 +16,10 @@ from kemrp.kg.retrieval.retriever import Retriever
 from kemrp.nodes.resources import Resources
 from kemrp.nodes.state import State
 from kemrp.nodes.styles.paper_json import NO_CHECK
+from kemrp.prompts.templates import overridden_by
 
 _PROBLEMS_IN_FLIGHT = 512
-_SPEED_ONLY = ("at_once", "batches")
+_SPEED_ONLY = ("at_once", "batches", "streams_only")
 _FINDINGS = {"concepts", "shown", "paths", "notes"}
 _SOLVED = {"answer", "stated_answer", "repaired", "second_opinion", "equations", "path", "links", "confidence", "votes"}
 
@@ -59,10 +60,12 @@ class LocalEngine:
         elif method.kind == "random-examples":
             raise InputError("random-examples draws from a library: add --examples FILE.")
         overrides = {name: value for name, value in settings.profile_overrides.items() if name not in _SPEED_ONLY}
+        with overridden_by(settings.prompts):
+            prompt_hash = fingerprints.prompt_hash(method, chat.profile, languages)
         return {
             "model": str(chat.choice),
             "settings": chosen | ({"profile": overrides} if overrides else {}),
-            "prompt_hash": fingerprints.prompt_hash(method, chat.profile, languages),
+            "prompt_hash": prompt_hash,
             "graph_hash": fingerprints.graph_hash(map(self.resources.graph, languages)) if method.uses_graph else None,
         }
 
@@ -88,7 +91,8 @@ class LocalEngine:
         )
         try:
             if method.baseline:
-                method.baseline.run(attempt)
+                with overridden_by(self.resources.settings.prompts):
+                    method.baseline.run(attempt)
             else:
                 note_solution(result, attempt.solve())
         finally:

@@ -21,6 +21,7 @@ def method_settings(method: Method) -> dict[str, Any]:
         voting = {"samples": method.options.samples} if method.options.samples > 1 else {}
         unused = {"timeout"} if method.uses_graph else {"timeout", "rounds", "max_grade", "path_candidates"}
         return method.options.model_dump(exclude={"think", "samples", *unused}) | thinking | voting
+    thinking |= {"own_method": True} if method.own else {}
     used = {"temperature", "max_tokens", *(["max_grade"] if method.uses_graph else [])}
     return method.options.model_dump(include=used) | thinking | ({"calls_of": method.follows} if method.follows else {})
 
@@ -30,6 +31,8 @@ def data_hash(problems: Sequence[Problem]) -> str:
 
 
 def prompt_hash(method: Method, profile: Profile, languages: Sequence[Language]) -> str:
+    if method.own:
+        return method.own.code_hash
     used = [(prompt, language) for language in languages for prompt in method.calls(profile)]
     sources = [text for prompt, language in used for text in prompt.sources(language)]
     return _digest([*sources, *(prompt.pattern_for(language) for prompt, language in used if profile.patterns)])

@@ -47,7 +47,11 @@ class Ledger:
 
     def begin(self, wanted: Manifest) -> None:
         if self.manifest and not _change(self.manifest, wanted):
-            wanted = self.manifest.model_copy(update={"problems": max(wanted.problems, self.manifest.problems)})
+            kept = {
+                "problems": max(wanted.problems, self.manifest.problems),
+                "price": wanted.price or self.manifest.price,
+            }
+            wanted = self.manifest.model_copy(update=kept)
         elif self.entries:  # Only provider failures under other settings: `check` refuses anything else.
             self._path.unlink()
             self.entries, self._lines = {}, 0

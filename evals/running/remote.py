@@ -14,7 +14,7 @@ from tenacity import RetryError, Retrying, retry_if_exception, wait_fixed
 from kemrp.core.addresses import read_url
 from kemrp.core.errors import AccessError, InputError, ModelError, ReplyError
 from kemrp.core.language import Language
-from kemrp.core.solution import Solution
+from kemrp.core.solution import Solution, Usage
 from kemrp.evals.methods.attempts import Budget
 from kemrp.evals.methods.catalogue import Method
 from kemrp.evals.records import Result
@@ -73,7 +73,7 @@ class ServerEngine:
                 state: dict[str, Any] = {}
                 with sending:
                     self._stream(method, result, state)
-                budget.charge(state.get("usage", {}).get("calls", 0))
+                budget.charge(usage := Usage(**state.get("usage", {})), usage.calls)
         except httpx.HTTPStatusError as error:
             raise self._refusal(error) from None
         except RetryError:

@@ -19,6 +19,7 @@ from kemrp.core.threads import as_they_end
 from kemrp.evals.methods.attempts import Budget, Stopped
 from kemrp.evals.methods.baselines import read_answer
 from kemrp.evals.methods.catalogue import Method
+from kemrp.evals.prices import Price, listed_price
 from kemrp.evals.records import Manifest, Result
 from kemrp.evals.running.engines import Engine
 from kemrp.evals.running.fingerprints import data_hash
@@ -42,6 +43,8 @@ class Experiment:
     out: Path
     limit: int | None = None
     seed: int = 0
+    price: Price | None = None
+    """One that the user gave."""
 
     @cached_property
     def sample(self) -> list[Problem]:
@@ -60,15 +63,21 @@ def run(
     jobs: int | None = None,
     max_calls: int | None = None,
     watch: Callable[[Ledgers], Callable[[str, Result], None]] = lambda _: lambda *_: None,
+    max_cost: float | None = None,
 ) -> Ledgers:
     """Fill in what the folder lacks. `watch` is given the folders when work starts, and returns a listener."""
     common: dict[str, Any] = {"dataset": experiment.dataset, "split": experiment.split, "seed": experiment.seed}
-    common |= {"version": version("kemrp"), "problems": len(experiment.sample)}
+    common |= {"version": version("kemrp"), "problems": len(experiment.sample), "price": experiment.price}
     common["data_hash"] = data_hash(experiment.problems)
     manifests = {
         method.name: Manifest(method=method.name, **common | engine.describe(method, experiment.languages))
         for method in experiment.methods
     }
+    model = next(iter(manifests.values())).model
+    price = experiment.price or listed_price(model) if max_cost is not None else None
+    if max_cost is not None and not price:
+        raise InputError(f"The price of {model or 'the model on a server'} is not known: give it with --price IN,OUT.")
+    budget = Budget(max_calls, max_cost, price)
     with ExitStack() as stack:
         ledgers: Ledgers = {}
         # Those that exist come first, so that a refusal leaves nothing new behind.
@@ -81,7 +90,7 @@ def run(
             ledger.begin(manifests[method.name])
             engine.warm_up(method, _languages([each for each in experiment.sample if not ledger.is_done(each.id)]))
         try:
-            _Runner(experiment, engine, ledgers, jobs or engine.jobs, Budget(max_calls), watch(ledgers)).run()
+            _Runner(experiment, engine, ledgers, jobs or engine.jobs, budget, watch(ledgers)).run()
         except KemrpError as error:
             if isinstance(error, InputError):
                 raise
@@ -120,7 +129,7 @@ def _regrade(ledger: Ledger, method: Method, problems: Mapping[str, Problem]) ->
 
 
 def _graded(result: Result, method: Method, problem: Problem) -> Result:
-    if method.baseline and result.failure != "provider" and (result.replies or not result.failure):
+    if method.baseline and not method.own and result.failure != "provider" and (result.replies or not result.failure):
         try:
             result.answer, result.failure, result.error = read_answer(result), None, ""
         except ReplyError as error:

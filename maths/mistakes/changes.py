@@ -63,9 +63,10 @@ def shown_changes(terms: Sequence[Term], pupil: Program, any_number: bool) -> It
             if term.value in values and (term.sign or not strangers):
                 operands = (term if part.value == term.value else part for part in new.operands)
                 yield Change("extra", term, worked(new.sign, *operands, step=term.step), (new.calculation,))
-            elif term.sign in ARITHMETIC and (shared := values & {each.value for each in term.operands}):
-                if term.sign == new.sign or len(shared) == 2:
-                    yield _instead("operation" if len(shared) == 2 else "number", term, new)
+            elif term.sign in ARITHMETIC and len(shared := values & {each.value for each in term.operands}) == 2:
+                yield _instead("swapped" if term.sign == new.sign else "operation", term, new)
+            elif term.sign == new.sign and shared:
+                yield _instead("number", term, new)
 
 
 def _instead(kind: str, old: Term, new: Term) -> Change:

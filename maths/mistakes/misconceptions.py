@@ -53,12 +53,12 @@ def misconceived(rules: Sequence[Rule], terms: Sequence[Term], problem: str) -> 
     """A change for each way in which a rule applies. Its values are the rule's name, calculation and explanation."""
     numbers, shares = _numbers_of(problem)
     targets = {term.value: term for term in terms if term.value is not None and (term.sign or term is terms[-1])}
-    for rule, pi in ((rule, pi) for rule in rules for pi in _PI[: 3 if "pi" in rule.right else 1]):
+    for rule, pi in [(each, pi) for each in rules for pi in _PI[: 3 if "pi" in each.right else 1]]:
         right, wrong = _parsed(rule.right, pi), _parsed(rule.wrong, pi)
         if not (right and wrong) or fault_of(rule.right, rule.wrong):
             continue
         letters = sorted(names_in(right) | names_in(wrong), key=lambda letter: (letter in _SHARES, letter))
-        count, seen = sum(letter not in _SHARES for letter in letters), set()
+        count, seen = sum(letter not in _SHARES for letter in letters), set[Fraction]()
         for some, others in product(permutations(numbers, count), permutations(shares, len(letters) - count)):
             given = dict(zip(letters, (*some, *others), strict=True))
             values = {letter: term.value for letter, term in given.items() if term.value is not None}
@@ -82,7 +82,7 @@ def _target(value: Fraction, targets: Mapping[Fraction, Term]) -> Term | None:
     """The right solution may have rounded its answer, or given it as a percent."""
     if value in targets or not targets:
         return targets.get(value)
-    answer, term = next(reversed(targets.items()))
+    answer, term = list(targets.items())[-1]
     is_rounded = answer.denominator > 1 and round(value, 2) == answer
     return term if is_rounded or _is_percent(value, term) else None
 

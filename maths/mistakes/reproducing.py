@@ -58,7 +58,10 @@ def _support(cause: Cause, pupil: Work) -> float:
     theirs = {term.value for term in pupil.terms if term.value is not None} - _EVERYWHERE
     if cause.changes[0].kind == "misconception":  # Its calculation is a single term.
         return float(len(pupil.numbers & pupil.program.given) >= min(2, len(pupil.program.given)))
-    shared = [sum(any(each * scale in other for scale in _SCALES) for each in one) for one, other in ((ours, pupil.numbers), (theirs, ours | pupil.program.given))]
+    shared = [
+        sum(any(each * scale in other for scale in _SCALES) for each in one)
+        for one, other in ((ours, pupil.numbers), (theirs, ours | pupil.program.given))
+    ]
     return min(shared[0] / max(1, len(ours)), shared[1] / max(1, len(theirs)))
 
 

@@ -287,6 +287,6 @@ def test_a_dry_run_needs_no_key_writes_nothing_and_uses_the_results_so_far(comma
     evaluate(limit=4)
     done = cli(*command[:2], "--method", "cot,mindmap", "--out", tmp_path, "--model", "deepseek", "--dry-run")
     _, cot, mindmap, total = (line.split() for line in done.out.splitlines())
-    assert cot == ["cot", "36", "36", "360", "180", "results"]
+    assert cot == ["cot", "36", "36", "360", "180", cot[5], "results"] and float(cot[5]) > 0
     assert (mindmap[:3], mindmap[-1], total[1]) == (["mindmap", "40", "160"], "guess", "196")
     assert not (tmp_path / "mindmap").exists()

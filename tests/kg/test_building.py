@@ -257,7 +257,9 @@ def test_after_a_prompt_is_edited_only_its_replies_are_asked_again(command, monk
             monkeypatch.setattr(stages, "EXTRACT", replace(stages.EXTRACT, pattern="edited"))
         else:
             monkeypatch.setattr(templates, "FOLDER", shutil.copytree(templates.FOLDER, tmp_path / "prompts"))
-            (templates.FOLDER / "en" / "extract.jinja").write_text("edited")
+            (templates.FOLDER / "en" / "extract.jinja").write_text(
+                (templates.FOLDER / "en" / "extract.jinja").read_text() + "{# edited #}"
+            )
         reused = [json.loads(command(*through(server), "--json", "--force").out)["reused"] for _ in range(2)]
     assert reused == [32 - len(PROBLEMS), 32]
 

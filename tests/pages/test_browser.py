@@ -360,3 +360,35 @@ def test_a_printed_pdf_is_read_with_its_columns_powers_and_fractions(page, tmp_p
     page.pdf(path=tmp_path / "sheet.pdf")
     read = [(row.id, row.text) for row in read_file(tmp_path / "sheet.pdf").rows]
     assert read == list(zip("1234", ["What is 5^2 + 1?", "What is 3/4 of 20?", *problems[2:]], strict=True))
+
+
+def test_a_teacher_marks_a_class_and_overrules_a_mark(page, serve):
+    example = Path(__file__).parents[2] / "examples" / "class"
+    page.goto(serve(Solver(ScriptedModel(), embedder=HashEmbedder())))
+    page.get_by_text("Mark a class").click()
+    page.set_input_files("#class-worksheet", example / "worksheet.csv")
+    page.set_input_files("#class-answers", example / "answers.csv")
+    page.click("#mark")
+    page.get_by_label("Pupil G, 4").select_option("right")
+    expect(page.locator(".overruled.right")).to_have_count(1)
+    with page.expect_download() as download:
+        page.get_by_text("Save the answers as a table").click()
+    marks = list(load_workbook(io.BytesIO(download.value.path().read_bytes()))["Marks"].values)
+    assert marks[7][:5] == ("Pupil G", "right", "wrong", "right", "right")
+    expect(page.get_by_text("Save the trace")).to_be_hidden()
+
+
+def test_a_pupil_has_working_checked_and_asks_about_a_solution(page, serve, solver_with):
+    page.goto(serve(solver_with({"mode": "fast"})))
+    page.fill("#problem", PIPES)
+    page.locator("summary", has_text="Check my working").click()
+    page.fill("#working", f"1/6 + 1/12 = 1/4 {MARKUP}\nThe answer is 1/4")
+    page.click("#diagnose")
+    expect(page.locator("#result .badge")).to_have_text("wrong")
+    expect(page.locator("#result")).to_contain_text("stopping at")
+    page.click("#solve")
+    page.fill("#question", "What if it were 24 instead of 12?")
+    page.press("#question", "Enter")
+    expect(page.locator("#said li").last).to_contain_text("Answer: 4.8 (checked)")
+    page.reload()
+    expect(page.locator("#said li")).to_have_count(2)

@@ -13,7 +13,7 @@ commands = typer.Typer()
 
 @commands.command()
 def compare(
-    runs: Annotated[list[Path], typer.Argument(help="--out folders of `kemrp eval`, or single methods' folders.")],
+    runs: Annotated[list[Path], typer.Argument(help="Folders of `kemrp eval`, or files of another system's results.")],
     baseline: Annotated[
         list[str] | None,
         typer.Option("--baseline", help="What the others are set against; repeat it for more. Default: cot."),

@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn, TimeRemainingColumn
 
 from kemrp.cli.terminal import say
+from kemrp.evals.prices import Price, listed_price
 from kemrp.evals.records import Result
 from kemrp.evals.running.estimates import Estimate
 from kemrp.evals.running.ledger import Entry, Ledger
@@ -63,7 +64,7 @@ def show_summary(ledgers: dict[str, Ledger], problems: Sequence[Problem]) -> Non
     rows = [
         ["method", "problems", "accuracy", "right", "wrong", "unusable reply", "provider failure", "calls", "tokens"]
     ]
-    failures = 0
+    failures, costs = 0, []
     for name, ledger in ledgers.items():
         entries = [ledger.entries[each.id] for each in problems if each.id in ledger.entries]
         count = Counter(map(_verdict, entries))
@@ -73,19 +74,31 @@ def show_summary(ledgers: dict[str, Ledger], problems: Sequence[Problem]) -> Non
         figures = [count["right"], count["wrong"], count["reply"], count["provider"], calls, tokens]
         rows.append([name, f"{len(entries):,}", accuracy, *(f"{figure:,}" for figure in figures)])
         failures += count["provider"]
+        if price := ledger.manifest and (ledger.manifest.price or listed_price(ledger.manifest.model)):
+            costs.append(_money(sum(price.of(entry.input_tokens, entry.output_tokens) for entry in entries)))
+    if len(costs) == len(ledgers):
+        rows = [[*row, cost] for row, cost in zip(rows, ["cost", *costs], strict=True)]
     _show_table(rows)
     if failures:
         say("warning: Provider failures count as not right; the same command tries them again.", err=True)
 
 
-def show_estimates(estimates: Sequence[Estimate]) -> None:
+def show_estimates(estimates: Sequence[Estimate], price: Price | None) -> None:
     rows = [["method", "problems left", "calls", "input tokens", "output tokens", "from"]]
     for each in estimates:
         rows.append([each.method, *(f"{figure:,.0f}" for figure in each[1:5]), "results" if each.measured else "guess"])
     rows.append(["total", "", *(f"{sum(column):,.0f}" for column in list(zip(*estimates, strict=True))[2:5]), ""])
+    if price:
+        costs = [price.of(each.input_tokens, each.output_tokens) for each in estimates]
+        for row, cell in zip(rows, ["cost", *map(_money, [*costs, sum(costs)])], strict=True):
+            row.insert(-1, cell)
     _show_table(rows)
     if not all(each.measured for each in estimates):
         say("A guess is rough. Run a few problems into this folder first, and their cost is used instead.", err=True)
+
+
+def _money(amount: float) -> str:
+    return f"{amount:,.{2 if amount >= 1 else 4}f}"
 
 
 def _show_table(rows: list[list[str]]) -> None:

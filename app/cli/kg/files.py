@@ -82,7 +82,8 @@ def import_graph(
         list[str] | None,
         typer.Option(
             metavar="FIELD=COLUMN",
-            help="The column for id, name, aliases, grade, rule, cues, example, equations, head, relation or tail.",
+            help="The column for id, name, aliases, grade, rule, cues, example, equations, prerequisites, head, "
+            "relation or tail.",
         ),
     ] = None,
     relation: Annotated[

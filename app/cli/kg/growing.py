@@ -1,9 +1,9 @@
-"""`kemrp kg build` and `kemrp kg learn`."""
+"""`kemrp kg build`, `kemrp kg enrich` and `kemrp kg learn`."""
 
 import json
 import random
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -72,6 +72,56 @@ def build(
         return
     _list_counts(counts | {"calls": asker.usage.calls})
     say(f"Wrote {out}. {out / stages.REPORT} says what became of each keyword and pair.")
+
+
+@commands.command()
+@options.with_settings(options.MODEL)
+def enrich(
+    given: options.Given,
+    out: Annotated[Path, typer.Option(help="The graph to write and review: a .xlsx file, or a folder.")],
+    path: Annotated[str | None, typer.Argument(help="Your graph or list of topics; the same as --kg.")] = None,
+    kg: options.Graph = None,
+    draft: Annotated[bool, typer.Option(help="Have the model draft what no bundled concept has.")] = True,
+    force: Force = False,
+    as_json: options.AsJson = False,
+) -> None:
+    """Fill your topics with rules, cues, examples and mistakes. Your own graph is never changed.
+
+    Example: kemrp kg enrich curriculum.csv --out curriculum.xlsx
+    """
+    from kemrp.core.io.tables import write_table
+    from kemrp.core.settings import Settings, cache_folder
+    from kemrp.kg.building.enriching import Filled, enriched
+    from kemrp.kg.building.questions import Asker, Subject
+    from kemrp.kg.files.exporting import refuse_overwrite, save_graph
+    from kemrp.kg.files.loading import load_graph, locate
+    from kemrp.models.loading import load_chat
+    from kemrp.prompts.building import DRAFT, Draft
+
+    settings = Settings.read(**given, kg=path or kg)
+    if not settings.kg:
+        raise InputError("Name the graph to enrich, as in: kemrp kg enrich curriculum.csv --out curriculum.xlsx")
+    if out.suffix.lower() not in ("", ".xlsx", ".json", ".graphml"):
+        raise InputError(f"--out must have room for rules and mistakes: name a .xlsx file or a folder, not {out.name}.")
+    if out.exists() and out.samefile(locate(settings.kg)):
+        raise InputError(f"--out {out} would replace your graph: choose another name.")
+    report_file = out.with_name(f"{out.stem}-report.csv") if out.suffix else out / "enrich-report.csv"
+    for each in () if force else (out, report_file):
+        refuse_overwrite(each)
+    graph = load_graph(settings.kg)
+
+    def drafted(names: Sequence[str]) -> list[Draft | None]:
+        asker = Asker(load_chat(settings), settings, cache_folder() / "drafts.jsonl")
+        return asker.ask_all("Drafting", DRAFT, [Subject(graph.language, {"concept": name}) for name in names])
+
+    filled, report = enriched(graph, load_graph(graph.language), drafted if draft else None)
+    save_graph(filled, out, overwrite=True)
+    write_table(report_file, Filled._fields, report)
+    if as_json:
+        say(json.dumps({"out": str(out), "concepts": [each._asdict() for each in report]}, ensure_ascii=False))
+        return
+    say("\n".join(f"{each.concept}: " + "; ".join(filter(None, each[1:])) for each in report))
+    say(f"Wrote {out}. {report_file} says where each topic's text comes from.")
 
 
 @commands.command()

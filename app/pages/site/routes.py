@@ -1,14 +1,14 @@
 """A box for a problem or a worksheet, live progress, then the solution. These routes are not an API."""
 
-import json
 import re
-import tempfile
 from contextlib import suppress
+from functools import partial
 from importlib.resources import files
-from pathlib import Path, PurePath
+from pathlib import PurePath
 from urllib.parse import quote
 
-from pydantic import BaseModel, ValidationError
+from langchain_core.messages import HumanMessage
+from pydantic import BaseModel
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
@@ -23,9 +23,14 @@ from kemrp.core.errors import InputError, KemrpError
 from kemrp.core.io.files import decode
 from kemrp.core.language import Language, detect_language
 from kemrp.core.problem import clean_problem
+from kemrp.core.threads import stop_if_cancelled
+from kemrp.graph.chatting import converse
+from kemrp.nodes.conversation.thread import Topic, reply
 from kemrp.pages.labels import Words
 from kemrp.pages.messages import for_the_reader
 from kemrp.pages.rendering import render
+from kemrp.pages.site.classes import Classes
+from kemrp.pages.site.exchange import LINES, body_of, chosen_language, one_line, parsed, read_uploaded, shown, upload_in
 from kemrp.pages.site.history import History, Solved
 from kemrp.pages.site.streaming import Channel
 from kemrp.problems.parts import items_of
@@ -36,7 +41,6 @@ from kemrp.traces.spans import parse_traces
 from kemrp.worksheets.solving import Worksheet, default_jobs, eyes_of
 
 _LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost)(:[0-9]+)?")
-_LINES = "application/x-ndjson"
 _MOST_PROBLEMS = 500
 
 
@@ -46,32 +50,40 @@ class _Reviewed(BaseModel):
     passed: list[str]
 
 
+class _Question(BaseModel):
+    text: str
+
+
 class _Site:
-    def __init__(self, solver: Solver) -> None:
-        self._solver, self._history = solver, History()
+    def __init__(self, solver: Solver, history: History) -> None:
+        self._solver, self._history = solver, history
 
     async def solve(self, request: Request) -> Response:
         too_long = f"The problem is too long: the limit is {limits.PROBLEM_CHARACTERS:,} characters."
         problem = clean_problem(
-            (await _body(request, 4 * limits.PROBLEM_CHARACTERS, too_long)).decode(errors="replace")
+            (await body_of(request, 4 * limits.PROBLEM_CHARACTERS, too_long)).decode(errors="replace")
         )
-        channel = Channel(Words(_chosen(request) or detect_language(problem)))
+        channel = Channel(Words(chosen_language(request) or detect_language(problem)))
 
         def work() -> None:
             recorder = Recorder(problem, channel.tell_of_step)
             try:
                 with suppress(KemrpError):  # The page shows the failure.
-                    recorder.solve(self._solver)
+                    recorder.solve(
+                        self._solver, lambda event: channel.tell_of_token(event.text * (event.kind == "token"))
+                    )
             finally:
-                channel.stop_if_unwanted()
-                channel.send(**_shown(self._history.add(Solved(problem, [recorder.trace()])), request))
+                stop_if_cancelled()
+                channel.send(**shown(self._history.add(Solved(problem, [recorder.trace()])), request))
 
-        return StreamingResponse(channel.lines(work), media_type=_LINES)
+        return StreamingResponse(channel.lines(work), media_type=LINES)
 
     async def read(self, request: Request) -> Response:
         """A form with the worksheet's problems, for a person to mend."""
-        name, content = await _upload(request)
-        reading = await run_in_threadpool(self._read, name, content)
+        name, content = await upload_in(request)
+        reading = await run_in_threadpool(
+            read_uploaded, name, content, partial(read_file, eyes=partial(eyes_of, self._solver))
+        )
         _refuse_too_many(len(reading.rows))
         rows = []
         for row in reading.rows:
@@ -79,68 +91,76 @@ class _Site:
             fault = next(filter(None, (item.error or item.key_fault for item in items_of(row))), "")
             rows.append({"id": row.id, "problem": text, "gold": key, "fault": fault})
         rows.append(dict.fromkeys(rows[0], ""))
-        language = _chosen(request) or detect_language(" ".join(row["problem"] for row in rows))
-        return _one_line(page=render("review.html", language, title=PurePath(name).stem, rows=rows, reading=reading))
-
-    def _read(self, name: str, content: bytes) -> Reading:
-        with tempfile.TemporaryDirectory() as folder:
-            (path := Path(folder, "worksheet" + re.sub(r"[^.\w]", "", PurePath(name).suffix[:9]))).write_bytes(content)
-            try:
-                return read_file(path, eyes=lambda: eyes_of(self._solver))
-            except InputError as error:
-                raise InputError(str(error).replace(str(path), name)) from None
+        language = chosen_language(request) or detect_language(" ".join(row["problem"] for row in rows))
+        return one_line(page=render("review.html", language, title=PurePath(name).stem, rows=rows, reading=reading))
 
     async def worksheet(self, request: Request) -> Response:
-        try:
-            sent = _Reviewed.model_validate_json((await _upload(request))[1])
-        except ValidationError:
-            raise InputError("The worksheet did not arrive whole: open it again.") from None
+        sent = await parsed(request, _Reviewed)
         _refuse_too_many(len(filled := [row for row in sent.rows if row.get("problem", "").strip()]))
         if not (rows := rows_of(Record(row.get("id", ""), row, from_table=True) for row in filled)):
             raise InputError("The worksheet holds no problems.")
         sheet = Worksheet(rows)
-        solved = self._history.add(
-            Solved(sent.title, sheet.results(), Reading(rows, [("", each) for each in sent.passed]))
-        )
-        channel = Channel(words := Words(_chosen(request) or solved.traces[0].language))
+        solved = Solved(sent.title, sheet.results(), Reading(rows, [("", each) for each in sent.passed]))
+        self._history.add(solved)
+        channel = Channel(words := Words(chosen_language(request) or solved.traces[0].language))
 
         def work() -> None:
-            channel.send(**_shown(solved, request), waiting=True)
+            channel.send(**shown(solved, request), waiting=True)
             try:
-                for trace in sheet.solve(self._solver, default_jobs(self._solver), channel.stop_if_unwanted):
+                for trace in sheet.solve(self._solver, default_jobs(self._solver), stop_if_cancelled):
                     solved.traces[position := trace.position or 0] = trace
                     article = render(
-                        "article.html", _chosen(request) or trace.language, trace=trace, number=position + 1
+                        "article.html", chosen_language(request) or trace.language, trace=trace, number=position + 1
                     )
                     channel.send(article=article, count=words("Solved {:,} of {:,}", len(sheet.done), len(sheet.items)))
             except KemrpError as error:
                 channel.send(error=for_the_reader(str(error), words.language))
-            channel.send(**_shown(solved, request))
+            channel.send(**shown(solved, request))
 
-        return StreamingResponse(channel.lines(work), media_type=_LINES)
+        return StreamingResponse(channel.lines(work), media_type=LINES)
+
+    async def follow_up(self, request: Request) -> Response:
+        solved, question = self._history.named(request.path_params["name"]), (await parsed(request, _Question)).text
+        if not (isinstance(solved, Solved) and solved.problem and (solution := solved.traces[0].solution)):
+            raise InputError("Only one solved problem can be asked about.")
+        channel = Channel(Words(chosen_language(request) or solution.language))
+
+        def work() -> None:
+            messages = [*(solved.messages or reply("", Topic(solution=solution))["messages"]), HumanMessage(question)]
+            answer = converse(
+                messages, self._solver._toolkit(), lambda event: channel.tell_of_token(event.get("token", ""))
+            )
+            solved.messages = [*messages, answer]
+            channel.send(said=[question, answer.text])
+
+        return StreamingResponse(channel.lines(work), media_type=LINES)
 
     async def open(self, request: Request) -> Response:
-        name, content = await _upload(request)
+        name, content = await upload_in(request)
         traces = await run_in_threadpool(lambda: parse_traces(decode(content, name), name))
         solved = Solved(traces[0].problem if len(traces) == 1 else PurePath(name).stem, traces)
-        return _one_line(**await run_in_threadpool(_shown, self._history.add(solved), request))
+        return one_line(**await run_in_threadpool(shown, self._history.add(solved), request))
 
     def earlier(self, _: Request) -> Response:
         return JSONResponse(self._history.listed())
 
     def again(self, request: Request) -> Response:
-        return _one_line(**_shown(self._history.named(request.path_params["name"]), request))
+        return one_line(**shown(self._history.named(request.path_params["name"]), request))
 
     def download(self, request: Request) -> Response:
         solved = self._history.named(request.path_params["name"])
-        name, content = solved.file(request.path_params["kind"], _chosen(request), "hidden" in request.query_params)
+        name, content = solved.file(
+            request.path_params["kind"], chosen_language(request), "hidden" in request.query_params
+        )
         disposition = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name)}"}
         return Response(content, media_type="application/octet-stream", headers=disposition)
 
 
 def site(solver: Solver) -> Starlette:
-    pages = _Site(solver)
+    pages, classes = _Site(solver, history := History()), Classes(solver, history)
     sent = {"/solve": pages.solve, "/read": pages.read, "/worksheet": pages.worksheet, "/open": pages.open}
+    sent |= {"/ask/{name}": pages.follow_up, "/diagnose": classes.diagnose}
+    sent |= {"/mark": classes.mark, "/overrule/{name}": classes.overrule}
     return Starlette(
         routes=[
             Route("/", _home),
@@ -177,15 +197,9 @@ def _own_origin_only(app: ASGIApp) -> ASGIApp:
     return guarded
 
 
-def _chosen(request: Request) -> Language | None:
-    """The language that the person picked. Until then, a solution's page follows its problem."""
-    languages: dict[str | None, Language] = {"en": "en", "zh": "zh"}
-    return languages.get(request.query_params.get("lang"))
-
-
 def _home(request: Request) -> Response:
     usual: Language = "zh" if request.headers.get("accept-language", "").startswith("zh") else "en"
-    page = render("home.html", _chosen(request) or usual)
+    page = render("home.html", chosen_language(request) or usual)
     return HTMLResponse(page, headers={"Content-Security-Policy": "frame-ancestors 'none'"})
 
 
@@ -193,31 +207,8 @@ def _script(_: Request) -> Response:
     return Response((files("kemrp.pages") / "templates" / "home.js").read_bytes(), media_type="text/javascript")
 
 
-def _shown(solved: Solved, request: Request) -> dict[str, str]:
-    return {"page": solved.page(_chosen(request)), "name": solved.name, "problem": solved.problem}
-
-
-def _one_line(**event: str) -> Response:
-    return Response(json.dumps(event) + "\n", media_type=_LINES)
-
-
 def _refuse_too_many(count: int) -> None:
     if count > _MOST_PROBLEMS:
         raise InputError(
             f"There are too many problems for the page: the limit is {_MOST_PROBLEMS}. Use `solve --file`."
         )
-
-
-async def _upload(request: Request) -> tuple[str, bytes]:
-    name = request.query_params.get("name", "The file")
-    too_large = f"{name} is too large: the limit is {limits.FILE_BYTES // 10**6} MB."
-    return name, await _body(request, limits.FILE_BYTES, too_large)
-
-
-async def _body(request: Request, most: int, too_much: str) -> bytes:
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > most:
-            raise InputError(too_much)
-    return bytes(body)

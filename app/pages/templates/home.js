@@ -24,11 +24,14 @@ function remember(name) {
   offerDownloads();
 }
 
-function show({ page, name, problem }) {
+function show({ page, name, problem, files = [], canAsk }) {
   const main = parsed(page, "main");
   main.querySelector(".switch")?.remove(); // The switch above serves every solve.
   byId("result").replaceChildren(main);
   if (problem) byId("problem").value = problem;
+  for (const link of byId("downloads").children) link.hidden = !files.includes(link.dataset.kind);
+  byId("follow-up").hidden = !canAsk;
+  byId("said").replaceChildren();
   remember(name);
   const outcome = hide.checked ? null : main.querySelector(".answer");
   byId("announcement").textContent = outcome?.innerText ?? form.dataset.ready;
@@ -39,7 +42,9 @@ function handle(event) {
   if (event.step) byId("progress").append(element("li", { textContent: event.step }));
   if (event.count) byId("progress").replaceChildren(element("li", { textContent: event.count }));
   if (event.error) byId("error").textContent = event.error;
+  if (event.writing) byId("writing").textContent = event.writing;
   if (event.page) show(event);
+  for (const textContent of event.said ?? []) byId("said").append(element("li", { textContent }));
   if (event.waiting) document.querySelectorAll("#result .spoiler").forEach((part) => part.remove()); // No answer yet.
   if (event.article) {
     const article = parsed(event.article, "article");
@@ -57,7 +62,7 @@ async function* events(response) {
   }
 }
 
-async function send(to, body, firstStep) {
+async function send(to, body, firstStep, keepsPage = false) {
   if (running) return;
   setRunning(new AbortController());
   byId("error").textContent = byId("announcement").textContent = "";
@@ -65,9 +70,12 @@ async function send(to, body, firstStep) {
   try {
     const response = await fetch(to, { method: body === undefined ? "GET" : "POST", body, signal: running.signal });
     if (!response.ok) return void (byId("error").textContent = await response.text());
-    byId("result").replaceChildren();
-    shown = undefined;
-    offerDownloads();
+    if (!keepsPage) {
+      byId("result").replaceChildren();
+      byId("follow-up").hidden = true;
+      shown = undefined;
+      offerDownloads();
+    }
     for await (const event of events(response)) handle(event);
   } catch {
     byId("error").textContent = running.signal.aborted ? form.dataset.stopped : form.dataset.gone;
@@ -83,7 +91,7 @@ function setRunning(controller) {
   if (!running && document.activeElement === byId("stop")) byId("solve").focus();
   byId("stop").disabled = !running;
   byId("progress").replaceChildren();
-  byId("retry").textContent = "";
+  byId("retry").textContent = byId("writing").textContent = "";
 }
 
 async function listEarlier() {
@@ -101,6 +109,7 @@ function openAddressed() {
   const name = new URLSearchParams(location.hash.slice(1)).get("solve");
   if (name) return send(address(`solves/${encodeURIComponent(name)}`));
   byId("result").replaceChildren();
+  byId("follow-up").hidden = true;
   remember(undefined);
   listEarlier();
 }
@@ -114,6 +123,37 @@ function solveReviewed() {
   send(address("worksheet"), JSON.stringify({ title: byId("title").textContent, rows, passed }), form.dataset.loading);
 }
 
+function encoded(file) {
+  return new Promise((resolve) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve({ name: file.name, content: reader.result.split(",")[1] ?? "" });
+    reader.readAsDataURL(file);
+  });
+}
+
+byId("mark").onclick = async () => {
+  const files = ["class-worksheet", "class-answers"].map((id) => byId(id).files[0]);
+  if (!files.every(Boolean)) return void (byId("error").textContent = form.dataset.both);
+  const [worksheet, answers] = await Promise.all(files.map(encoded));
+  send(address("mark"), JSON.stringify({ worksheet, answers, trust_key: byId("trust-key").checked }), form.dataset.reading);
+};
+byId("result").onchange = async ({ target }) => {
+  if (!target.dataset.pupil) return;
+  const place = [...document.querySelectorAll("#result select")].indexOf(target);
+  await send(address(`overrule/${shown}`), JSON.stringify({ ...target.dataset, verdict: target.value }), "", true);
+  document.querySelectorAll("#result select")[place].focus();
+};
+byId("diagnose").onclick = () => {
+  const attempt = { problem: byId("problem").value, working: byId("working").value };
+  send(address("diagnose"), JSON.stringify(attempt), form.dataset.loading);
+};
+byId("follow-up").onsubmit = async (event) => {
+  event.preventDefault();
+  if (running) return;
+  byId("question").readOnly = true;
+  await send(address(`ask/${shown}`), JSON.stringify({ text: byId("question").value }), form.dataset.loading, true);
+  Object.assign(byId("question"), { value: "", readOnly: false });
+};
 form.onsubmit = (event) => {
   event.preventDefault();
   send(address("solve"), byId("problem").value, form.dataset.loading);

@@ -8,9 +8,9 @@ from fractions import Fraction
 import pytest
 
 import kemrp
-from kemrp.classroom.hints import hints_for
 from kemrp.core.solution import Solution
 from kemrp.core.verdicts import Step
+from kemrp.maths.hints import hints_for
 from tests.support import PIPES, HashEmbedder, ScriptedModel
 
 COAT = "A coat costs $68 after a 15% discount. What did it cost before?"

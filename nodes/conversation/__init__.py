@@ -1,0 +1,1 @@
+"""What the chat workflow does with a message: reading it, and replying about a problem that is solved."""
