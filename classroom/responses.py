@@ -97,6 +97,7 @@ def _read_table(table: Table, questions: Questions, items: Sequence[Item], respo
 
 
 def _question_in(cell: str, questions: Questions, items: Sequence[Item]) -> str | None:
+    cell = re.sub(r"^(\d+)\.0+$", r"\1", cell)  # A column with a gap may be saved as decimals.
     return (
         questions.by_text(cell) or questions.by_number(cell) or (items[0].id if len(items) == 1 and not cell else None)
     )
@@ -138,7 +139,7 @@ def _name_columns(table: Table, others: list[str]) -> list[str]:
 def _named(table: Table, columns: list[str], carry_down: bool) -> Iterator[tuple[str, Row]]:
     """With a row for each answer, a name is often written only on the first of its rows."""
     last = ""
-    for row in table.rows:
+    for row in (row for row in table.rows if re.search(r"\w", "".join(row.cells.values()))):
         last = " ".join(filter(None, map(row.cells.get, columns))) or last * carry_down
         yield last or f"(row {row.number})", row
 

@@ -19,7 +19,8 @@ from kemrp.maths.mistakes.programs import Program
 from kemrp.maths.restating import IN_TEXT, Numbers, changeable, value_in, with_numbers
 from kemrp.maths.values import Irrational, decimal, magnitude
 
-_BOUNDS = {0: "", 1: "", 24: "a day|each day|每天", 100: "%|percent|score|mark|分", 90: "angle|角", 180: "angle|角"}
+_BOUNDS = {0: "", 1: "", 10: "digit|位上", 24: "a day|each day|每天", 100: "%|percent|score|mark|分"}
+_BOUNDS |= {90: "angle|角", 180: "angle|角"}
 """Where the problem has these words, a number stays on its side of the bound."""
 _TRIES, _SOLVES = 600, 150
 

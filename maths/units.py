@@ -71,6 +71,7 @@ def with_unit_words(text: str) -> str:
     text = _LATEX_DOLLARS.sub(r"\1", text).replace("\\$", "$").replace("{,}", ",").replace("\\!", "")
     text = _PRICE.sub(lambda price: f"{price[2]} {_CURRENCIES[price[1].lower()]}", text)
     text = re.sub(r"\^ ?(?:\{ ?\\circ ?\}|\\circ)", "°", text).replace("¢", " cents")
+    text = re.sub(r"(?i)\bdegrees? ([cf])\b(?! ?=)", lambda scale: f"°{scale[1].upper()}", text)
     for sign, word in ((r"° ?C\b|℃", "celsius"), (r"° ?F\b|℉", "fahrenheit"), ("°", "degrees")):
         text = re.sub(sign, f" {word}", text)
     return text

@@ -40,6 +40,10 @@ _SENTENCES = {
         "The answer is close: a person should decide if it is exact enough.",
         "答案很接近，是否够精确需要人来判断。",
     ),
+    "other_unit": (
+        "The answer has no unit. It is right in another unit than the key's, and the question names none.",
+        "答案没有写单位。按另一种单位理解是对的，而题目没有指定单位。",
+    ),
     "among": (
         "The right answer is among several: a person should decide.",
         "写了几个答案，其中有正确的，需要人来判断。",

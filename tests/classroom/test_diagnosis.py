@@ -126,6 +126,21 @@ def test_a_suggestion_is_asked_for_only_where_nothing_is_reproduced_and_changes_
     assert len(model.calls) == 1 and model.calls[0][-1]["content"].count("</pupil>") == 1
 
 
+@pytest.mark.parametrize(
+    ("question", "answer", "key", "verdict"),
+    [
+        ("What do they weigh?", "6560", "6.56 kg", "unsure"),
+        ("How many kg do they weigh?", "6560", "6.56 kg", "wrong"),
+        ("What do they weigh?", "6560 kg", "6.56 kg", "wrong"),
+        ("What do they weigh?", "6.567", "6.56 kg", "unsure"),
+        ("What do they weigh?", "6.65", "6.56 kg", "wrong"),
+        ("How warm are they?", "40.2", "40.2 degrees c", "right"),
+    ],
+)
+def test_an_answer_that_a_teacher_might_accept_is_not_wrong(bundled, question, answer, key, verdict):
+    assert bundled.diagnose(f"800 letters weigh 8.2 g each. {question}", "", answer, key).verdict == verdict
+
+
 @pytest.mark.parametrize(("given", "error"), [({"working": "1" * 8001}, "8,000"), ({"answer": ["8"]}, "must be text")])
 def test_bad_input_is_refused_by_name(bundled, given, error):
     with pytest.raises(InputError, match=error):

@@ -78,6 +78,12 @@ def test_every_layout_gives_the_same_answers(tmp_path, form):
     assert (responses.by_pupil, responses.notes) == (READ, [])
 
 
+def test_a_rule_line_is_no_pupil_and_a_question_may_be_saved_as_a_decimal(tmp_path):
+    rows = [["pupil", "question", "answer"], ["---", "---", "---"], ["Ann", "1.0", "12"]]
+    responses = read_responses(saved(tmp_path / "class.csv", rows), ITEMS)
+    assert (responses.by_pupil, responses.notes) == ({"Ann": {"1": Response("12")}}, [])
+
+
 def test_nothing_is_dropped_without_a_word(tmp_path):
     rows = [
         ["Name", "Q1", "Show your working", "Q9"],

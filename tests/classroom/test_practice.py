@@ -26,6 +26,12 @@ def test_answers_follow_the_new_numbers_and_a_week_keeps_seven_days():
         assert int(each.answer) == pages * 7 * weeks
 
 
+def test_a_digit_stays_a_digit():
+    example = "In a sum, a tens digit 3 was read as 8, which gave 150. What is the sum? 150 - 50 = 100. Answer: 100"
+    exercises = made(example, "answer = 150 - (8 - 3)*10")
+    assert exercises and all(re.search(r"digit \d was read as \d,", each.problem) for each in exercises)
+
+
 def test_what_was_whole_stays_whole_and_positive():
     example = "50 pens less 14 go into bags of 4. How many bags? 36 / 4 = 9. Answer: 9"
     for each in made(example, "answer = (50 - 14)/4") or pytest.fail("none was made"):
