@@ -114,6 +114,13 @@ def _by_operation(chain: Chain, step: str, problem: str) -> Iterator[str]:
         factors = conversion_factors(step) & conversion_factors(problem) - numbers_written(problem) - {2, 3, 4, 5, 8}
         if factors & set(map(calculate, LITERAL.findall(text))):
             yield from _CONVERSION
-    for pattern, *names in _BY_FORM:
-        if re.search(pattern, text):
-            yield from names
+    yield from concepts_by_form(text)
+
+
+def concepts_by_form(calculation: str) -> list[str]:
+    """Their names in both languages, the most particular first.
+
+    >>> concepts_by_form("1/3 + 2/5")[0]
+    'adding and subtracting fractions'
+    """
+    return [name for pattern, *names in _BY_FORM if re.search(pattern, calculation) for name in names]

@@ -149,7 +149,7 @@ _CHINESE = {
     "few answers": "样本较少",
     "Teach first": "建议先讲",
     "It comes before: {}.": "它是这些知识点的基础：{}。",
-    "The weak concepts share no prerequisite, and this is the weakest.": "没有共同的前置知识，它最薄弱。",
+    "No shared prerequisite needs teaching, and this is the weakest.": "没有需要补的共同前置知识，它最薄弱。",
     "Wrong answers behind this: {}.": "依据是 {} 份错误作答。",
     "That is too few to be sure.": "样本太少，不能确定。",
     "Answers to the practice": "练习的答案",

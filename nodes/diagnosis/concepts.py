@@ -1,9 +1,10 @@
 """A mistake in the graph's terms: its concept, what to revisit, and a hint."""
 
+import re
 from functools import lru_cache
 
 from kemrp.kg.retrieval.retriever import Retriever
-from kemrp.kg.route import concepts_of_steps, is_basic
+from kemrp.kg.route import concepts_by_form, concepts_of_steps, is_basic
 from kemrp.maths.answers.hiding import without_answer
 from kemrp.maths.mistakes.cases import Work
 from kemrp.maths.mistakes.wording import hint_for, joined, said
@@ -11,6 +12,7 @@ from kemrp.nodes.diagnosis.state import Case, pupil_in, reference_in
 from kemrp.nodes.toolkit import Toolkit
 
 _MOST_PREREQUISITES, _LEADING = 3, 3
+_CALCULATION = re.compile(r"(?<![\d./])[\d./]++(?: ?[-+*/] ?[\d./]++)+")
 _CONVERSION = {"en": "unit conversion", "zh": "单位换算"}
 
 
@@ -39,7 +41,10 @@ def likely_concepts(retriever: Retriever, right: Work) -> list[str]:
     """Those whose misconceptions are tried: the problem's, its steps', and those next to the leading ones."""
     found = [match.name for match in retriever.find(right.problem)]
     near = (name for leading in found[:_LEADING] for name in retriever.graph.neighbours(leading))
-    return list(dict.fromkeys([*found, *filter(None, _route(retriever, right)), *near]))
+    # A problem such as `1/3+2/5=?` has no word to match.
+    written = _CALCULATION.findall(right.problem.replace("×", "*").replace("÷", "/"))
+    by_form = (retriever.graph.resolve(name) for each in written for name in concepts_by_form(each))
+    return list(dict.fromkeys(filter(None, [*found, *_route(retriever, right), *near, *by_form])))
 
 
 def _concept_of(case: Case, retriever: Retriever) -> str | None:

@@ -20,6 +20,7 @@ ROWS = {
     "ape210k": {"test": 5000, "valid": 5000},
     "cm17k": {"test": 1704, "valid": 1703},
     "gsm8k": {"test": 1319, "train": 7473},
+    "math500": {"test": 500},
 }
 CONTENT = b'{"question": "What is 50 times 50?", "answer": "50*50=2500\\n#### 2,500"}\n'
 PUBLISHED = [Problem("1", "What is 50 times 50?", "2500")]
@@ -36,6 +37,7 @@ def test_every_row_loads_and_its_gold_alone_is_right(shared_data, name, split):
             changed = next(others, "987654321")  # Two rows offer one option five times.
         else:
             changed = re.sub(r"\d+", lambda digits: str(int(digits[0]) + 7), gold, count=1)
+            changed = "987654321" if changed == gold else changed  # Some of MATH's answers have no digit.
         assert grade(gold, gold, options) and not grade(changed, gold, options), problem
 
 

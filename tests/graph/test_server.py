@@ -50,7 +50,8 @@ def run(client, problem=PIPES, thread=None, **options):
 
 
 def test_the_input_is_the_problem_and_the_settings_show_the_servers_defaults(client):
-    (assistant,) = client.assistants.search()
+    assert {each["graph_id"] for each in client.assistants.search()} == {"kemrp", "chat", "diagnose"}
+    (assistant,) = client.assistants.search(graph_id="kemrp")
     schemas = client.assistants.get_schemas(assistant["assistant_id"])
     settings = schemas["context_schema"]["properties"]
     assert list(schemas["input_schema"]["properties"]) == ["problem"]
@@ -62,9 +63,9 @@ def test_the_input_is_the_problem_and_the_settings_show_the_servers_defaults(cli
 
 def test_every_node_streams_its_update(client, chat, thread):
     parts = client.runs.stream(thread, "kemrp", input={"problem": PIPES}, stream_mode=["updates", "messages-tuple"])
-    parts = [part for part in parts if part.event != "metadata"]
-    assert {part.event for part in parts} == {"updates"}
-    updates = {node: update for part in parts for node, update in part.data.items()}
+    parts = list(parts)
+    assert {part.data[1]["langgraph_node"] for part in parts if part.event == "messages"} == {"reason"}
+    updates = {node: update for part in parts if part.event == "updates" for node, update in part.data.items()}
     assert " ".join(updates) == "extract match expand_and_filter select_endpoints score_paths reason check"
     first = updates["expand_and_filter"]["rounds"][0]
     assert "work rate" in first["kept"]

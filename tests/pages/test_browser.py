@@ -369,6 +369,7 @@ def test_a_teacher_marks_a_class_and_overrules_a_mark(page, serve):
     page.set_input_files("#class-worksheet", example / "worksheet.csv")
     page.set_input_files("#class-answers", example / "answers.csv")
     page.click("#mark")
+    expect(page.locator("#result table, #error:not(:empty)")).to_contain_text("Pupil G", timeout=60_000)
     page.get_by_label("Pupil G, 4").select_option("right")
     expect(page.locator(".overruled.right")).to_have_count(1)
     with page.expect_download() as download:
