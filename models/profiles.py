@@ -75,6 +75,7 @@ _BY_PROVIDER = {
     "openrouter": Profile(thinking_on={"reasoning": {"enabled": True}}),
     "ollama": Profile(thinking_on={"reasoning_effort": "medium"}, thinking_off=_OLLAMA_OFF),
     "vllm": Profile(thinking_on=_TEMPLATE_ON, thinking_off=_TEMPLATE_OFF, batches=True),
+    "llamacpp": Profile(thinking_on=_TEMPLATE_ON, thinking_off=_TEMPLATE_OFF),
     "lmstudio": Profile(json_mode=False, thinking_on={}),
     "compatible": Profile(thinking_on=_TEMPLATE_ON),
     "local": Profile(style="steps", patterns=True, thinking_on={}, batches=True),

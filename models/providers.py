@@ -41,13 +41,14 @@ PROVIDERS = {
     "openrouter": Provider(key_variable="OPENROUTER_API_KEY", base_url="https://openrouter.ai/api/v1"),
     "ollama": Provider(key_variable="OLLAMA_API_KEY", base_url="http://localhost:11434/v1", needs_key=False),
     "vllm": Provider(key_variable="VLLM_API_KEY", base_url="http://localhost:8000/v1", needs_key=False),
+    "llamacpp": Provider(key_variable="LLAMA_API_KEY", base_url="http://localhost:8080/v1", needs_key=False),
     "lmstudio": Provider(key_variable="LMSTUDIO_API_KEY", base_url="http://localhost:1234/v1", needs_key=False),
     "compatible": Provider(key_variable="KEMRP_API_KEY", needs_key=False),
 }
 PAPER_MODELS = {"gpt-4o": "openai", "gpt-3.5-turbo": "openai", "deepseek-chat": "deepseek", "qwen-turbo": "qwen"}
 _CHOICES = (
-    "deepseek, qwen or openai (each with an optional :NAME), azure, openrouter, ollama, vllm, lmstudio or compatible "
-    f"(each with :NAME), local, {', '.join(PAPER_MODELS)}"
+    "deepseek, qwen or openai (each with an optional :NAME), azure, openrouter, ollama, vllm, llamacpp, lmstudio or "
+    f"compatible (each with :NAME), local, {', '.join(PAPER_MODELS)}"
 )
 
 

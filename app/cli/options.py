@@ -36,8 +36,8 @@ MODEL = {
         str,
         "--model",
         "Model",
-        "deepseek, qwen or openai (each with an optional :NAME); azure, openrouter, ollama, vllm, lmstudio or "
-        "compatible (each with :NAME); local, local:HUB_ID, local:FOLDER or local:FILE.gguf. "
+        "deepseek, qwen or openai (each with an optional :NAME); azure, openrouter, ollama, vllm, llamacpp, "
+        "lmstudio or compatible (each with :NAME); local, local:HUB_ID, local:FOLDER or local:FILE.gguf. "
         "Default: the first provider whose key is set, else local.",
     ),
     "base_url": _option(str, "--base-url", "Model", "The model's server."),

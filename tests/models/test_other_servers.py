@@ -82,6 +82,7 @@ def connect(server, monkeypatch):
         ("lmstudio:m", lm_studio),
         ("ollama:m", ollama),
         ("vllm:m", vllm),
+        ("llamacpp:m", vllm),
         ("qwen:qwq-plus", dashscope),
         *((name, old_reasoner) for name in ("openai:o3", "openai:gpt-5", "openai:gpt-5-nano", "azure:o4-mini")),
     ],
