@@ -30,7 +30,9 @@ class Options(BaseSettings):
 
     model_config = SettingsConfigDict(env_prefix="KEMRP_", frozen=True, allow_inf_nan=False)
 
-    mode: str = Field("full", description="paper: as published. full: few calls, checked. fast: one call, checked.")
+    mode: str = Field(
+        "full", description="paper: as published. full: few calls. fast: one call. direct: one, with no concept shown."
+    )
     rounds: int = Field(3, ge=0, le=10, description="Rounds of expanding and filtering the concepts (the paper's m).")
     max_grade: int | None = Field(None, ge=0, description="Leave out concepts above this school grade.")
     path_candidates: int | None = Field(

@@ -41,9 +41,10 @@ class Toolkit:
 
     @property
     def starting_mode(self) -> str:
-        """A small model solves in `fast` unless told otherwise: the further calls of `full` change no answer of its."""
-        chosen = self.options.model_fields_set & {"mode", "rounds"}
-        return self.options.mode if chosen or not self.profile.small else "fast"
+        """A small model gains nothing from `full`, nor from seeing the bundled graphs: see docs/results.md."""
+        if self.options.model_fields_set & {"mode", "rounds"} or not self.profile.small:
+            return self.options.mode
+        return "fast" if self.resources.has_own_graph else "direct"
 
     def mode(self, state: State) -> Mode:
         """The state names it, so a run that is resumed under other settings keeps its mode."""

@@ -33,6 +33,7 @@ _CHINESE = {
     "Equations": "方程",
     "Technical details": "技术细节（英文）",
     "fast": "快速模式",
+    "direct": "直接模式",
     "full": "完整模式",
     "paper": "论文模式",
     "Hints": "提示",

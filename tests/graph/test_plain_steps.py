@@ -92,7 +92,18 @@ def test_a_cut_off_reply_is_never_an_answer(solve):
         solve((STEPS, "length"))
 
 
-def test_its_default_mode_is_fast_and_a_named_mode_is_kept(solve, monkeypatch):
+def test_by_default_it_is_shown_nothing_of_a_bundled_graph_which_still_gives_the_concepts():
+    model = ScriptedModel(respond=script(reason=NAMED))
+    problem = "A coat costs $68 after a 15% discount. What was the original price?"
+    direct, fast = (
+        kemrp.Solver(model, embedder=HashEmbedder(), style="steps", **given).solve(problem)
+        for given in ({}, {"mode": "fast"})
+    )
+    assert (direct.mode, direct.shown, direct.concepts) == ("direct", [], fast.concepts) and fast.shown
+    assert len(model.calls[0]) < len(model.calls[-1])
+
+
+def test_with_ones_own_graph_its_default_mode_is_fast_and_a_named_mode_is_kept(solve, monkeypatch):
     solution, calls = solve(NAMED)
     assert (solution.mode, len(calls)) == ("fast", 1)
     monkeypatch.setenv("KEMRP_MODE", "full")

@@ -56,7 +56,7 @@ def test_the_input_is_the_problem_and_the_settings_show_the_servers_defaults(cli
     settings = schemas["context_schema"]["properties"]
     assert list(schemas["input_schema"]["properties"]) == ["problem"]
     assert settings["max_tokens"]["default"] == 777
-    assert settings["mode"]["enum"] == ["fast", "full", "paper"]
+    assert settings["mode"]["enum"] == ["direct", "fast", "full", "paper"]
     assert all(field["description"] for field in settings.values())
     assert not settings.keys() & {"model", "base_url", "extra_body", "kg", "embedder", "chroma_url", "profile"}
 
@@ -105,7 +105,7 @@ def test_a_second_problem_on_a_thread_starts_clean(client, chat, thread):
     [
         (" ", None, "The problem is empty."),
         (PIPES, {"rounds": 11}, "Bad value 11 for rounds: Input should be less than or equal to 10."),
-        (PIPES, {"mode": "x"}, "Bad value 'x' for mode (or KEMRP_MODE). The modes are: fast, full, paper."),
+        (PIPES, {"mode": "x"}, "Bad value 'x' for mode (or KEMRP_MODE). The modes are: direct, fast, full, paper."),
     ],
 )
 def test_bad_input_reaches_the_client_in_words(client, problem, context, message):
