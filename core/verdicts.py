@@ -44,10 +44,12 @@ class Diagnosis(BaseModel):
     verdict: Mark
     reason: str = Field(description="Why it has this verdict.")
     answer: str = Field(default="", description="The pupil's: as given, or as the working ends.")
+    answer_group: str = Field(default="", description="The same for equal answers to a question, however typed.")
     right_answer: str = ""
     steps: list[Step] = Field(default=[], description="A step that follows rightly from an earlier mistake is right.")
     first_wrong_step: int | None = Field(default=None, description="From 0.")
     step_is_proved: bool = Field(default=False, description="Its calculation is false. Otherwise it is an estimate.")
+    only_a_slip: bool = Field(default=False, description="With one calculation mended, the working is right.")
     mistake: str = Field(default="", description="What went wrong; empty if no cause was found.")
     reproduced: bool = Field(default=False, description="Making this mistake gives exactly the pupil's answer.")
     other_causes: list[str] = Field(default=[], description="Other mistakes that give it too.")

@@ -41,6 +41,10 @@ class Item:
     error: str = ""
     solution: str = ""
     """The teacher's working."""
+    form: str = ""
+    """The form that the answer must have, where the teacher names it."""
+    topic: str = ""
+    points: float | None = None
 
 
 def items_of(row: Problem | BadRow) -> list[Item]:

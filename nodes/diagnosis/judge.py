@@ -15,7 +15,8 @@ def judge(case: Case, toolkit: Toolkit) -> Case:
     step, update = pupil.slip, Case(answer=pupil.answer, verdict="unsure", reason=solution["doubt"])
     if not solution["doubt"]:
         verdict, reason = judged(pupil, right := reference_in(case))
-        update |= Case(verdict=verdict, right_answer=right.answer)
+        update |= Case(verdict=verdict, right_answer=right.answer, answer_group=pupil.answer.casefold())
+        update["only_a_slip"] = is_only_a_slip(pupil, right)
         update["reason"] = joined(case["language"], reason, solution["caveat"])
         if verdict == "wrong" and not (is_only_a_slip(pupil, right) or reaches_answer(pupil, right)):
             step = first_wrong_step(pupil, right)

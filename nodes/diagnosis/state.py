@@ -15,6 +15,8 @@ class Attempt(TypedDict):
     answer: NotRequired[str]
     reference: NotRequired[str]
     key: NotRequired[str]
+    form: NotRequired[str]
+    topic: NotRequired[str]
     suggest: NotRequired[bool]
 
 
@@ -24,10 +26,12 @@ class Outcome(TypedDict, total=False):
     verdict: Mark
     reason: str
     answer: str
+    answer_group: str
     right_answer: str
     steps: list[dict[str, Any]]
     first_wrong_step: int | None
     step_is_proved: bool
+    only_a_slip: bool
     mistake: str
     reproduced: bool
     other_causes: list[str]

@@ -1,0 +1,30 @@
+"""Sentences for people. Code holds the English, and the gettext catalogue in `locale` holds the Chinese."""
+
+from functools import cache
+from pathlib import Path
+
+from babel.messages.pofile import read_po
+
+from kemrp.core.language import Language
+
+CATALOGUES = Path(__file__).with_name("locale")
+
+
+def translate(english: str, language: Language, /, **values: object) -> str:
+    """The sentence in this language, with each `{name}` filled in."""
+    text = english if language == "en" else _chinese().get(english, english)
+    return text.format(**values) if values else text
+
+
+def translatable(english: str) -> str:
+    """Marks a sentence that is translated later, so that Babel finds it."""
+    return english
+
+
+@cache
+def _chinese() -> dict[str, str]:
+    sentences = {}
+    for path in sorted(CATALOGUES.glob("*.po")):
+        with path.open("rb") as file:
+            sentences |= {str(message.id): str(message.string) for message in read_po(file) if message.id}
+    return sentences
