@@ -9,9 +9,6 @@ from kemrp.core.verdicts import CheckedWorking, Diagnosis, Step
 
 _CHINESE = {
     "Answer": "答案",
-    "Second opinion": "独立复核",
-    "agrees": "一致",
-    "disagrees": "不一致",
     "Confidence": "可信度",
     "Other answers": "其他答案",
     "It has: {}": "它的算法：{}",
@@ -47,9 +44,6 @@ _MOST_LISTED = 12
 
 def solution_text(solution: Solution) -> str:
     verdict = [STATUS_MEANINGS[solution.language][solution.status], solution.status_reason]
-    if opinion := solution.second_opinion:
-        agreement = _word(solution.language, "agrees" if opinion.agrees else "disagrees")
-        verdict.append(f"{_word(solution.language, 'Second opinion')}: {opinion.answer} ({agreement})")
     links = (f" —[{_relation(solution.language, link.relation)}]→ {link.tail}" for link in solution.links)
     language = solution.language
     return _joined(

@@ -39,7 +39,6 @@ class Options(BaseSettings):
         None, ge=1, le=500, description="Paths kept on each side before pairs are scored: 32 in paper mode, else 4."
     )
     repair: bool = Field(True, description="Ask once more when the equations are faulty or disagree with the answer.")
-    second_opinion: bool = Field(False, description="Solve again independently, in one more call, and compare.")
     samples: int = Field(1, ge=1, le=MOST_SAMPLES, description="Solve up to this many times, and take a vote.")
     think: bool = Field(False, description="Let the model think before it solves: slower, and better on hard problems.")
     temperature: float = Field(0.0, ge=0, lt=2, description="The model's sampling temperature.")

@@ -1,8 +1,8 @@
 """What a run gives back."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
 from kemrp.core.language import Language
 from kemrp.core.verdicts import Confidence, Status, Step
@@ -46,14 +46,6 @@ class Round(BaseModel):
     dropped: list[str]
 
 
-class SecondOpinion(BaseModel):
-    """An independent solution that did not see the first."""
-
-    answer: str
-    agrees: bool
-    analyze: str
-
-
 class Vote(BaseModel):
     """One try at the problem."""
 
@@ -81,6 +73,15 @@ class Example(BaseModel):
     steps: list[str]
     answer: str
     equations: list[str] = []
+
+
+def opinion_as_note(stored: Any) -> Any:
+    """Records of earlier releases may hold a `second_opinion`. It is kept as a note."""
+    if not (isinstance(stored, dict) and isinstance(opinion := stored.get("second_opinion"), dict)):
+        return stored
+    verdict = "agrees" if opinion.get("agrees") else "disagrees"
+    note = f"A second opinion {verdict}: {opinion.get('answer')}. {opinion.get('analyze', '')}".strip()
+    return stored | {"notes": [*stored.get("notes", []), note]}
 
 
 class Findings(BaseModel):
@@ -121,11 +122,12 @@ class Solution(Findings):
     path: list[str] = Field([], description="The chain of concepts that the model says it used.")
     links: list[Link] = Field([], description="Each step of `path`, as an edge of the graph or the model's own.")
     repaired: bool = Field(False, description="Whether the model was asked again, and its second reply was used.")
-    second_opinion: SecondOpinion | None = None
     confidence: Confidence | None = Field(None, description="How far the tries agree; None with one sample.")
     confidence_reason: str = ""
     votes: list[Vote] = []
     rivals: list[Rival] = Field([], description="The other answers, strongest first.")
+
+    _keep_opinion = model_validator(mode="before")(opinion_as_note)
 
     @property
     def key_concepts(self) -> list[str]:

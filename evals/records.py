@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from kemrp.core.errors import InputError
 from kemrp.core.io import journal
 from kemrp.core.io.files import read_text
 from kemrp.core.language import Language
-from kemrp.core.solution import Link, SecondOpinion, Vote
+from kemrp.core.solution import Link, Vote, opinion_as_note
 from kemrp.core.verdicts import Confidence, Sameness, Status
 from kemrp.evals.prices import Price
 from kemrp.maths.answers.grading import compare
@@ -58,7 +58,6 @@ class Result(BaseModel):
     status: Status | None = Field(default=None, description="None for a method that has no check.")
     stated_answer: str = Field(default="", description="The model's own answer, before the check.")
     repaired: bool = False
-    second_opinion: SecondOpinion | None = None
     confidence: Confidence | None = None
     votes: list[Vote] = []
     replies: list[str] = Field(default=[], description="The raw text of each reply that solves or repairs, in order.")
@@ -76,6 +75,8 @@ class Result(BaseModel):
     input_tokens: int = 0
     output_tokens: int = 0
     seconds: float = 0.0
+
+    _keep_opinion = model_validator(mode="before")(opinion_as_note)
 
     def grade(self) -> None:
         self.verdict = None if self.failure else compare(self.answer, self.gold, self.options, self.problem).verdict

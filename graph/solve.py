@@ -2,7 +2,7 @@
 
 from typing import Any, Literal
 
-from langgraph.graph import END, StateGraph
+from langgraph.graph import StateGraph
 from langgraph.runtime import Runtime
 
 from kemrp.core.settings import MOST_SAMPLES
@@ -11,10 +11,10 @@ from kemrp.graph.steps import Builder, add_nodes, toolkit_of
 from kemrp.nodes.check import check
 from kemrp.nodes.reason import reason
 from kemrp.nodes.state import Input, Output, State
-from kemrp.nodes.voting.vote import second_opinion, tries_wanted, vote
+from kemrp.nodes.voting.vote import tries_wanted, vote
 
 MOST_STEPS = 25 + MOST_SAMPLES
-"""Above what the longest run takes: ten rounds, a repair, every sample and a second opinion."""
+"""Above what the longest run takes: ten rounds, a repair and every sample."""
 
 
 def solve_workflow(context: type) -> Builder:
@@ -26,18 +26,15 @@ def solve_workflow(context: type) -> Builder:
 
 def add_solving_nodes(builder: Builder) -> None:
     """They begin at `reason`, and end the workflow."""
-    add_nodes(builder, reason, check, vote, second_opinion)
+    add_nodes(builder, reason, check, vote)
     builder.add_edge("reason", "check")
     builder.add_conditional_edges("check", after_check)
     builder.add_conditional_edges("vote", after_vote)
-    builder.add_edge("second_opinion", END)
 
 
-def after_check(state: State, runtime: Runtime[Any]) -> Literal["reason", "vote", "second_opinion", "__end__"]:
+def after_check(state: State, runtime: Runtime[Any]) -> Literal["reason", "vote", "__end__"]:
     return "reason" if state["fault"] else after_vote(state, runtime)
 
 
-def after_vote(state: State, runtime: Runtime[Any]) -> Literal["vote", "second_opinion", "__end__"]:
-    if tries_wanted(state, toolkit_of(runtime).options.samples):
-        return "vote"
-    return "second_opinion" if toolkit_of(runtime).options.second_opinion else "__end__"
+def after_vote(state: State, runtime: Runtime[Any]) -> Literal["vote", "__end__"]:
+    return "vote" if tries_wanted(state, toolkit_of(runtime).options.samples) else "__end__"

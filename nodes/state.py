@@ -45,7 +45,6 @@ class Output(TypedDict, total=False):
     path: list[str]
     links: list[dict[str, str | None]]
     repaired: bool
-    second_opinion: dict[str, str | bool] | None
     confidence: Confidence | None
     confidence_reason: str
     votes: list[dict[str, Any]]
@@ -77,7 +76,7 @@ def fresh(problem: str, language: Language, mode: str) -> State:
         problem=problem, language=language, mode=mode, model=None, notes=[], usage=Usage().model_dump(),
         keywords=[], rounds=[], concepts=[], scores={}, why={}, confident=[], settled=[], rules={}, edges=[],
         head=None, tail=None, paths=[], shown=[], shown_paths=[], example=None, spare=None, similar=None,
-        replies=[], fault="", repaired=False, second_opinion=None,
+        replies=[], fault="", repaired=False,
         tries=[], votes=[], rivals=[], confidence=None, confidence_reason="",
         answer=None, status=None, stated_answer="", status_reason="",
         analyze="", steps=[], route=[], interpret="", equations=[], path=[], links=[],

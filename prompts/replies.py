@@ -75,8 +75,8 @@ class Reasoning(BaseModel):
         return self
 
 
-class Opinion(Reasoning):
-    """A second solution, which is only compared with the first."""
+class IndependentTry(Reasoning):
+    """A try for a vote, which sees neither the graph nor another try."""
 
 
 class FreeText(BaseModel):

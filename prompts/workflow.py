@@ -1,7 +1,7 @@
 """The workflow's prompts. A pattern makes a local model's reply short and of the right shape."""
 
 from kemrp.prompts.patterns import list_of, object_of, one_of, text
-from kemrp.prompts.replies import Endpoints, FreeText, Judgement, Kept, Keywords, Opinion, Reasoning
+from kemrp.prompts.replies import Endpoints, FreeText, IndependentTry, Judgement, Kept, Keywords, Reasoning
 from kemrp.prompts.templates import Prompt
 
 CONCLUSIONS = {"en": "The answer is ", "zh": "答案是"}
@@ -35,10 +35,10 @@ PICK_OPTION = Prompt(
 
 FOLLOW_UP = Prompt("follow_up", FreeText, json_only=False)
 SUGGEST_CAUSE = Prompt("suggest_cause", FreeText, json_only=False)
-SECOND_OPINION = Prompt("second_opinion", Opinion, json_only=False, may_think=True)
-SECOND_OPINION_SMALL = Prompt(
-    "second_opinion_small",
-    Opinion,
+INDEPENDENT_TRY = Prompt("independent", IndependentTry, json_only=False, may_think=True)
+INDEPENDENT_SMALL = Prompt(
+    "independent_small",
+    IndependentTry,
     json_only=False,
     pattern=rf"([a-z_][a-z_0-9]{{0,40}} = {_FORMULA}\n){{1,16}}answer = {_FORMULA}",
 )

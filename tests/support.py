@@ -28,7 +28,7 @@ def kind_of(messages):
     """Which of the workflow's prompts these messages are."""
     system = messages[0]["content"]
     kinds = {'"keywords"': "extract", '"judge"': "judge", '"keep"': "filter", '"head"': "endpoints"}
-    default = "second_opinion" if system.endswith('{"answer": "..."}') else "reason"
+    default = "independent" if system.endswith('{"answer": "..."}') else "reason"
     return next((kind for key, kind in kinds.items() if key in system), default)
 
 
@@ -44,7 +44,7 @@ def script(**replies):
         "filter": lambda messages: {"keep": listed_concepts(messages)[:2]},
         "endpoints": lambda messages: {"head": listed_concepts(messages)[-1], "tail": listed_concepts(messages)[0]},
         "reason": SOLVED,
-        "second_opinion": {"answer": "4"},
+        "independent": {"answer": "4"},
     } | replies
 
     def respond(messages):

@@ -112,12 +112,11 @@ def checked_summary(checked: CheckedWorking) -> str:
 def solution_summary(solution: Solution, hint: int = 0) -> str:
     if hint:
         return hints_text(solution, hint)
-    opinion, rivals = solution.second_opinion, " ".join(rival_lines(solution))
+    rivals = " ".join(rival_lines(solution))
     return _lines(
         solution.confidence and f"Confidence: {solution.confidence}. {solution.confidence_reason}",
         f"Answer: {solution.answer}",
         f"Status: {solution.status}. {STATUS_MEANINGS['en'][solution.status]} {solution.status_reason}".strip(),
-        opinion and f"A second opinion {'agrees' if opinion.agrees else 'disagrees'}: {_cut(opinion.answer)}",
         solution.shown and f"Concepts: {', '.join(solution.shown[:_MOST_CONCEPTS])}",
         rivals and f"Other answers: {_cut(rivals, _LONGEST_STEPS)}",
         solution.equations and f"Equations: {_cut('; '.join(solution.equations), _LONGEST_STEPS)}",

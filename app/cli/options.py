@@ -55,12 +55,6 @@ FINDING = MODEL | {
     "prompts": _option(str, "--prompts", "Method", "A folder of templates that take the place of ours."),
 }
 SOLVING = FINDING | {
-    "second_opinion": _option(
-        bool,
-        "--second-opinion/--no-second-opinion",
-        "Method",
-        "Solve again independently, and say whether the answers agree.",
-    ),
     "samples": _option(int, "--samples", "Method", "Solve up to this many times, and take a vote. Default: 1."),
     "examples": _option(str, "--examples", "Method", "A file of solved problems. A close one is shown to the model."),
     "think": _option(bool, "--think/--no-think", "Model", "Let the model think before it solves. Much slower."),

@@ -11,7 +11,6 @@ _CHINESE = {
     "failed": "未解出",
     "No answer": "未能解答",
     "The model's own answer": "模型原来的答案",
-    "Second opinion": "独立复核",
     "agrees": "一致",
     "disagrees": "不一致",
     "unsure": "待人工判断",
@@ -171,7 +170,6 @@ _NODES = {
     "reason": "Solve",
     "check": "Check",
     "vote": "Vote",
-    "second_opinion": "Second opinion",
 }
 
 

@@ -52,8 +52,6 @@ def _cells(trace: Trace) -> dict[str, object]:
         "note": trace.error,
     }
     if solution := trace.solution:
-        opinion = solution.second_opinion
-        doubt = f"A second opinion gave {opinion.answer}." if opinion and not opinion.agrees else ""
         cells |= {
             "answer": solution.answer,
             "confidence": solution.confidence,
@@ -63,10 +61,7 @@ def _cells(trace: Trace) -> dict[str, object]:
             "steps": "\n".join([solution.analyze, *(f"Mended: {step}" for step in mended_steps(solution.steps))]),
             "equations": "\n".join(solution.equations),
             "note": "\n".join(
-                filter(
-                    None,
-                    [solution.confidence_reason, *rival_lines(solution), f"{solution.status_reason} {doubt}".strip()],
-                )
+                filter(None, [solution.confidence_reason, *rival_lines(solution), solution.status_reason])
             ),
         }
     if trace.key_fault:

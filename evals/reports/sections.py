@@ -81,12 +81,6 @@ def sections(comparison: Comparison, with_paper: bool = False) -> list[Section]:
             "Answers taken from a second reply, set against what the first reply would have given after the check.",
             each(lambda verdicts: _effect(verdicts, "Repaired", lambda verdict: verdict.right_before_repair)),
         ),
-        Section(
-            "opinions",
-            "Second opinions",
-            "How often an independent solution agreed, as a share of all problems, and how often the answer was right.",
-            each(_opinions),
-        ),
         Section("topics", "Accuracy by topic", "Topics are the data's own.", _topics(each(_by_topic, comparison.runs))),
         Section(
             "paper",
@@ -186,19 +180,6 @@ def _effect(verdicts: Verdicts, name: str, before: Callable[[Verdict], bool | No
             "Mended": mended,
             "Broken": broken,
             "Gain": difference(mended, broken, len(verdicts)),
-        }
-
-
-def _opinions(verdicts: Verdicts) -> Iterator[Row]:
-    if any(verdict.second_agrees is not None for verdict in verdicts):
-        agreed = [verdict for verdict in verdicts if verdict.second_agrees]
-        rest = [verdict for verdict in verdicts if not verdict.second_agrees]
-        yield {
-            "Problems": len(verdicts),
-            "Agreed": len(agreed),
-            "Coverage %": share(len(agreed), len(verdicts)),
-            "Right if agreed %": share(_right(agreed), len(agreed)),
-            "Right otherwise %": share(_right(rest), len(rest)),
         }
 
 

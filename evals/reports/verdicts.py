@@ -35,7 +35,6 @@ class Verdict:
     """Of a corrected answer: whether the model's own was right."""
     right_before_repair: bool | None
     """Of a repaired answer: whether the first reply, checked, would have been right."""
-    second_agrees: bool | None
     calls: int
     input_tokens: int
     output_tokens: int
@@ -160,7 +159,6 @@ def _verdict(data: str, result: Result, manifest: Manifest) -> Verdict:
         confidence=result.confidence,
         right_as_stated=right(result.stated_answer) if result.status == "corrected" else None,
         right_before_repair=right(unrepaired(result, manifest)) if result.repaired and result.replies else None,
-        second_agrees=result.second_opinion.agrees if result.second_opinion else None,
         calls=result.calls,
         input_tokens=result.input_tokens,
         output_tokens=result.output_tokens,

@@ -21,7 +21,7 @@ from kemrp.prompts.templates import overridden_by
 _PROBLEMS_IN_FLIGHT = 512
 _SPEED_ONLY = ("at_once", "batches", "streams_only")
 _FINDINGS = {"concepts", "shown", "paths", "notes"}
-_SOLVED = {"answer", "stated_answer", "repaired", "second_opinion", "equations", "path", "links", "confidence", "votes"}
+_SOLVED = {"answer", "stated_answer", "repaired", "equations", "path", "links", "confidence", "votes"}
 
 
 class Engine(Protocol):

@@ -124,7 +124,8 @@ def _change(stored: Manifest, wanted: Manifest) -> str:
         if (old := getattr(stored, name)) != (new := getattr(wanted, name)):
             return f"its {name} is {old}, not {new}"
     for name in (*stored.settings, "extra_body", "think", "profile", "samples", "examples"):
-        if (old := stored.settings.get(name)) != (new := wanted.settings.get(name)):
+        old, new = stored.settings.get(name), wanted.settings.get(name)
+        if old != new and (old, new) != (False, None):  # A switch that was off may since have been removed.
             return f"its {name} is {old}, not {new}"
     changed = (what for name, what in _HASHED.items() if getattr(stored, name) != getattr(wanted, name))
     return next((f"{what} changed since it began" for what in changed), "")

@@ -90,13 +90,12 @@ class ServerEngine:
             stream_resumable=True,
             on_disconnect="cancel",
         )
-        failure, last_node = None, ""
+        failure = None
         for event, data, *_ in parts:
             if event == "error":
                 failure = _ERRORS.get(data.get("error", ""), ModelError)(f"The server says: {data.get('message')}")
             elif event == "tasks":
                 state |= data.get("result") or {}
-                last_node = data.get("name", "") if "result" in data else last_node
         replies = state.get("replies", [])
         result.model, result.replies = state.get("model"), [reply["text"] for reply in replies]
         result.cut_off = [position for position, reply in enumerate(replies) if Completion(**reply).cut_off]
@@ -104,8 +103,8 @@ class ServerEngine:
         note_usage(result, state.get("usage", {}))
         if failure:
             raise failure
-        awaits_opinion = method.options.second_opinion and last_node != "second_opinion"
-        if state.get("answer") is None or state.get("fault") or awaits_opinion:
+        awaits_vote = method.options.samples > 1 and not state.get("confidence")
+        if state.get("answer") is None or state.get("fault") or awaits_vote:
             raise httpx.ReadError("The stream ended before the run did.")
         try:
             note_solution(result, Solution.model_validate(state))

@@ -59,7 +59,7 @@ def own_reference(solution: Solution, key: str) -> Reference:
     is_sure = solution.confidence == "confirmed" if solution.confidence else solution.status == "checked"
     if key and not _agrees(solution.answer, key, solution.problem):
         doubt = said("we_differ", language, solution.answer, key)
-    elif not key and not (is_sure and (not solution.second_opinion or solution.second_opinion.agrees)):
+    elif not key and not is_sure:
         doubt = said("we_doubt", language, solution.answer)
     has_slip = any(step.verdict == "wrong" for step in solution.steps)
     return Reference(

@@ -54,8 +54,8 @@ class Mode:
         calls = {style.prompt: 1} | self.calls(options)
         independent = options.samples // 3 + (options.samples % 3 == 2)
         calls[style.prompt] += options.samples - 1 - independent
-        if opinions := independent + options.second_opinion:
-            calls[STYLES[profile.style].opinion_prompt] = opinions
+        if independent:
+            calls[STYLES[profile.style].independent_prompt] = independent
         if options.repair and style.repair_prompt:
             calls[style.repair_prompt] = 0
         return calls

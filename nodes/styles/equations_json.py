@@ -14,13 +14,13 @@ from kemrp.nodes.styles.style import Style
 from kemrp.prompts.replies import Reasoning
 from kemrp.prompts.reply_parsing import read_reply
 from kemrp.prompts.templates import Prompt, Question
-from kemrp.prompts.workflow import REASON, REPAIR, SECOND_OPINION
+from kemrp.prompts.workflow import INDEPENDENT_TRY, REASON, REPAIR
 
 
 class EquationsJson(Style):
     prompt = REASON
     repair_prompt: Prompt[Reasoning] | None = REPAIR
-    opinion_prompt = SECOND_OPINION
+    independent_prompt = INDEPENDENT_TRY
 
     def parse(self, reply: Completion, problem: str, language: Language) -> Reasoning:
         return read_reply(reply.text, Reasoning, reply.cut_off)
@@ -39,5 +39,5 @@ class EquationsJson(Style):
         more = REPAIR.question(state["language"], reply=reply, fault=state["fault"], cut_off=first.cut_off)
         return replace(question, messages=question.messages + more.messages)
 
-    def parse_opinion(self, reply: Completion) -> Reasoning:
+    def parse_independent(self, reply: Completion) -> Reasoning:
         return read_reply(reply.text, Reasoning, reply.cut_off)

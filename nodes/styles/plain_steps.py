@@ -22,7 +22,7 @@ from kemrp.nodes.styles.style import Style
 from kemrp.prompts.replies import Reasoning
 from kemrp.prompts.reply_parsing import read_text, without_thinking
 from kemrp.prompts.templates import Question
-from kemrp.prompts.workflow import PICK_OPTION, REASON_SMALL, SECOND_OPINION_SMALL
+from kemrp.prompts.workflow import INDEPENDENT_SMALL, PICK_OPTION, REASON_SMALL
 
 _PATH_LABELS = {"en": "\nConcepts used: ", "zh": "\n用到的知识点："}
 """Replies in stored runs may end in a line that starts so. It is no part of the steps."""
@@ -31,7 +31,7 @@ _PATH_LABELS = {"en": "\nConcepts used: ", "zh": "\n用到的知识点："}
 class PlainSteps(Style):
     prompt = REASON_SMALL
     repair_prompt = PICK_OPTION
-    opinion_prompt = SECOND_OPINION_SMALL
+    independent_prompt = INDEPENDENT_SMALL
 
     def question(self, problem: str, language: Language, briefing: Briefing) -> Question[Reasoning]:
         """It shows no paths. The worked example becomes an earlier turn of the dialogue, if it has the form for it."""
@@ -74,7 +74,7 @@ class PlainSteps(Style):
         update = super().read_repair(state)
         return update | State(shown=other_knowledge(state)["shown"], similar=None) if update else {}
 
-    def parse_opinion(self, reply: Completion) -> Reasoning:
+    def parse_independent(self, reply: Completion) -> Reasoning:
         """Formulas such as `total = boxes * 12`, which we solve. Asked for steps, it would repeat its mistake."""
         lines = read_text(reply.text, reply.cut_off).splitlines()
         if (verdict := check_answer(lines, "")).computed is None:

@@ -11,7 +11,7 @@ from kemrp.maths.working.checking import check_solution
 from kemrp.models.chat import RUNAWAY, Completion
 from kemrp.nodes.briefing import Briefing
 from kemrp.nodes.state import State
-from kemrp.prompts.replies import Opinion, Reasoning
+from kemrp.prompts.replies import IndependentTry, Reasoning
 from kemrp.prompts.templates import Prompt, Question
 
 _TRUST = {None: 0, "unchecked": 1, "corrected": 2, "checked": 3}
@@ -20,7 +20,7 @@ _TRUST = {None: 0, "unchecked": 1, "corrected": 2, "checked": 3}
 class Style(ABC):
     prompt: Prompt[Reasoning]
     repair_prompt: Prompt[Reasoning] | None
-    opinion_prompt: Prompt[Opinion]
+    independent_prompt: Prompt[IndependentTry]
 
     def question(self, problem: str, language: Language, briefing: Briefing) -> Question[Reasoning]:
         return self.prompt.question(language, problem=problem, **briefing.as_notes(language))
@@ -44,8 +44,8 @@ class Style(ABC):
         """The one question that follows a faulty first reply."""
 
     @abstractmethod
-    def parse_opinion(self, reply: Completion) -> Reasoning:
-        """The answer in a reply to `opinion_prompt`."""
+    def parse_independent(self, reply: Completion) -> Reasoning:
+        """The answer in a reply to `independent_prompt`."""
 
     def read(self, state: State) -> tuple[State, str]:
         """The checked solution in the latest reply, and its fault."""
@@ -56,9 +56,9 @@ class Style(ABC):
         update = _as_state(solution, verdict) | State(repaired=len(state["replies"]) > 1)
         return update, self.fault(verdict, state["problem"])
 
-    def read_opinion(self, reply: Completion, problem: str) -> State:
-        """The checked solution in a reply to `opinion_prompt`."""
-        solution = self.parse_opinion(reply)
+    def read_independent(self, reply: Completion, problem: str) -> State:
+        """The checked solution in a reply to `independent_prompt`."""
+        solution = self.parse_independent(reply)
         return _as_state(solution, check_solution(problem, solution.analyze, solution.equations, solution.answer))
 
     def read_repair(self, state: State) -> State:

@@ -33,8 +33,10 @@ def make_try(number: int, state: State, toolkit: Toolkit) -> State:
     }
     if kind_of(number, state) == INDEPENDENT:
         style = STYLES[toolkit.profile.style]  # The model's own style, even in a mode that solves in another.
-        reply = toolkit.sample(style.opinion_prompt.question(language, problem=problem), **varied if number > 1 else {})
-        return style.read_opinion(reply, problem) | State(shown=[], shown_paths=[], example=None, similar=None)
+        reply = toolkit.sample(
+            style.independent_prompt.question(language, problem=problem), **varied if number > 1 else {}
+        )
+        return style.read_independent(reply, problem) | State(shown=[], shown_paths=[], example=None, similar=None)
     style, briefed = toolkit.style(state), _briefed(number, state)
     is_new = number == 2 and kind_of(2, state) != kind_of(0, state) and len(state["replies"]) == 1
     question = style.question(problem, language, briefing_in(briefed, toolkit.graph(state)))

@@ -1,4 +1,4 @@
-"""The nodes that solve a problem again: the vote, and the second opinion."""
+"""The node that solves a problem again, and takes a vote."""
 
 from typing import Any, cast
 
@@ -11,7 +11,7 @@ from kemrp.nodes.state import State, fresh, noted
 from kemrp.nodes.toolkit import Toolkit, progress
 from kemrp.nodes.voting.parting import own_step
 from kemrp.nodes.voting.tally import FULL_WEIGHT, Tally, Try, agree, weight_of
-from kemrp.nodes.voting.tries import INDEPENDENT, kind_of, make_try
+from kemrp.nodes.voting.tries import kind_of, make_try
 
 _SOLUTION = ("answer", "status", "stated_answer", "status_reason", "analyze", "interpret", "steps", "equations", "path")
 _BRIEFING = ("shown", "shown_paths", "example", "similar", "repaired")
@@ -94,18 +94,3 @@ def _outcome(tally: Tally, state: State) -> State:
             confidence_reason=reason,
         )
     )
-
-
-def second_opinion(state: State, toolkit: Toolkit) -> State:
-    """The vote's independent try, or such a try now if there was no vote."""
-    progress("Asking for a second opinion")
-    made = (each["solution"] for each in state.get("tries", []) if each["kind"] == INDEPENDENT)
-    try:
-        opinion: State = next(filter(None, made), None) or make_try(1, state, toolkit)
-    except AccessError:
-        raise
-    except ModelError as error:
-        return noted(state, f"No second opinion: {error}")
-    answer = opinion["stated_answer"]
-    agrees = agree(state["answer"] or "", answer, state["problem"])
-    return {"second_opinion": {"answer": answer, "agrees": agrees, "analyze": opinion["analyze"]}}

@@ -150,19 +150,16 @@ def test_failures_stay_in_the_denominator(tmp_path):
     assert "no reply to 2" in compared.notes[0]
 
 
-def test_what_the_check_repairs_and_second_opinions_bought(tmp_path):
+def test_what_the_check_and_repairs_bought(tmp_path):
     def first(answer, equation):
         reply = json.dumps({"analyze": "", "equations": [equation], "answer": answer})
         return {"repaired": True, "status": "checked", "replies": [reply, "the second"]}
 
-    def opinion(agrees):
-        return {"second_opinion": {"answer": "", "analyze": "", "agrees": agrees}}
-
     results = [
-        {"status": "corrected", "stated_answer": "5", "correct": True, "topic": "rates"} | opinion(True),
-        {"status": "corrected", "stated_answer": "6", "correct": True, "topic": "rates"} | opinion(True),
-        {"status": "corrected", "stated_answer": "4.0", "correct": False, "topic": "rates"} | opinion(False),
-        {"status": "corrected", "stated_answer": "7", "correct": False} | opinion(True),
+        {"status": "corrected", "stated_answer": "5", "correct": True, "topic": "rates"},
+        {"status": "corrected", "stated_answer": "6", "correct": True, "topic": "rates"},
+        {"status": "corrected", "stated_answer": "4.0", "correct": False, "topic": "rates"},
+        {"status": "corrected", "stated_answer": "7", "correct": False},
         first("5", "answer = 2 + 2") | {"correct": True},  # The check alone would have mended this one.
         first("5", "answer = 2 + 2") | {"correct": False},
         first("5", "answer = 2 +") | {"correct": True},
@@ -173,7 +170,6 @@ def test_what_the_check_repairs_and_second_opinions_bought(tmp_path):
     compared = compare([save_run(tmp_path, "fast", results)])
     assert table(compared, "corrections", "corrected", "mended", "broken", "gain") == [(4, 2, 1, 10)]
     assert table(compared, "repairs", "repaired", "mended", "broken", "gain") == [(5, 3, 1, 20)]
-    assert table(compared, "opinions", "coverage", "right_if_agreed", "right_otherwise") == [(30, 66.6667, 57.1429)]
     assert table(compared, "status", "status", "coverage", "accuracy") == [
         ("checked", 40, 75),
         ("corrected", 40, 50),

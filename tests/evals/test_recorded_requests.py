@@ -23,7 +23,7 @@ CHANGES = ["no-concepts", "no-paths", "no-graph", "placebo", "m1"]
 METHODS = [
     *["io", "cot", "retrieval", "mindmap", "self-consistency-3", *MODES],
     *(f"{mode}+{change}" for mode in MODES for change in CHANGES),
-    *(f"{mode} {option}" for mode in MODES for option in ("--second-opinion", "--think")),
+    *(f"{mode} {option}" for mode in MODES for option in ("--samples=4", "--think")),
 ]
 # The last word says how the first reply goes wrong, so that every kind of second try is recorded.
 PROBLEMS = [

@@ -90,7 +90,7 @@ def test_one_call_adds_the_concept_finding_nodes_to_another_workflow():
 @pytest.mark.usefixtures("_from_environment")
 def test_every_model_call_is_in_a_node_of_its_own_stage(server):
     calls = {}
-    for update in graph.stream({"problem": PIPES}, context={"second_opinion": True}):
+    for update in graph.stream({"problem": PIPES}, context={"samples": 2}):
         kinds, server.requests = [kind_of(body["messages"]) for body in bodies(server)], []
         calls.setdefault(next(iter(update)), set()).update(kinds)
     assert {node: kinds for node, kinds in calls.items() if kinds} == {
@@ -98,7 +98,7 @@ def test_every_model_call_is_in_a_node_of_its_own_stage(server):
         "expand_and_filter": {"filter"},
         "select_endpoints": {"endpoints"},
         "reason": {"reason"},
-        "second_opinion": {"second_opinion"},
+        "vote": {"independent"},
     }
 
 

@@ -11,7 +11,7 @@ from kemrp.kg.concepts import Concept
 from kemrp.maths.answers.choices import options_in
 from kemrp.nodes.briefing import Briefing
 from kemrp.nodes.styles.plain_steps import PlainSteps
-from kemrp.prompts.workflow import SECOND_OPINION_SMALL
+from kemrp.prompts.workflow import INDEPENDENT_SMALL
 from tests.support import PIPES, HashEmbedder, ScriptedModel, script
 
 STEPS = "They fill 1/6 + 1/12 = 1/4 an hour, so they take 1 / (1/4) = 4 hours.\nThe answer is 4."
@@ -185,14 +185,14 @@ def test_the_parts_of_a_question_are_not_options(ending, letters):
         ("1 / (1/4) = 4.\nThe answer is (b).", OPTIONS, "1 / rate", True),
     ],
 )
-def test_its_second_opinion_is_formulas_that_are_solved_exactly(solve, first, ending, formula, agrees):
+def test_its_independent_try_is_formulas_that_are_solved_exactly(solve, first, ending, formula, agrees):
     formulas = f"rate = 1/6 + 1/12\nanswer = {formula}"
-    solution, calls = solve(first, formulas, problem=PIPES + ending, second_opinion=True, repair=False)
-    assert (solution.second_opinion.agrees, solution.second_opinion.analyze) == (agrees, formulas)
+    solution, calls = solve(first, formulas, problem=PIPES + ending, samples=2, repair=False)
+    assert (solution.votes[1].agrees, solution.votes[1].analyze) == (agrees, formulas)
     assert "1/4" not in str(calls[1]) and "in 3 hours" not in str(calls[1])
-    assert re.fullmatch(SECOND_OPINION_SMALL.pattern, formulas)
+    assert re.fullmatch(INDEPENDENT_SMALL.pattern, formulas)
 
 
-def test_formulas_that_cannot_be_solved_give_a_note_and_no_opinion(solve):
-    solution, _ = solve(STEPS, "answer = open(file)", second_opinion=True)
-    assert (solution.answer, solution.second_opinion) == ("4", None) and "No second opinion" in solution.notes[-1]
+def test_formulas_that_cannot_be_solved_give_a_note_and_no_vote(solve):
+    solution, _ = solve(STEPS, "answer = open(file)", samples=2)
+    assert (solution.answer, solution.votes[1].weight) == ("4", 0) and "Try 2 failed" in solution.notes[-1]

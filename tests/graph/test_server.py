@@ -90,8 +90,8 @@ def test_concepts_changed_at_an_interrupt_reach_the_prompt(running, chat, monkey
 
 def test_a_second_problem_on_a_thread_starts_clean(client, chat, thread):
     chat.respond = script(reason=[SOLVED | {"answer": "5"}, SOLVED])
-    first = run(client, thread=thread, context={"second_opinion": True})
-    assert first["repaired"] and first["second_opinion"]
+    first = run(client, thread=thread, context={"samples": 2})
+    assert first["repaired"] and len(first["votes"]) == 2
 
     chat.respond = script(reason={"answer": "12", "equations": ["answer = 3 * 4"]})
     problem, fast = "一个长方形长4米，宽3米，面积是多少？", {"mode": "fast"}

@@ -103,11 +103,6 @@ def test_an_unusable_first_reply_does_not_end_the_vote(solver):
         solver([("7 *", "length")], ["no formula"], samples=2, repair=False).solve(CRATES)
 
 
-def test_a_second_opinion_costs_nothing_beside_a_vote(solver):
-    solution = solver([RIGHT], [FORMULAS.format("-")], second_opinion=True).solve(CRATES)
-    assert (solution.second_opinion.agrees, solution.usage.calls) == (True, 2)
-
-
 def test_the_tries_of_a_wave_are_made_at_once_and_copies_do_not_count(small_graph):
     together, count = threading.Barrier(2, timeout=30), itertools.count()
 
@@ -116,9 +111,7 @@ def test_the_tries_of_a_wave_are_made_at_once_and_copies_do_not_count(small_grap
             together.wait()
         return {"analyze": "7 * 12 - 4 = 80", "equations": ["answer = 7 * 12 - 4"], "answer": "80"}
 
-    model = ScriptedModel(
-        respond=script(reason=reason, second_opinion="7 * 12 + 4 = 88\n" + json.dumps({"answer": "88"}))
-    )
+    model = ScriptedModel(respond=script(reason=reason, independent="7 * 12 + 4 = 88\n" + json.dumps({"answer": "88"})))
     solution = kemrp.solve(CRATES, model=model, embedder=HashEmbedder(), kg=small_graph, mode="fast", samples=4)
     assert len(solution.votes) == 4 and solution.votes[3].weight == 0
 

@@ -133,9 +133,9 @@ def test_a_problem_cannot_leave_its_place_in_the_prompt(solve, server):
 
 
 @pytest.mark.parametrize(("other", "agrees"), [("4.0", True), ("9", False)])
-def test_a_second_opinion_sees_only_the_problem(solve, server, other, agrees):
-    solution, calls = solve(replies={"second_opinion": {"answer": other}}, mode="fast", second_opinion=True)
-    assert (solution.answer, solution.second_opinion.agrees, calls) == ("4", agrees, ["reason", "second_opinion"])
+def test_an_independent_try_sees_only_the_problem(solve, server, other, agrees):
+    solution, calls = solve(replies={"independent": {"answer": other}}, mode="fast", samples=2)
+    assert (solution.answer, solution.votes[1].agrees, calls) == ("4", agrees, ["reason", "independent"])
     assert last_prompt(server) == f"<problem>\n{PIPES}\n</problem>"
 
 

@@ -21,7 +21,7 @@ from kemrp.models.downloads import hub
 from kemrp.models.downloads.weights import find_weights
 from kemrp.models.local import LocalChat
 from kemrp.models.runtimes import conversion, llama, llama_server
-from kemrp.prompts.workflow import ENDPOINTS, PICK_OPTION, SECOND_OPINION_SMALL
+from kemrp.prompts.workflow import ENDPOINTS, INDEPENDENT_SMALL, PICK_OPTION
 from tests.support import PIPES
 
 pytestmark = pytest.mark.slow
@@ -99,7 +99,7 @@ def test_callbacks_get_each_token():
     assert "".join(tokens) == f"<{reply.text}" and len(tokens) > 5
 
 
-@pytest.mark.parametrize("pattern", [SECOND_OPINION_SMALL.pattern, PICK_OPTION.pattern_for("zh", "abc")])
+@pytest.mark.parametrize("pattern", [INDEPENDENT_SMALL.pattern, PICK_OPTION.pattern_for("zh", "abc")])
 def test_the_runtime_reads_the_workflows_patterns(pattern):
     reply = ask("What is 6 / 2?", max_tokens=10, pattern=pattern)
     assert reply.text and (reply.cut_off or re.fullmatch(pattern, reply.text))
