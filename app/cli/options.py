@@ -21,11 +21,18 @@ MaxGrade = Annotated[
     int | None, typer.Option("--max-grade", help="Leave out concepts above this grade.", rich_help_panel="Method")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace a file that KEMRP did not write. Never an input.")]
+Accept = Annotated[
+    list[str] | None,
+    typer.Option("--accept", metavar="ID", help="Take this flagged problem as it was read. Repeat it, or say all."),
+]
 Suggest = Annotated[bool, typer.Option("--suggest", help="Ask the model for a cause where none is reproduced.")]
 Column = Annotated[
     list[str] | None,
     typer.Option(
-        "--column", metavar="FIELD=COLUMN", help="The file's column for problem, answer, id, options or topic."
+        "--column",
+        metavar="FIELD=COLUMN",
+        help="The file's column for problem, answer, id, options, topic, form or points.",
     ),
 ]
 Pupils = Annotated[Path | None, typer.Option("--pupils", help="Also write a page for pupils, which holds no answer.")]

@@ -2,14 +2,13 @@
 
 import json
 import sys
-from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from kemrp.cli import options
-from kemrp.cli.outputs import TABLES, Outputs, check_outputs
+from kemrp.cli.outputs import TABLES, Outputs, claim, files_in_settings, save
 from kemrp.cli.terminal import Steps, read_problem, say
 from kemrp.core.errors import InputError
 from kemrp.core.progress import waiting
@@ -49,6 +48,8 @@ def solve(
         bool, typer.Option("--dry-run", help="Only print the problems as they were read.", rich_help_panel=_WORKSHEET)
     ] = False,
     column: options.Column = None,
+    accept: options.Accept = None,
+    force: options.Force = False,
     jobs: Annotated[
         int | None,
         typer.Option(
@@ -71,7 +72,9 @@ def solve(
     if dry_run and not file:
         raise InputError("--dry-run shows how a worksheet is read: give one with --file.")
     outputs = Outputs(out, html, pupils, trace)
-    check_outputs({f"--{name}": path for name, path in outputs._asdict().items()}, source=file)
+    if any(outputs) and not dry_run:
+        named = {f"--{name}": path for name, path in outputs._asdict().items()}
+        claim(named, [file, *files_in_settings(given)], force=force)
     problem = "" if problem is None else read_problem(problem)
     with waiting("Starting"):
         from kemrp.solver import Solver
@@ -82,7 +85,7 @@ def solve(
     if file and dry_run:
         show_reading(file, as_json, column or [])
     elif file:
-        solve_worksheet(file, Solver(**given), outputs, column or [], jobs=jobs, as_json=as_json)
+        solve_worksheet(file, Solver(**given), outputs, column or [], accept or [], jobs=jobs, as_json=as_json)
     else:
         _solve_one(problem, Solver(**given), outputs, as_json=as_json, hint=hint)
 
@@ -113,13 +116,11 @@ def _save(trace: "Trace", outputs: Outputs) -> None:
     from kemrp.pages.rendering import pupils_page, trace_page
 
     _, html, pupils, record = outputs if trace.solution else outputs.sparing_earlier_files()
-    with ExitStack() as saving:  # Each file is written whatever fails before it.
-        if html:
-            saving.callback(lambda: write_file(html, trace_page(trace)))
-        if pupils:
-            saving.callback(lambda: write_file(pupils, pupils_page([trace], "")))
-        if record:
-            saving.callback(write_file, record, trace.model_dump_json(indent=2) + "\n")
+    save(
+        (record, lambda path: write_file(path, trace.model_dump_json(indent=2) + "\n")),
+        (html, lambda path: write_file(path, trace_page(trace))),
+        (pupils, lambda path: write_file(path, pupils_page([trace], ""))),
+    )
 
 
 @commands.command()

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from kemrp.cli import options
-from kemrp.cli.outputs import check_outputs
+from kemrp.cli.outputs import claim, save
 from kemrp.cli.terminal import no_passing_lines, say
 from kemrp.core.errors import InputError
 
@@ -20,6 +20,7 @@ def show(
     html: Annotated[Path | None, typer.Option("--html", help="Write the page here, and open no browser.")] = None,
     pupils: options.Pupils = None,
     problem_id: Annotated[str | None, typer.Option("--id", help="Show only this problem of a worksheet.")] = None,
+    force: options.Force = False,
 ) -> None:
     """Open a saved trace as a page. No model is needed.
 
@@ -31,14 +32,15 @@ def show(
     from kemrp.pages.rendering import pupils_page, saved_page
     from kemrp.traces.spans import read_traces
 
-    check_outputs({"--html": html, "--pupils": pupils}, source=trace)
+    claim({"--html": html, "--pupils": pupils}, [trace], force=force)
     traces = [each for each in read_traces(trace) if problem_id in (None, each.id)]
     if not traces:
         raise InputError(f"{trace} has no problem with the id {problem_id!r}.")
     page = html or Path(tempfile.mkdtemp(prefix="kemrp-")) / f"{trace.stem}.html"
-    write_file(page, saved_page(traces, trace.stem))
-    if pupils:
-        write_file(pupils, pupils_page(traces, trace.stem * (len(traces) > 1)))
+    save(
+        (page, lambda path: write_file(path, saved_page(traces, trace.stem))),
+        (pupils, lambda path: write_file(path, pupils_page(traces, trace.stem * (len(traces) > 1)))),
+    )
     say(str(page))
     if html is None:
         _open_browser(page.as_uri())

@@ -1,22 +1,24 @@
 """`kemrp solve --file`: what is printed and saved."""
 
 import json
+import os
 import signal
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 import typer
 
-from kemrp.cli.outputs import Outputs, beside
+from kemrp.cli.outputs import Outputs, beside, save
 from kemrp.cli.terminal import no_passing_lines, say
 from kemrp.core.io import journal
 from kemrp.core.io.files import write_file
+from kemrp.core.io.written import remember_growing
 from kemrp.core.progress import waiting
 from kemrp.kg.files.dialect import read_pairs
 from kemrp.pages.rendering import pupils_page, worksheet_page
-from kemrp.problems.parts import items_of
+from kemrp.problems.parts import accepting, items_of
 from kemrp.problems.reader import Problem, Reading, read_file
 from kemrp.solver import Solver
 from kemrp.traces.spans import Trace
@@ -63,11 +65,18 @@ def _say_how_it_was_read(reading: Reading, most: int = _MOST_LISTED) -> None:
 
 
 def solve_worksheet(
-    file: Path, solver: Solver, outputs: Outputs, columns: list[str], *, jobs: int | None, as_json: bool
+    file: Path,
+    solver: Solver,
+    outputs: Outputs,
+    columns: list[str],
+    accepted: list[str],
+    *,
+    jobs: int | None,
+    as_json: bool,
 ) -> None:
     with waiting("Reading the worksheet"):
         reading = read_file(file, eyes=lambda: eyes_of(solver), chosen=read_pairs("--column", columns))
-    sheet = Worksheet(reading.rows, saved_answers(file, solver))
+    sheet = Worksheet(accepting(reading.rows, accepted), saved_answers(file, solver))
     _say_how_it_was_read(reading)
     growing = outputs.trace and beside(outputs.trace)
     try:
@@ -80,6 +89,8 @@ def solve_worksheet(
                     if not number:
                         write_file(growing, "")
                     journal.append(growing, result)
+                    if not number:
+                        remember_growing(growing)
                 say(_as_json(result) if as_json else _as_line(result))
     finally:
         _save(sheet, reading, outputs, growing, file.stem)
@@ -101,17 +112,17 @@ def _save(sheet: Worksheet, reading: Reading, outputs: Outputs, growing: Path | 
     is_solved = any(result.solution for result in results)
     is_good = sheet.is_complete and is_solved
     files = outputs if is_good else outputs.sparing_earlier_files()
-    with ExitStack() as saving:  # Whichever of these fails, the others still happen.
+    try:
+        if is_solved:
+            save(
+                (files.out, lambda path: write_answers(path, results)),
+                (files.pupils, lambda path: write_file(path, pupils_page(results, title))),
+                (files.html, lambda path: write_file(path, worksheet_page(results, title, reading))),
+                (growing if is_good else None, lambda path: path.replace(os.path.realpath(outputs.trace or path))),
+            )
+    finally:
         if sheet.done:
-            saving.callback(say, _tally(results, len(sheet.done)), err=True)
-        if is_good and growing and outputs.trace:
-            saving.callback(growing.replace, outputs.trace)
-        if is_solved and files.html:
-            saving.callback(write_file, files.html, worksheet_page(results, title, reading))
-        if is_solved and files.pupils:
-            saving.callback(write_file, files.pupils, pupils_page(results, title))
-        if is_solved and files.out:
-            saving.callback(write_answers, files.out, results)
+            say(_tally(results, len(sheet.done)), err=True)
     if sheet.is_complete:
         sheet.forget()
     elif is_solved:

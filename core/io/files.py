@@ -1,13 +1,18 @@
 """Reading and writing whole files."""
 
 import os
+import shutil
+import tempfile
 import uuid
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from charset_normalizer import from_bytes
 
 from kemrp.core import limits
 from kemrp.core.errors import InputError
+from kemrp.core.io.written import remember
 
 # What Excel, WPS and Notepad write in English and Chinese. With more candidates, short files are misjudged.
 _ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
@@ -50,10 +55,11 @@ def write_file(path: Path, content: str | bytes) -> None:
     """Replace the file in one step, so that a failure leaves the old one whole. Text is written as UTF-8."""
     target = Path(os.path.realpath(path))
     draft = target.parent / f".{uuid.uuid4().hex}.tmp"
+    content = content.encode(errors="replace") if isinstance(content, str) else content
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
-            draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+            draft.write_bytes(content)
             if target.exists():
                 draft.chmod(target.stat().st_mode)
             draft.replace(target)
@@ -61,3 +67,26 @@ def write_file(path: Path, content: str | bytes) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+    remember(content)
+
+
+@contextmanager
+def replacing_together(folder: Path) -> Iterator[Path]:
+    """Gives an empty folder. The files written there then replace those of `folder`: all of them, or none."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".", suffix=".tmp", dir=folder) as scratch, ExitStack() as undo:
+            (drafts := Path(scratch, "new")).mkdir()
+            yield drafts
+            moves = {draft: Path(os.path.realpath(folder / draft.name)) for draft in drafts.iterdir()}
+            for draft, target in moves.items():
+                if target.exists():
+                    shutil.copymode(target, draft)
+                    undo.callback(os.replace, shutil.copy2(target, Path(scratch, f"old-{draft.name}")), target)
+                else:
+                    undo.callback(target.unlink, missing_ok=True)
+            for draft, target in moves.items():
+                draft.replace(target)
+            undo.pop_all()
+    except OSError as error:
+        raise InputError(f"Cannot write {folder}: {error.strerror}.") from None

@@ -49,6 +49,12 @@ def _padded(rows: Sequence[Sequence[str]], to_the_right: Sequence[bool]) -> Iter
         yield [gap + cell if right else cell + gap for cell, gap, right in zip(row, gaps, to_the_right, strict=True)]
 
 
+def report_files(sections: Sequence[Section], folder: Path) -> list[Path]:
+    """Those that `write_report` replaces or deletes."""
+    names = ["report.html", "report.md", "verdicts.csv", "accuracy.svg", "differences.svg"]
+    return [folder / name for name in (*names, *(f"tables/{section.name}.csv" for section in sections))]
+
+
 def write_report(
     comparison: Comparison, sections: Sequence[Section], folder: Path, typeset: Callable[[str], str] = str
 ) -> None:

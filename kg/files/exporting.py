@@ -8,12 +8,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from kemrp.core.errors import InputError
-from kemrp.core.io.files import write_file
+from kemrp.core.io.files import replacing_together, write_file
 from kemrp.core.io.tables import write_table, write_workbook
 from kemrp.kg.concepts import ConceptGraph, fold
 from kemrp.kg.files.fields import CONCEPT_FIELDS, MISTAKE_FIELDS, RELATION_FIELDS, concept_cells, node_fields
 from kemrp.kg.files.sources import FORMAT, graph_files
 
+FOLDER_FILES = ("concepts.csv", "relations.csv", "mistakes.csv")
 _log = logging.getLogger("kemrp")
 
 
@@ -21,6 +22,11 @@ def refuse_overwrite(path: Path) -> None:
     existing = graph_files(path) if path.is_dir() else [path] if path.exists() else []
     if existing:
         raise InputError(f"{existing[0]} already exists: choose another --out, or add --force to replace it.")
+
+
+def files_written(path: Path) -> list[Path]:
+    """Those that `save_graph` writes for this path."""
+    return [path / name for name in FOLDER_FILES] if path.is_dir() or not path.suffix else [path]
 
 
 def save_graph(graph: ConceptGraph, path: str | Path, *, overwrite: bool = False) -> None:
@@ -46,12 +52,13 @@ def _mistake_rows(graph: ConceptGraph) -> list[list[object]]:
 
 def _write_folder(graph: ConceptGraph, folder: Path) -> None:
     for file in graph_files(folder) if folder.is_dir() else []:
-        if file.name not in ("concepts.csv", "relations.csv", "mistakes.csv"):
+        if file.name not in FOLDER_FILES:
             raise InputError(f"{file} would clash with the CSV files written beside it: choose another folder.")
-    write_table(folder / "concepts.csv", CONCEPT_FIELDS, _concept_rows(graph))
-    write_table(folder / "relations.csv", RELATION_FIELDS, graph.relations)
-    if (mistakes := _mistake_rows(graph)) or (folder / "mistakes.csv").exists():
-        write_table(folder / "mistakes.csv", MISTAKE_FIELDS, mistakes)
+    with replacing_together(folder) as drafts:
+        write_table(drafts / "concepts.csv", CONCEPT_FIELDS, _concept_rows(graph))
+        write_table(drafts / "relations.csv", RELATION_FIELDS, graph.relations)
+        if (mistakes := _mistake_rows(graph)) or (folder / "mistakes.csv").exists():
+            write_table(drafts / "mistakes.csv", MISTAKE_FIELDS, mistakes)
 
 
 def _write_workbook(graph: ConceptGraph, path: Path) -> None:

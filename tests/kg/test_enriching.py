@@ -68,4 +68,4 @@ def test_topics_are_filled_from_the_bundled_graph_or_drafted_and_checked(cli, to
 
 def test_without_drafts_no_model_is_needed_and_the_source_is_never_replaced(cli, topics):
     assert "No bundled concept matches" in cli("kg", "enrich", topics, "--out", "rich", "--no-draft").out
-    assert "would replace your graph" in cli("kg", "enrich", "rich", "--out", "rich", "--force").err
+    assert "would replace the file" in cli("kg", "enrich", "rich", "--out", "rich", "--force").err

@@ -183,7 +183,9 @@ def test_a_run_that_cannot_start_leaves_earlier_files_alone(cli):
     Path("in.txt").write_text("\n".join(SUMS), "utf-8")
     for name in ("out.csv", "run.jsonl"):
         Path(name).write_text("earlier")
-    code, out, err = cli("solve", "--file", "in.txt", "--out", "out.csv", "--trace", "run.jsonl", "--model", "deepseek")
+    code, out, err = cli(
+        "solve", "--file", "in.txt", "--force", "--out", "out.csv", "--trace", "run.jsonl", "--model", "deepseek"
+    )
     assert (code, out, err.count("\n")) == (2, "", 1) and "DEEPSEEK_API_KEY is not set" in err
     assert Path("out.csv").read_text() == Path("run.jsonl").read_text() == "earlier"
 

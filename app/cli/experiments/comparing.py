@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from kemrp.cli import options
+from kemrp.cli.outputs import claim
 from kemrp.cli.terminal import say
 
 commands = typer.Typer()
@@ -25,6 +27,7 @@ def compare(
     regrade: Annotated[
         bool, typer.Option("--regrade", help="Check and grade the stored replies by today's rules. No run is changed.")
     ] = False,
+    force: options.Force = False,
 ) -> None:
     """Compare runs: accuracy, cost, and whether a difference is real.
 
@@ -36,6 +39,7 @@ def compare(
     baselines = [name.strip() for given in baseline or [] for name in re.split(r",(?![^(]*\))", given) if name.strip()]
     compared = comparison.compare(runs, baselines, regrade)
     tables = sections.sections(compared, paper)
+    claim({"--out": out and report.report_files(tables, out)}, runs, force=force)
     say(f"{sections.headline(compared)}\n\n{report.as_text(tables)}")
     for note in compared.notes:
         say(f"warning: {note}", err=True)

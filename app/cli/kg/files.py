@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from kemrp.cli.outputs import claim_graph, files_of_graph
 from kemrp.cli.terminal import say
 from kemrp.core.errors import InputError, KemrpError
 from kemrp.core.language import detect_language
@@ -147,6 +148,7 @@ def export(
     from kemrp.kg.files.exporting import save_graph
     from kemrp.kg.files.loading import assemble, sound_graph
 
+    claim_graph(out, files_of_graph(kg or "en"), force=force)
     assembly = assemble([kg or "en"])
     graph = sound_graph(assembly, kg or "en")
     graph = graph if max_grade is None else graph.up_to_grade(max_grade)
@@ -171,12 +173,10 @@ def draw(
     """
     from kemrp.core.io.files import write_file
     from kemrp.kg.drawing.svg import draw_neighbourhood
-    from kemrp.kg.files.exporting import refuse_overwrite
 
     if out.suffix.lower() != ".svg":
         raise InputError(f"The picture is SVG: end --out in .svg, not {out.name!r}.")
-    if not force:
-        refuse_overwrite(out)
+    claim_graph(out, files_of_graph(kg), force=force)
     write_file(out, draw_neighbourhood(_load(kg or detect_language(concept), max_grade), concept, depth))
     _wrote(out, {}, as_json)
 

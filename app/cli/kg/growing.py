@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kemrp.cli import options
+from kemrp.cli.outputs import claim, claim_graph, files_in_settings, save
 from kemrp.cli.terminal import say
 from kemrp.core.errors import InputError
 
@@ -49,6 +50,8 @@ def build(
 
     settings = Settings.read(**given)
     stages.check_folder(out, overwrite=force or estimate)
+    if not estimate:
+        claim_graph(out, [Path(problems), *files_in_settings(given)], reports=[out / stages.REPORT], force=force)
     texts = _read_problems(problems, split, data_dir)
     if limit:
         random.Random(seed).shuffle(texts)  # So that a larger sample holds the smaller one, whose replies are saved.
@@ -93,8 +96,8 @@ def enrich(
     from kemrp.core.settings import Settings, cache_folder
     from kemrp.kg.building.enriching import Filled, enriched
     from kemrp.kg.building.questions import Asker, Subject
-    from kemrp.kg.files.exporting import refuse_overwrite, save_graph
-    from kemrp.kg.files.loading import load_graph, locate
+    from kemrp.kg.files.exporting import save_graph
+    from kemrp.kg.files.loading import load_graph
     from kemrp.models.loading import load_chat
     from kemrp.prompts.building import DRAFT, Draft
 
@@ -103,11 +106,8 @@ def enrich(
         raise InputError("Name the graph to enrich, as in: kemrp kg enrich curriculum.csv --out curriculum.xlsx")
     if out.suffix.lower() not in ("", ".xlsx", ".json", ".graphml"):
         raise InputError(f"--out must have room for rules and mistakes: name a .xlsx file or a folder, not {out.name}.")
-    if out.exists() and out.samefile(locate(settings.kg)):
-        raise InputError(f"--out {out} would replace your graph: choose another name.")
     report_file = out.with_name(f"{out.stem}-report.csv") if out.suffix else out / "enrich-report.csv"
-    for each in () if force else (out, report_file):
-        refuse_overwrite(each)
+    claim_graph(out, files_in_settings(given | {"kg": settings.kg}), reports=[report_file], force=force)
     graph = load_graph(settings.kg)
 
     def drafted(names: Sequence[str]) -> list[Draft | None]:
@@ -115,8 +115,10 @@ def enrich(
         return asker.ask_all("Drafting", DRAFT, [Subject(graph.language, {"concept": name}) for name in names])
 
     filled, report = enriched(graph, load_graph(graph.language), drafted if draft else None)
-    save_graph(filled, out, overwrite=True)
-    write_table(report_file, Filled._fields, report)
+    save(
+        (out, lambda path: save_graph(filled, path, overwrite=True)),
+        (report_file, lambda path: write_table(path, Filled._fields, report)),
+    )
     if as_json:
         say(json.dumps({"out": str(out), "concepts": [each._asdict() for each in report]}, ensure_ascii=False))
         return
@@ -154,6 +156,7 @@ def learn(
         examples.suffix.lower() != ".jsonl" or (examples.exists() and any(map(examples.samefile, solutions)))
     ):
         raise InputError(f"--examples names a .jsonl file other than the solutions, not {examples}.")
+    claim({"--out": out}, [*solutions, examples], force=force)
     graph = load_graph(source)
     # One's own graph serves problems in both languages, and a bundled one only its own.
     used, left_out = learning.sort_out(solved, graph.language if source.lower() in ("en", "zh") else None)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from kemrp.cli import options
-from kemrp.cli.outputs import check_outputs, check_table
+from kemrp.cli.outputs import check_table, claim, files_in_settings, save
 from kemrp.cli.terminal import no_passing_lines, say
 from kemrp.core.errors import InputError
 from kemrp.core.progress import waiting
@@ -32,6 +32,8 @@ def mark(
         bool, typer.Option("--trust-key", help="Mark against your answers, and solve nothing.")
     ] = False,
     suggest: options.Suggest = False,
+    accept: options.Accept = None,
+    force: options.Force = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Mark a class: each pupil's mistakes, the weak concepts, and practice.
@@ -39,8 +41,7 @@ def mark(
     Example: kemrp mark worksheet.csv answers.csv --out marks.xlsx --html class.html
     """
     check_table(out)
-    for source in (worksheet, class_file):
-        check_outputs({"--out": out, "--html": html}, source=source)
+    claim({"--out": out, "--html": html}, [worksheet, class_file, *files_in_settings(given)], force=force)
     if sheets and sheets.exists() and not (sheets.is_dir() and not any(sheets.iterdir())):
         raise InputError(f"--sheets {sheets} is not an empty folder: choose another name.")
     with waiting("Starting"):
@@ -50,14 +51,14 @@ def mark(
         from kemrp.core.io.files import write_file
         from kemrp.pages.classes import class_page, pupil_sheets
         from kemrp.pages.labels import Words
-        from kemrp.problems.parts import items_of
+        from kemrp.problems.parts import accepting, items_of
         from kemrp.problems.reader import read_file
         from kemrp.solver import Solver
         from kemrp.worksheets.solving import eyes_of
 
     solver = Solver(**given)
     reading = read_file(worksheet, eyes=lambda: eyes_of(solver))
-    items = [item for row in reading.rows for item in items_of(row)]
+    items = [item for row in accepting(reading.rows, accept or []) for item in items_of(row)]
     responses = read_responses(class_file, items)
     for place, text in reading.passed[:20]:
         say(f"Passed over, {place}: {text}", err=True)
@@ -67,12 +68,16 @@ def mark(
         say(line)
     for note in marks.notes:
         say(f"warning: {note}", err=True)
-    if out:
-        write_marks(out, marks, Words(marks.language))
-    if html:
-        write_file(html, class_page(marks))
-    for name, page in pupil_sheets(marks) if sheets else ():
-        write_file(Path(sheets or "", name), page)
+
+    def write_sheets(folder: Path) -> None:
+        for name, page in pupil_sheets(marks):
+            write_file(folder / name, page)
+
+    save(
+        (out, lambda path: write_marks(path, marks, Words(marks.language))),
+        (html, lambda path: write_file(path, class_page(marks))),
+        (sheets, write_sheets),
+    )
 
 
 def _summary(marks: "ClassMarks") -> list[str]:

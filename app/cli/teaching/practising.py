@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from kemrp.cli import options
-from kemrp.cli.outputs import check_outputs, check_table
+from kemrp.cli.outputs import check_table, claim, files_in_settings, save
 from kemrp.cli.terminal import say
 
 commands = typer.Typer()
@@ -22,6 +22,7 @@ def practice(
     out: Annotated[Path | None, typer.Option(help="Write a worksheet with its answers: .xlsx, .csv or .tsv.")] = None,
     html: Annotated[Path | None, typer.Option(help="Write a page to print. Its key is on a sheet of its own.")] = None,
     kg: options.Graph = None,
+    force: options.Force = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Make fresh problems for a concept, with exact answers and no model.
@@ -29,13 +30,14 @@ def practice(
     Example: kemrp practice "reverse percentage" --count 6 --html practice.html
     """
     check_table(out)
-    check_outputs({"--out": out, "--html": html})
+    claim({"--out": out, "--html": html}, files_in_settings({"kg": kg}), force=force)
     from kemrp.classroom.practice import practice as make_practice
     from kemrp.core.io.files import write_file
     from kemrp.core.io.tables import write_table
     from kemrp.core.language import detect_language
     from kemrp.core.settings import Settings
     from kemrp.kg.files.loading import load_graph
+    from kemrp.pages.rendering import render
 
     graph = load_graph(Settings.read(kg=kg).kg or detect_language(" ".join(concepts)))
     exercises = make_practice(graph, concepts, count, seed, prerequisites)
@@ -45,13 +47,14 @@ def practice(
         say("\n".join(f"{number}. {each.problem}" for number, each in enumerate(exercises, 1)))
         say("\n答案" if graph.language == "zh" else "\nAnswers")
         say("\n".join(f"{number}. {each.answer}" for number, each in enumerate(exercises, 1)))
-    if out:
-        rows = (
-            [at, each.problem, each.answer, "\n".join(each.equations), each.concept]
-            for at, each in enumerate(exercises, 1)
-        )
-        write_table(out, ["id", "problem", "answer", "solution", "topic"], rows)
-    if html:
-        from kemrp.pages.rendering import render
-
-        write_file(html, render("practice.html", graph.language, exercises=exercises, title=", ".join(concepts)))
+    rows = (
+        [at, each.problem, each.answer, "\n".join(each.equations), each.concept] for at, each in enumerate(exercises, 1)
+    )
+    title = ", ".join(concepts)
+    save(
+        (out, lambda path: write_table(path, ["id", "problem", "answer", "solution", "topic"], rows)),
+        (
+            html,
+            lambda path: write_file(path, render("practice.html", graph.language, exercises=exercises, title=title)),
+        ),
+    )

@@ -1,0 +1,73 @@
+"""No command destroys a file."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from kemrp import InputError
+from kemrp.cli.outputs import beside, save
+from kemrp.core.io.files import replacing_together, write_file
+from tests.support import PIPES
+
+
+def test_a_file_that_kemrp_did_not_write_takes_force(cli):
+    command = ("practice", "reverse percentage", "--html", "homework.docx")
+    Path("homework.docx").write_text("mine")
+    refused = cli(*command)
+    assert (refused.code, refused.out, Path("homework.docx").read_text()) == (2, "", "mine")
+    assert "--force" in refused.err
+    assert cli(*command, "--force").code == cli(*command, "--seed", "1").code == 0
+    with Path("homework.docx").open("a") as file:
+        file.write("an edit")
+    assert cli(*command).code == 2
+
+
+@pytest.mark.parametrize("by_variable", [False, True])
+def test_the_graph_is_never_replaced(cli, server, small_graph, by_variable):
+    cli("kg", "export", "--kg", small_graph, "--out", "graph.xlsx")
+    os.link("graph.xlsx", "link.xlsx")
+    Path("sheet.txt").write_text(PIPES)
+    before, model = Path("graph.xlsx").read_bytes(), ["--model", "compatible:test", "--base-url", server.url]
+    option, variable = ([], {"KEMRP_KG": "graph.xlsx"}) if by_variable else (["--kg", "graph.xlsx"], {})
+    for command in (["solve", "--file", "sheet.txt", *model], ["practice", "work"], ["kg", "export"]):
+        for name in ("graph.xlsx", "link.xlsx"):
+            done = cli(*command, *option, "--out", name, "--force", **variable)
+            assert done.code == 2 and "would replace the file that is read" in done.err
+    assert Path("graph.xlsx").read_bytes() == before and not server.requests
+
+
+def test_a_failed_run_does_not_write_over_someone_elses_partial_file(tmp_path):
+    for name in ("a.csv", "a.partial.csv"):
+        (tmp_path / name).write_text("mine")
+    assert beside(tmp_path / "a.csv").name == "a.partial2.csv"
+
+
+def test_one_output_that_fails_does_not_lose_the_others(tmp_path):
+    (tmp_path / "file").touch()
+    paths = [tmp_path / "a", tmp_path / "file" / "b", tmp_path / "c"]
+    with pytest.raises(InputError, match="Cannot write"):
+        save(*((path, lambda path: write_file(path, "text")) for path in paths))
+    assert [path.exists() for path in paths] == [True, False, True]
+
+
+def test_files_that_belong_together_are_replaced_all_or_none(tmp_path, monkeypatch):
+    for name in ("a", "b", "notes"):
+        (tmp_path / name).write_text("old")
+    moved, replace = [], Path.replace
+
+    def fail_at_the_third(draft, target):
+        moved.append(draft)
+        if len(moved) == 3:
+            raise OSError(28, "No space left on device")
+        return replace(draft, target)
+
+    monkeypatch.setattr(Path, "replace", fail_at_the_third)
+    for expected in ({"a": "old", "b": "old"}, {"a": "new", "b": "new", "c": "new"}):
+        try:
+            with replacing_together(tmp_path) as drafts:
+                for name in "abc":
+                    (drafts / name).write_text("new")
+        except InputError as error:
+            assert "No space left" in str(error)
+        assert {path.name: path.read_text() for path in tmp_path.iterdir()} == expected | {"notes": "old"}
