@@ -1,23 +1,32 @@
 """A class's answers, from a grid of pupils by questions or from a row for each answer."""
 
 import re
+import statistics
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from kemrp.classroom.columns import Questions, is_bookkeeping, is_name, is_other_identity
+from kemrp.classroom.columns import AnswerColumn, Questions, role_of
+from kemrp.classroom.identities import Author, Authors, is_earlier
 from kemrp.core import limits
 from kemrp.core.errors import InputError
 from kemrp.core.io.tables import NoHeaderError, Row, Table, read_sheets
+from kemrp.core.language import Language, detect_language
+from kemrp.core.messages import translate
 from kemrp.kg.concepts import fold
 from kemrp.problems.parts import Item
 
 _BLANK = re.compile(r"[-–—_/.?？\s]*|[(（](?:空|跳过)[)）]|n/?a|blank|未作答|未答", re.IGNORECASE)
 _IS_WORKING = re.compile(
     r"\n|[\d)%] ?[-+*/×÷x−] ?[\d($][^=]*= ?[-$]?\d[^=]*=|^[^A-Za-z]*[\d)%] ?[-+*/×÷x−] ?[\d($][^=]*="
+)
+_NO_PUPIL = re.compile(
+    r"(?:(?:overall |group |class )?(?:average|mean)|(?:grand )?totals?|(?:answer )?key|(?:correct |right )?answers?"
+    r"|合计|总计|总?平均分?|(?:标准|参考|正确)?答案|正确率)[:：]?",
+    re.IGNORECASE,
 )
 
 
@@ -29,124 +38,236 @@ class Response(NamedTuple):
 @dataclass
 class Responses:
     by_pupil: dict[str, dict[str, Response]] = field(default_factory=dict)
-    """Each pupil's responses by the question's id. A pupil who answered twice is there twice, as `Ann (2)`."""
+    """Each pupil's responses by the question's id. The second pupil of one name is `Ann (2)`."""
+    ids: dict[str, str] = field(default_factory=dict)
+    """For the pupils of `by_pupil` who have one: their ID, or else their email address, as it was written."""
     notes: list[str] = field(default_factory=list)
     """All that was not used."""
-    _spellings: dict[str, str] = field(default_factory=dict)
-    repeats: Counter[tuple[str, str]] = field(default_factory=Counter)
-    """How often each name answered each question."""
+
+    def count(self) -> int:
+        return sum(map(len, self.by_pupil.values()))
 
     def add(self, pupil: str, question: str, answer: str, working: str) -> None:
-        pupil = self._spellings.setdefault(fold(pupil), " ".join(pupil.split()))
-        self.repeats[pupil, question] += 1
-        if (count := self.repeats[pupil, question]) > 1:
-            pupil = f"{pupil} ({count})"
-        if len(self.repeats) > limits.CLASS_ANSWERS:
-            raise _too_many()
-        answer, working = ("" if _BLANK.fullmatch(text) else text for text in (answer, working))
-        if not working and _IS_WORKING.search(answer[: limits.WORKING_CHARACTERS]):
-            answer, working = "", answer
-        self.by_pupil.setdefault(pupil, {})[question] = Response(answer, working)
+        self.by_pupil.setdefault(pupil, {})[question] = _response(answer, working)
 
 
-def read_responses(path: Path, items: Sequence[Item]) -> Responses:
-    responses, questions, failures = Responses(), Questions(items), list[InputError]()
+class _Submission(NamedTuple):
+    """One row."""
+
+    author: Author
+    row: int
+    responses: dict[str, Response]
+
+    @property
+    def is_blank(self) -> bool:
+        return not any(map(any, self.responses.values()))
+
+
+def read_responses(path: Path, items: Sequence[Item], language: Language | None = None) -> Responses:
+    """The notes are in `language`, or else in the worksheet's."""
+    language = language or statistics.mode([detect_language(item.question) for item in items[:50]] or ["en"])
+    reader, failures = _Reader(items, language), list[InputError]()
     for sheet in read_sheets(path):
         try:
             if sheet.hidden:
-                raise NoHeaderError(f"{sheet.source} is hidden.")
-            _read_table(sheet.table(questions.headers, max_rows=limits.CLASS_ANSWERS), questions, items, responses)
+                raise NoHeaderError(translate("{sheet} is hidden.", language, sheet=sheet.source))
+            reader.read(sheet.table(reader.questions.headers, max_rows=limits.CLASS_ANSWERS, may_repeat=True))
         except NoHeaderError as error:
             failures.append(error)
-            responses.notes += [f"Not marked: {error}"] * any(map(any, sheet.content))
-    if not responses.by_pupil:
-        raise failures[0] if failures else InputError(f"{path} holds no answers.")
-    responses.notes = [note.replace(str(path), path.name) for note in responses.notes]  # A page may be passed on.
-    if twice := list(dict.fromkeys(pupil for (pupil, _), count in responses.repeats.items() if count > 1)):
-        responses.notes.append(f"These names come more than once, and each is marked: {_some(twice)}.")
+            if any(map(any, sheet.content)):
+                reader.notes.append(translate("Not marked: {reason}", language, reason=error))
+    if not reader.submissions:
+        raise failures[0] if failures else InputError(translate("{file} holds no answers.", language, file=path))
+    responses = _by_pupil(reader.submissions, language)
+    notes = [*reader.notes, *responses.notes]
+    responses.notes = [note.replace(str(path), path.name) for note in notes]  # A page may be passed on.
     return responses
 
 
-def _read_table(table: Table, questions: Questions, items: Sequence[Item], responses: Responses) -> None:
-    asked = next((name for name in table.columns if name in ("question", "id", "ID", "Id", "no", "No")), None)
-    is_row_each = bool({"answer", "working"} & set(table.columns)) and bool(asked or len(items) == 1)
-    columns = {} if is_row_each else questions.in_columns(table.columns)
-    if not (is_row_each or columns):
-        raise NoHeaderError(
-            f"No column of {table.source} names a question of the worksheet. Head each with its number "
-            f"({_some([item.id for item in items])}) or its text. It has: {_some(table.columns)}."
-        )
-    if len(table.rows) * len({question for question, _ in columns.values()}) > limits.CLASS_ANSWERS:
-        raise _too_many()
-    used = {*columns, *([asked, "answer", "working"] if is_row_each else [])}
-    others = [name for name in table.columns if name not in used]
-    names = _name_columns(table, others)
-    unread = [name for name in others if not (name in names or is_name(name) or is_other_identity(name))]
-    if unread := [name for name in unread if not is_bookkeeping(name)]:
-        responses.notes.append(
-            f"{table.source}: these columns match no question, and are not marked: {_some(unread, 50)}."
-        )
-    if is_row_each:
-        _read_rows(table, names, cache(lambda cell: _question_in(cell, questions, items)), asked or "", responses)
-        return
-    places = {place: header for header, place in columns.items()}
-    for pupil, (_, cells) in _named(table, names, carry_down=False):
-        for question in dict.fromkeys(question for question, _ in places):
-            answer, working = (cells.get(places.get((question, kind), ""), "") for kind in (False, True))
-            responses.add(pupil, question, answer, working)
+class _Reader:
+    def __init__(self, items: Sequence[Item], language: Language) -> None:
+        self._items, self._language, self._answers = items, language, 0
+        self.questions = Questions(items)
+        self._with_text, self._named_in = cache(self.questions.by_text), cache(self._question_in)
+        self.submissions: list[_Submission] = []
+        self.notes: list[str] = []
 
-
-def _question_in(cell: str, questions: Questions, items: Sequence[Item]) -> str | None:
-    cell = re.sub(r"^(\d+)\.0+$", r"\1", cell)  # A column with a gap may be saved as decimals.
-    return (
-        questions.by_text(cell) or questions.by_number(cell) or (items[0].id if len(items) == 1 and not cell else None)
-    )
-
-
-def _read_rows(
-    table: Table, names: list[str], question_in: Callable[[str], str | None], asked: str, responses: Responses
-) -> None:
-    unknown = []
-    for pupil, (number, cells) in _named(table, names, carry_down=True):
-        if question := question_in(cells.get(asked, "")):
-            responses.add(pupil, question, cells.get("answer", ""), cells.get("working", ""))
+    def read(self, table: Table) -> None:
+        asked = next((name for name in ("question", "id", "ID", "Id", "no", "No") if name in table.columns), "")
+        columns = self.questions.in_columns(table.columns)
+        has_answers = bool({"answer", "working"} & set(table.columns))
+        if has_answers and (asked == "question" or (not columns and (asked or len(self._items) == 1))):
+            self._count(len(table.rows))
+            self._read_rows(
+                table, {asked, "answer", "working"}, lambda row: self._one_answer(row, asked), is_row_each=True
+            )
+        elif columns:
+            self._count(len(table.rows) * len({column.question for column in columns.values()}))
+            used = {*columns, *(column.asked_in for column in columns.values())}
+            self._read_rows(table, used, lambda row: self._answers_across(row, columns), is_row_each=False)
         else:
-            unknown.append(f"row {number} ({cells.get(asked, '')[:20]!r})")
-    if unknown:
-        note = (
-            f"{table.source}: these rows name no question of the worksheet, and are not marked: {_some(unknown, 20)}."
+            raise NoHeaderError(
+                translate(
+                    "No column of {sheet} names a question of the worksheet. Head each with its number ({numbers}) "
+                    "or its text. It has: {columns}.",
+                    self._language,
+                    sheet=table.source,
+                    numbers=_some([item.id for item in self._items]),
+                    columns=_some(table.columns),
+                )
+            )
+
+    def _read_rows(
+        self, table: Table, used: set[str], answers_in: Callable[[Row], dict[str, Response]], *, is_row_each: bool
+    ) -> None:
+        others = [name for name in table.columns if name not in used]
+        authors = Authors(table, others, is_row_each)
+        no_pupil, no_question, before = list(table.above), list[tuple[int, str]](), len(self.submissions)
+        for author, row in authors.of_rows():
+            line = " ".join(filter(None, row.cells.values()))
+            if not re.search(r"\w", line):  # A ruled line.
+                continue
+            if _NO_PUPIL.fullmatch(author.name) or _repeats_header(row):
+                no_pupil.append((row.number, line))
+            elif responses := answers_in(row):
+                self.submissions.append(_Submission(author, row.number, responses))
+            else:
+                no_question.append((row.number, line))
+        language, sheet = self._language, table.source
+        if no_question:
+            note = translate(
+                "{sheet}: these rows name no question of the worksheet, and are not marked: {rows}.",
+                language,
+                sheet=sheet,
+                rows=_rows(no_question),
+            )
+            if len(self.submissions) == before:
+                raise NoHeaderError(note if len(note) < 500 else f"{note[:500]}…")
+            self.notes.append(note)
+        if unread := [name for name in others if name not in authors.names and not role_of(name)]:
+            self.notes.append(
+                translate(
+                    "{sheet}: these columns match no question, and are not marked: {columns}.",
+                    language,
+                    sheet=sheet,
+                    columns=_some(unread, len(unread)),
+                )
+            )
+        if no_pupil:
+            self.notes.append(
+                translate(
+                    "{sheet}: these rows are not a pupil's, and are not marked: {rows}.",
+                    language,
+                    sheet=sheet,
+                    rows=_rows(no_pupil),
+                )
+            )
+
+    def _one_answer(self, row: Row, asked: str) -> dict[str, Response]:
+        question = self._named_in(row.cells.get(asked, ""))
+        return {question: _response(row.cells.get("answer", ""), row.cells.get("working", ""))} if question else {}
+
+    def _question_in(self, cell: str) -> str | None:
+        cell = re.sub(r"^(\d+)\.0+$", r"\1", cell)  # A column with a gap may be saved as decimals.
+        only = self._items[0].id if len(self._items) == 1 and not cell else None
+        return self.questions.by_text(cell) or self.questions.by_number(cell) or only
+
+    def _answers_across(self, row: Row, columns: dict[str, AnswerColumn]) -> dict[str, Response]:
+        texts: dict[str, list[str]] = {column.question: ["", ""] for column in columns.values()}
+        for header, (question, is_working, asked_in) in columns.items():
+            question = (asked_in and self._with_text(row.cells[asked_in])) or question
+            texts.setdefault(question, ["", ""])[is_working] = row.cells[header]
+        return {question: _response(*pair) for question, pair in texts.items()}
+
+    def _count(self, answers: int) -> None:
+        self._answers += answers
+        if self._answers > limits.CLASS_ANSWERS:
+            sentence = translate(
+                "The class file has too many answers: the limit is {limit:,}.",
+                self._language,
+                limit=limits.CLASS_ANSWERS,
+            )
+            raise InputError(sentence)
+
+
+def _repeats_header(row: Row) -> bool:
+    """As where two exports were pasted together."""
+    return sum(cell.casefold() == name.casefold() and not cell.isdigit() for name, cell in row.cells.items()) > 1
+
+
+def _response(answer: str, working: str) -> Response:
+    answer, working = ("" if _BLANK.fullmatch(text) else text for text in (answer, working))
+    if not working and _IS_WORKING.search(answer[: limits.WORKING_CHARACTERS]):
+        return Response("", answer)
+    return Response(answer, working)
+
+
+def _by_pupil(submissions: Iterable[_Submission], language: Language) -> Responses:
+    """Rows with the same name, ID and class are one pupil's.
+
+    A question answered twice is a second submission if the file has IDs or times, and otherwise a namesake's answer.
+    """
+    responses, labels = Responses(), dict[object, str]()
+    answered, namesakes = Counter[object](), Counter[str]()
+    counted, dropped = dict[tuple[str, str], _Submission](), dict[str, dict[int, None]]()
+    for submission in submissions:
+        author = submission.author
+        name = author.name or author.id or translate("(row {number})", language, number=submission.row)
+        pupil: object = (fold(name), author.id.casefold(), author.group)
+        if not author.id and author.time is None:
+            answered[pupil, first := next(iter(submission.responses))] += 1
+            pupil = pupil, answered[pupil, first]
+        if pupil not in labels:
+            label = name
+            while namesakes[fold(label)]:
+                namesakes[fold(name)] += 1
+                label = f"{name} ({namesakes[fold(name)]})"
+            labels[pupil], namesakes[fold(label)] = label, 1
+            if author.id:
+                responses.ids[label] = author.id
+        label = labels[pupil]
+        for question in submission.responses:
+            kept = submission
+            if earlier := counted.get((label, question)):
+                kept, lost = (earlier, submission) if _stands(earlier, submission) else (submission, earlier)
+                dropped.setdefault(label, {})[lost.row] = None
+            counted[label, question] = kept
+            responses.by_pupil.setdefault(label, {})[question] = kept.responses[question]
+    responses.notes = [
+        translate(
+            "{pupil} answered more than once. The latest answers count, and these rows do not: {rows}. "
+            "If these are two pupils, give them different names or IDs.",
+            language,
+            pupil=label,
+            rows=", ".join(map(str, rows)),
         )
-        if len(unknown) == len(table.rows):
-            raise NoHeaderError(note)
-        responses.notes.append(note)
+        for label, rows in dropped.items()
+    ]
+    if shared := [label for label in responses.by_pupil if namesakes[fold(label)] > 1]:
+        responses.notes.append(
+            translate(
+                "These names come more than once, and each is marked as another pupil: {names}.",
+                language,
+                names=_some(shared, len(shared)),
+            )
+        )
+    for identifier in [identifier for identifier, count in Counter(responses.ids.values()).items() if count > 1]:
+        responses.notes.append(
+            translate("The ID {id} comes with different names, and each is marked.", language, id=identifier)
+        )
+    return responses
 
 
-def _name_columns(table: Table, others: list[str]) -> list[str]:
-    """A form may have an empty column for the account's name beside its own question for it."""
-
-    def distinct(column: str) -> int:
-        return len({row.cells[column] for row in table.rows} - {"", "anonymous"})
-
-    named = [name for name in others if is_name(name) and distinct(name)]
-    if len(halves := [name for name in named if re.search("first|last|family|given|surname", name, re.I)]) == 2:
-        return halves
-    named = [name for name in named if not re.search(r"\b(?:id|number)\b", name, re.I)] or named
-    named = named or [name for name in others if is_other_identity(name) and distinct(name)]
-    named = named or [name for name in others[:1] if name == table.columns[0] and distinct(name)]
-    return [max(named, key=distinct)] if named else []
-
-
-def _named(table: Table, columns: list[str], carry_down: bool) -> Iterator[tuple[str, Row]]:
-    """With a row for each answer, a name is often written only on the first of its rows."""
-    last = ""
-    for row in (row for row in table.rows if re.search(r"\w", "".join(row.cells.values()))):
-        last = " ".join(filter(None, map(row.cells.get, columns))) or last * carry_down
-        yield last or f"(row {row.number})", row
+def _stands(submission: _Submission, below: _Submission) -> bool:
+    """Whether it counts in spite of one further down the file. An attempt that was only opened replaces nothing."""
+    if submission.is_blank != below.is_blank:
+        return below.is_blank
+    return is_earlier(below.author.time or "", submission.author.time or "")
 
 
 def _some(names: Sequence[str], most: int = 8) -> str:
-    return ", ".join(name[:60] for name in names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)
+    return ", ".join(name[:60] for name in names[:most]) + ", …" * (len(names) > most)
 
 
-def _too_many() -> InputError:
-    return InputError(f"The class file has too many answers: the limit is {limits.CLASS_ANSWERS:,}.")
+def _rows(rows: Sequence[tuple[int, str]]) -> str:
+    return ", ".join(f"{number} ({text[:30]})" for number, text in rows)

@@ -38,7 +38,9 @@ COLUMNS = {
     "id": ["idx", "queId", "no", "number", "编号", "序号", "题号"],
     "options": ["choices", "选项", "answer_option_list"],
     "solution": ["worked solution", "model solution", "reference", "working", "解答", "参考解答", "解题过程", "解析"],
-    "topic": ["category", "知识点", "考点", "examination_point", "type", "类型"],
+    "topic": ["concept", "category", "主题", "知识点", "考点", "examination_point", "type", "类型"],
+    "form": ["answer form", "answer format", "答案形式", "答案格式", "形式"],
+    "points": ["marks", "mark", "point", "pts", "max marks", "max points", "score", "分值", "满分", "分数"],
 } | {f"option {letter}": [letter, f"选项{letter}"] for letter in LETTERS}
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _SPOILED = {
@@ -56,7 +58,8 @@ def columns_with(chosen: Mapping[str, str]) -> Columns:
     fields = {"gold" if field.lower() == "answer" else field.lower(): header for field, header in chosen.items()}
     if unknown := fields.keys() - COLUMNS.keys():
         raise InputError(
-            f"--column has no field {min(unknown)!r}. Use problem, answer, id, options, topic or solution."
+            f"--column has no field {min(unknown)!r}. "
+            "Use problem, answer, id, options, topic, form, points or solution."
         )
     taken = set(map(header_key, fields.values()))
     others = {

@@ -25,6 +25,7 @@ from kemrp.core.io.tables import (
 )
 from kemrp.core.problem import clean_problem
 from kemrp.problems.fields import COLUMNS, LETTERS, as_text, columns_with, read_key, read_options, refuse_spoiled
+from kemrp.problems.flags import Flag
 from kemrp.problems.table_rows import Passed, problem_rows, tables_in
 from kemrp.problems.typed_text import split_problems
 
@@ -60,6 +61,14 @@ class Problem:
     """Whether its author wrote the options' letters as capitals."""
     solution: str = field(default="", compare=False)
     """The author's worked solution, for marking. No method may see it."""
+    form: str = field(default="", compare=False)
+    """The form that the answer must have, where the author names it."""
+    points: str = field(default="", compare=False)
+    """As written: one number, or one for each part."""
+    flags: tuple[Flag, ...] = field(default=(), compare=False)
+    """What the reading of its document was not sure of. `parts.flags_of` adds what its text shows."""
+    accepted: bool = field(default=False, compare=False)
+    """Whether a person has taken it as it was read, in spite of its flags."""
 
     @property
     def as_written(self) -> str:
@@ -82,12 +91,23 @@ class BadRow:
     """One line that names the file, the row and the cause."""
 
 
+class Source(NamedTuple):
+    """A problem's piece of its file, to show beside what was read."""
+
+    text: str
+    picture: bytes | None = None
+    """A PNG of its part of the page, for a PDF or a photo."""
+
+
 @dataclass
 class Reading:
     rows: list[Problem | BadRow] = field(default_factory=list)
     passed: Passed = field(default_factory=list)
     read_by: str = ""
     """What read the pictures, if there were any."""
+
+    def source_of(self, row: Problem | BadRow) -> Source:
+        return Source(row.as_written if isinstance(row, Problem) else row.text)
 
 
 class Record(NamedTuple):
@@ -250,6 +270,7 @@ def _problem(identifier: str, fields: Mapping[str, Any], need_gold: bool, from_t
     solution = fields.get("solution") or (key if re.search(r"####|\d ?[-+*/×÷x] ?\(?\d[^=]*= ?\$?\d", key) else "")
     solution = "\n".join(map(as_text, solution if isinstance(solution, list) else [solution]))
     topic, key = as_text(fields.get("topic")), key if fault or options else gold
-    problem = Problem(identifier, text, gold, options, topic, key, fault, capitals, solution)
+    form, points = as_text(fields.get("form")), as_text(fields.get("points"))
+    problem = Problem(identifier, text, gold, options, topic, key, fault, capitals, solution, form, points)
     clean_problem(problem.question)
     return problem

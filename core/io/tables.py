@@ -66,10 +66,18 @@ class Sheet:
     hidden: bool = False
 
     def table(
-        self, columns: Columns, required: Sequence[str] = (), *, max_rows: int = limits.RELATIONS, header: bool = True
+        self,
+        columns: Columns,
+        required: Sequence[str] = (),
+        *,
+        max_rows: int = limits.RELATIONS,
+        header: bool = True,
+        may_repeat: bool = False,
     ) -> Table:
-        """See `read_table`."""
+        """See `read_table`. With `may_repeat`, a known header may come again, and is then numbered: `answer (2)`."""
         separator, start, names = self._find_header(columns, required) if header else self._no_header(columns)
+        if not may_repeat and (twice := [name for name in columns if f"{name} (2)" in names]):
+            raise InputError(f"{self.source}, row {start}: two columns are headed {twice[0]!r}. Rename one.")
         self._refuse_too_long(separator, start, max_rows)
         rows: list[Row] = []
         for number, cells in enumerate(islice(self._records(separator), start, None), start + 1):
@@ -161,8 +169,6 @@ class Sheet:
             wanted = " or ".join(map(repr, dict.fromkeys([missing[0], *columns.get(missing[0], ())])))
             found = ", ".join(repr(name[:30]) for name in names[:12] if name)
             raise NoHeaderError(f"{self.source} has no column headed {wanted}. Row {number} has: {found}.")
-        if twice := [name for name in columns if f"{name} (2)" in names]:
-            raise InputError(f"{self.source}, row {number}: two columns are headed {twice[0]!r}. Rename one.")
         # With one column there is no separator, and a spreadsheet may have left commas unquoted.
         return _NO_SEPARATOR if separator and len(names) == 1 else separator, number, names
 

@@ -86,7 +86,7 @@ def _shown(cell: Any) -> str:
         return "" if value is None else unescape(str(value))
     if found := re.search(r'[0#?](?:_.)?((?:\\.|"[^"]*"| )+)$', form.partition(";")[0]):  # A unit that is only text.
         return f"{value:.15g}" + re.sub(r'["\\]', "", found[1]).rstrip()
-    if form.endswith("%"):
+    if "%" in re.sub(r'"[^"]*"|[\\_*].', "", form):  # Quotes and these three signs make a character mere text.
         return f"{value * 100:.15g}%"
     if found := re.search(r"[?#]/(\?+)", form):
         return str(Fraction(value).limit_denominator(10 ** len(found[1]) - 1))

@@ -75,7 +75,10 @@ def saved(path, rows):
 @pytest.mark.parametrize("form", FILES)
 def test_every_layout_gives_the_same_answers(tmp_path, form):
     responses = read_responses(saved(tmp_path / "class.csv", FILES[form]), ITEMS)
-    assert (responses.by_pupil, responses.notes) == (READ, [])
+    assert responses.by_pupil == READ
+    assert [note.endswith("not marked: 1 (Class 5 Tuesday).") for note in responses.notes] == [True] * (
+        form == "titled"
+    )
 
 
 def test_a_rule_line_is_no_pupil_and_a_question_may_be_saved_as_a_decimal(tmp_path):

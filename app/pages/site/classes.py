@@ -69,7 +69,7 @@ class Classes:
                 item for row in read_uploaded(worksheet.name, worksheet.content, read).rows for item in items_of(row)
             ]
             responses = read_uploaded(answers.name, answers.content, partial(read_responses, items=items))
-            if len(responses.repeats) > _MOST_ANSWERS:
+            if responses.count() > _MOST_ANSWERS:
                 raise InputError(
                     f"There are too many answers for the page: the limit is {_MOST_ANSWERS:,}. Use `mark`."
                 )
