@@ -4,7 +4,7 @@ import itertools
 import threading
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NoReturn, Self, cast
 
 from langchain_core.messages import AIMessage, BaseMessage
@@ -16,6 +16,7 @@ from kemrp.core.progress import log, retry_watcher, waiting
 from kemrp.core.settings import Options
 from kemrp.core.solution import Usage
 from kemrp.core.threads import stop_if_cancelled, within
+from kemrp.models.endings import BrokenOff, finish_reason
 from kemrp.models.failures import FEW_ATTEMPTS, PassingFault, explain
 from kemrp.models.profiles import Profile
 from kemrp.models.providers import ModelChoice
@@ -25,8 +26,7 @@ FIRST_WAIT = 0.5
 """Seconds before the second try; each later wait is twice the last."""
 
 RUNAWAY = "runaway"
-"""The finish reason of a reply that we stopped because it went in circles."""
-_CUT_OFF = (RUNAWAY, "length", "max_tokens", "max_output_tokens")
+"""The finish reason of a reply that was stopped because it went in circles."""
 _usage_lock = threading.Lock()
 
 
@@ -56,15 +56,14 @@ class Request:
 class Completion:
     text: str
     finish_reason: str = "stop"
+    """`stop`, `length` or RUNAWAY."""
 
     @property
     def cut_off(self) -> bool:
-        return self.finish_reason in _CUT_OFF
+        return self.finish_reason != "stop"
 
     def for_the_state(self) -> dict[str, str]:
-        """With each provider's word for a cut-off reply made the same."""
-        ending = RUNAWAY if self.finish_reason == RUNAWAY else "length" if self.cut_off else "stop"
-        return {"text": self.text, "finish_reason": ending}
+        return {"text": self.text, "finish_reason": self.finish_reason}
 
 
 def add_usage(total: Usage, part: Usage) -> None:
@@ -80,14 +79,19 @@ class Chat:
         self.model, self.profile, self.choice = model, profile or Profile(), choice or _choice_of(model)
 
     def complete(self, request: Request, usage: Usage) -> Completion:
-        """A reply that is not blank. `usage` counts every reply received on the way."""
+        """A reply that is neither blank nor broken off. `usage` counts every reply received on the way."""
         if request.think and self.profile.thinking_on is None:
             raise InputError(f"KEMRP cannot make {self.choice} think: leave out --think.")
         deadline, blanks = time.monotonic() + self._seconds_allowed(request), itertools.count(1)
 
         def attempt() -> Completion:
+            nonlocal request
             stop_if_cancelled()
-            completion = self._try_once(request, deadline - time.monotonic(), usage)
+            try:
+                completion = self._try_once(request, deadline - time.monotonic(), usage)
+            except BrokenOff:
+                request = replace(request, streamed=False)  # Some servers never say that a stream has ended.
+                raise
             if completion.text.strip() or completion.cut_off:
                 return completion
             if next(blanks) == FEW_ATTEMPTS:
@@ -122,16 +126,9 @@ class Chat:
         tokens = getattr(message, "usage_metadata", None) or {}
         read, written = tokens.get("input_tokens", 0), tokens.get("output_tokens", 0)
         add_usage(usage, Usage(calls=1, input_tokens=read, output_tokens=written))
-        reasons = (message.response_metadata.get(key) for key in ("finish_reason", "stop_reason", "done_reason"))
-        reason = str(next(filter(None, reasons), "stop")).lower()
-        if message.response_metadata.get("status") == "incomplete":
-            reason = "length"
         if refusal := message.additional_kwargs.get("refusal"):
             raise ReplyError(f"{self.choice} refused: {' '.join(str(refusal).split())[:240]}", "empty")
-        if reason == "content_filter":
-            raise ModelError(f"The content filter of {self.choice} refused this problem.")
-        if reason in ("insufficient_system_resource", "aborted"):
-            raise PassingFault(f"{self.choice} gave up part-way ({reason}).")
+        reason = finish_reason(message.response_metadata, self.choice)
         # Half of a surrogate pair could be neither printed nor saved.
         return Completion(str(message.text).encode(errors="replace").decode(), reason)
 

@@ -15,8 +15,15 @@ _BILLING = re.compile(
     r"|_spend_limit_exceeded|organization_usage_limit_exceeded|free (allocated |tier )?quota",
     re.IGNORECASE,
 )
-_FILTERED = re.compile(r"data_?inspection_?failed|Content Exists Risk|content_filter|moderat|flagged", re.IGNORECASE)
-_NO_SUCH_MODEL = re.compile(r"model[ _]not[ _](found|exist)|model\b.{0,80}\b(not exist|deprecated|retired)", re.I)
+_FILTERED = re.compile(
+    r"data_?inspection_?failed|Content Exists Risk|content_filter|moderat|flagged|guardrail", re.IGNORECASE
+)
+_NO_SUCH_MODEL = re.compile(
+    r"model[ _]not[ _](found|exist)|model\b.{0,80}\b(not exist|deprecated|retired)|supported API model names"
+    r"|not a valid model",
+    re.IGNORECASE,
+)
+_ABOUT_THE_ACCOUNT = re.compile(r"\bkey\b|\blimit|budget|permission|region|not available", re.IGNORECASE)
 
 
 class PassingFault(ModelError):
@@ -58,11 +65,16 @@ def explain(error: Exception, choice: ModelChoice) -> KemrpError:
     # At Qwen, `insufficient_quota` is only the limit on tokens a minute.
     at_qwen = choice.provider == "qwen" or PROVIDERS["qwen"].domain in choice.base_url
     over_quota = "insufficient_quota" in details
+    if "openrouter_in_flight_budget" in details:  # Credit that other calls hold until they end.
+        return PassingFault(what, PATIENT_ATTEMPTS, _retry_after(error))
     if status == 402 or (status < 500 and (_BILLING.search(details) or (over_quota and not at_qwen))):
         return AccessError(f"{what} Top up the account's balance or raise its spending limit.")
     if status in (408, 409, 429) or status >= 500:
         return PassingFault(what, PATIENT_ATTEMPTS, _retry_after(error))
-    if _FILTERED.search(details):
+    # At OpenRouter, a guardrail that the account's owner set up blocks one request with 403, in words of its own.
+    at_openrouter = choice.provider == "openrouter" or "openrouter.ai" in choice.base_url
+    is_blocked = at_openrouter and status == 403 and not _ABOUT_THE_ACCOUNT.search(said)
+    if is_blocked or (status != 404 and _FILTERED.search(details)):
         return ModelError(f"{what} Its content filter refused this problem.")
     if "json_validate_failed" in details:  # The model's own JSON was bad, and the server would not pass it on.
         return PassingFault(f"{what} The code is json_validate_failed.")
@@ -95,7 +107,10 @@ def _key_advice(choice: ModelChoice) -> str:
 
 
 def _model_advice(choice: ModelChoice) -> str:
+    successor = PROVIDERS[choice.provider].default_model if choice.provider in PROVIDERS else ""
     if PAPER_MODELS.get(choice.name) == choice.provider:
-        successor = PROVIDERS[choice.provider].default_model
         return f"The model may be retired: its successor is --model {choice.provider}:{successor}."
-    return "Check the model's name, the base URL, and that the key may use this model."
+    advice = "Check the model's name, the base URL, and that the key may use this model."
+    if successor in ("", choice.name):
+        return advice
+    return f"{advice} If it is retired, use --model {choice.provider}:{successor}."

@@ -17,8 +17,10 @@ from kemrp.models.providers import ModelChoice
 
 _REFUSED = re.compile(r"answered (?:400|422) ")
 _WORDS_FOR = {
-    "response_format": r"response_format|json_object|json.validate.failed|validate JSON",
+    "response_format": r"response_format|json_object|json.validate.failed|validate JSON|json mode",
+    "enable_thinking": "enable_thinking",
     "reasoning_effort": r"reasoning.effort|\bthink",
+    "reasoning": r"\breasoning\b",
     "chat_template_kwargs": "chat_template_kwargs",
     "temperature": r"temperature.{0,80}(?:support|default)|(?:unsupported|unknown).{0,40}temperature",
 }
@@ -32,7 +34,9 @@ class HostedChat(Chat):
     def __init__(self, choice: ModelChoice, extra_body: dict[str, Any] | None = None) -> None:
         super().__init__(Endpoint.of(choice), choice, profile_of(choice.provider, choice.name))
         self.extra_body = extra_body or {}
-        self._refused: set[str] = set()
+        self._refused: list[tuple[str, Any]] = []
+        """Fields with the value that was refused. A model that cannot stop thinking may still be told to think."""
+        self._may_stream = True
 
     def _try_once(self, request: Request, seconds: float, usage: Usage) -> Completion:
         deadline = time.monotonic() + seconds
@@ -54,12 +58,12 @@ class HostedChat(Chat):
             return
         if "max_completion_tokens" in error and "max_tokens" in sent and re.search("support|instead", error, re.I):
             self.profile = self.profile.but(cap_field="max_completion_tokens")
-        elif re.search(r"only supports? stream|enable the stream", error, re.IGNORECASE):
+        elif re.search(r"only supports? stream|enable the stream|for non-streaming", error, re.IGNORECASE):
             self.profile = self.profile.but(streams_only=True)
         elif "stream" in error.lower().replace("upstream", ""):
-            self._refused.add("stream")
+            self._may_stream = False
         elif named := [name for name, words in _WORDS_FOR.items() if name in sent and re.search(words, error, re.I)]:
-            self._refused.add(named[0])
+            self._refused.append((named[0], sent[named[0]]))
             log.info("%s refuses %s, so it is left out.", self.choice, named[0])
 
     def _send(self, request: Request, config: RunnableConfig, seconds: float) -> BaseMessage:
@@ -79,9 +83,9 @@ class HostedChat(Chat):
         body["seed"] = request.seed
         if request.json_only and profile.json_mode and not request.think:  # Some servers refuse the two together.
             body["response_format"] = {"type": "json_object"}
-        body |= dict.fromkeys(self._refused) | self.extra_body
+        body = {name: value for name, value in body.items() if (name, value) not in self._refused} | self.extra_body
         # Left unsaid, it streams when someone listens.
-        may_stream = request.streamed and "stream" not in self._refused
+        may_stream = request.streamed and self._may_stream
         stream = {} if may_stream and not profile.streams_only else {"stream": profile.streams_only}
         return {
             "extra_body": {name: value for name, value in body.items() if value is not None},

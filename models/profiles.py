@@ -49,9 +49,11 @@ class Profile(BaseModel):
             raise InputError(f"Bad {fault['loc'][0]!r} in the profile: {fault['msg']}. It has: {fields}.") from None
 
 
-_OLLAMA_OFF, _TEMPLATE_OFF = {"reasoning_effort": "none"}, {"chat_template_kwargs": {"enable_thinking": False}}
+_EFFORT_ON = {"reasoning_effort": "medium"}
+_EFFORT_OFF = {"reasoning_effort": "none"}
+_TEMPLATE_OFF = {"chat_template_kwargs": {"enable_thinking": False}}
 _TEMPLATE_ON = {"chat_template_kwargs": {"enable_thinking": True}}
-NO_THINKING: dict[str, Any] = _OLLAMA_OFF | _TEMPLATE_OFF
+NO_THINKING: dict[str, Any] = _EFFORT_OFF | _TEMPLATE_OFF
 """For a server of unknown make that thinks unasked."""
 _BY_PROVIDER = {
     "deepseek": Profile(
@@ -64,19 +66,19 @@ _BY_PROVIDER = {
         cap_field="max_completion_tokens",
     ),
     "openai": Profile(
-        thinking_on={"reasoning_effort": "medium", "temperature": None},
-        thinking_off={"reasoning_effort": "none"},
+        thinking_on=_EFFORT_ON | {"temperature": None},
+        thinking_off=_EFFORT_OFF,
         cap_field="max_completion_tokens",
         sees=True,
     ),
     "azure": Profile(
-        thinking_on={"reasoning_effort": "medium", "temperature": None}, cap_field="max_completion_tokens"
+        thinking_on=_EFFORT_ON | {"temperature": None}, thinking_off=_EFFORT_OFF, cap_field="max_completion_tokens"
     ),
-    "openrouter": Profile(thinking_on={"reasoning": {"enabled": True}}),
-    "ollama": Profile(thinking_on={"reasoning_effort": "medium"}, thinking_off=_OLLAMA_OFF),
+    "openrouter": Profile(thinking_on={"reasoning": {"enabled": True}}, thinking_off={"reasoning": {"effort": "none"}}),
+    "ollama": Profile(thinking_on=_EFFORT_ON, thinking_off=_EFFORT_OFF),
     "vllm": Profile(thinking_on=_TEMPLATE_ON, thinking_off=_TEMPLATE_OFF, batches=True),
     "llamacpp": Profile(thinking_on=_TEMPLATE_ON, thinking_off=_TEMPLATE_OFF),
-    "lmstudio": Profile(json_mode=False, thinking_on={}),
+    "lmstudio": Profile(json_mode=False, thinking_on=_EFFORT_ON, thinking_off=_EFFORT_OFF),
     "compatible": Profile(thinking_on=_TEMPLATE_ON),
     "local": Profile(style="steps", patterns=True, thinking_on={}, batches=True),
 }
@@ -84,13 +86,16 @@ _BY_PROVIDER = {
 
 def profile_of(provider: str, name: str) -> Profile:
     profile = _BY_PROVIDER[provider]
-    if provider == "openai" and name.startswith(("gpt-3", "gpt-4")):
+    if provider == "deepseek":
+        return profile.but(sees=name == "deepseek-flash")
+    runs_gpt = provider in ("openai", "azure")
+    if runs_gpt and name.startswith(("gpt-3", "gpt-4")):
         # These refuse even the field that turns thinking off.
         return profile.but(thinking_on=None, thinking_off={}, sees=name.startswith(("gpt-4o", "gpt-4.1")))
-    if provider == "openai" and ("astra" in name or name.startswith(("gpt-6.1-sol", "gpt-6.2-sol"))):
+    if runs_gpt and ("astra" in name or name.startswith(("gpt-6.1-sol", "gpt-6.2-sol"))):
         no_temperature = {"temperature": None}  # These always think, and so take no temperature.
         return profile.but(thinking_on=no_temperature, thinking_off=no_temperature)
-    if provider in ("openai", "azure") and re.match(r"o\d|gpt-5(?:$|-)(?!chat)", name):
+    if runs_gpt and re.match(r"o\d|gpt-5(?:$|-)(?!chat)", name):
         # Before gpt-5.1, thinking can be made short but not turned off.
         return profile.but(thinking_off={"reasoning_effort": "low", "temperature": None})
     if provider == "qwen" and name.startswith(("qwq", "qvq")):
