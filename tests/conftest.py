@@ -46,6 +46,12 @@ def _own_environment(request, tmp_path_factory):
         yield
 
 
+@pytest.fixture(autouse=True)
+def _own_class_book(monkeypatch, tmp_path_factory, request):
+    """Each test has an empty book, in a folder that is made only if it is used."""
+    monkeypatch.setenv("KEMRP_DATA_DIR", str(tmp_path_factory.getbasetemp() / f"data-{id(request.node)}"))
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     folder = Path(__file__).resolve().parents[2] / "shared" / "data"

@@ -3,7 +3,7 @@
 import hashlib
 import logging
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from kemrp.core.errors import AccessError, KemrpError, ReplyError
@@ -77,18 +77,22 @@ class Worksheet:
         if self._saved:
             self._saved.unlink(missing_ok=True)
 
+    def take_over(self, earlier: Iterable[Trace]) -> Iterator[Trace]:
+        """Enters earlier answers by their question, so that the worksheet may be mended between two runs."""
+        positions: dict[str, list[int]] = {}
+        for position, item in enumerate(self.items):
+            if not item.error:
+                positions.setdefault(item.question, []).append(position)
+        for trace in earlier:
+            for position in positions.pop(trace.problem, []):
+                yield self._enter(position, trace)
+
     def _resumed(self) -> Iterator[Trace]:
-        """By the question, so that the file may be mended between two runs."""
         if not self._saved:
             return
         if journal.is_torn(self._saved):
             journal.rewrite(self._saved, (each.model_dump_json() for each in journal.read(self._saved, Trace)))
-        positions: dict[str, list[int]] = {}
-        for position, item in enumerate(self.items):
-            positions.setdefault(item.question, []).append(position)
-        for trace in journal.read(self._saved, Trace):
-            if positions.get(trace.problem):
-                yield self._enter(positions[trace.problem].pop(0), trace)
+        yield from self.take_over(journal.read(self._saved, Trace))
         if self.done:
             logging.getLogger("kemrp").info("Going on: %d answers are from a run that was stopped.", len(self.done))
 
