@@ -20,6 +20,7 @@ from kemrp.graph.running import find_concepts, solve_aloud, solve_problem
 from kemrp.kg.concepts import ConceptGraph
 from kemrp.models.chat import ChatRunnable
 from kemrp.nodes.diagnosis.state import Attempt
+from kemrp.nodes.modes import mode_named
 from kemrp.nodes.resources import Resources
 from kemrp.nodes.toolkit import Toolkit
 
@@ -50,6 +51,7 @@ class Solver:
             embedder if isinstance(embedder, Embeddings) else None,
             kg if isinstance(kg, ConceptGraph) else None,
         )
+        mode_named(self._resources.settings.mode)
 
     def solve(self, problem: str, *, config: RunnableConfig | None = None) -> Solution:
         """The solution, or a KemrpError. `config` carries LangChain callbacks, tags and metadata."""
@@ -141,7 +143,7 @@ class Solver:
         return solve_aloud(problem, self._toolkit(), tell, config)
 
     def _toolkit(self) -> Toolkit:
-        return Toolkit(self._resources, self._resources.settings)
+        return Toolkit(self._resources, self._resources.settings, mode_named)
 
 
 def solve(problem: str, **settings: Any) -> Solution:

@@ -19,7 +19,7 @@ from kemrp.core.settings import Settings
 from kemrp.kg.concepts import ConceptGraph, fold
 from kemrp.kg.files.loading import load_graph
 from kemrp.kg.retrieval.retriever import FOUND, Retriever
-from kemrp.kg.vectors.cache import cached_vectors
+from kemrp.kg.vectors.store import TextVectors
 from kemrp.models.embedding.embedder import HubEmbedder
 
 SEED = 0
@@ -111,7 +111,7 @@ class Remembered(HubEmbedder):
 
     def __init__(self, texts: list[str]) -> None:
         super().__init__(Settings().embedder)
-        self.vectors = dict(zip(texts, cached_vectors(texts, HubEmbedder(self.model)), strict=True))
+        self.vectors = dict(zip(texts, TextVectors(texts, HubEmbedder(self.model)).vectors, strict=True))
 
     def embed_query(self, text: str) -> list[float]:
         return self.vectors[text].tolist() if text in self.vectors else super().embed_query(text)

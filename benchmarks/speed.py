@@ -26,7 +26,7 @@ from kemrp.core.solution import Usage
 from kemrp.evals.data.datasets import load_dataset
 from kemrp.kg import ConceptGraph, load_graph
 from kemrp.kg.retrieval.retriever import Retriever
-from kemrp.kg.vectors.cache import cached_vectors
+from kemrp.kg.vectors.store import TextVectors
 from kemrp.models.chat import Request
 from kemrp.models.embedding.embedder import HubEmbedder
 from kemrp.models.loading import load_chat
@@ -102,7 +102,7 @@ class CopyEmbedder(Embeddings):
         for text in texts:
             name, colon, rule = text.partition(": ")
             originals.append(name[:-1] + colon + rule if self._graph.resolve(name[:-1]) else text)
-        vectors = cached_vectors(originals, EMBEDDER)
+        vectors = TextVectors(originals, EMBEDDER).vectors
         return (vectors + np.random.default_rng(0).normal(0, 0.005, vectors.shape)).tolist()
 
     def embed_query(self, text: str) -> list[float]:

@@ -28,6 +28,7 @@ from kemrp.graph.running import solve_problem
 from kemrp.maths.answers.grading import grade
 from kemrp.models.chat import Completion, Request
 from kemrp.nodes.briefing import Briefing
+from kemrp.nodes.modes import mode_named
 from kemrp.nodes.resources import Resources
 from kemrp.nodes.styles import STYLES
 from kemrp.nodes.toolkit import Toolkit
@@ -162,7 +163,7 @@ def main() -> None:
     lines = asked.replies.read_text("utf-8").splitlines() if asked.replies.exists() else []
     stored = {row["key"]: Completion(**row["reply"]) for row in map(json.loads, lines)}
     resources = Resources(Settings.read(model=read_run(asked.folders[0] / "fast")[0].model, mode="fast"))
-    toolkit = Replay(resources, resources.settings, first=[], stored=stored, file=asked.replies)
+    toolkit = Replay(resources, resources.settings, mode_named, first=[], stored=stored, file=asked.replies)
     problems = [each for folder in asked.folders for each in read_problems(folder, asked.limit)]
     problems.sort(key=lambda each: each.place)  # A stopped run has then done as much of each data set.
 

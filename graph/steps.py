@@ -10,6 +10,7 @@ from langgraph.runtime import Runtime
 
 from kemrp.core.settings import Options, Settings
 from kemrp.core.threads import stop_if_cancelled
+from kemrp.nodes.modes import mode_named
 from kemrp.nodes.resources import Resources
 from kemrp.nodes.state import State
 from kemrp.nodes.toolkit import Toolkit
@@ -42,7 +43,7 @@ def toolkit_of(runtime: Runtime[Any]) -> Toolkit:
         return context
     options = context if isinstance(context, Options) else Options.read()  # A host's own context is ignored.
     with _resources_lock:  # Runs that start together must not load a model each.
-        return Toolkit(_resources(Settings.read().model_dump_json()), options, streams=True)
+        return Toolkit(_resources(Settings.read().model_dump_json()), options, mode_named, streams=True)
 
 
 @lru_cache(1)

@@ -17,7 +17,6 @@ from kemrp.models.chat import Chat, ChatRunnable
 from kemrp.models.embedding.embedder import HubEmbedder
 from kemrp.models.loading import load_chat
 from kemrp.models.profiles import Profile
-from kemrp.nodes.modes import mode_named
 from kemrp.problems.solved import read_solved
 from kemrp.prompts.templates import check_overrides
 
@@ -34,8 +33,7 @@ class Resources:
         embedder: Embeddings | None = None,
         graph: ConceptGraph | None = None,
     ) -> None:
-        """An object that is given takes the place of its setting. A bad mode, profile or file fails here."""
-        mode_named(settings.mode)
+        """An object that is given takes the place of its setting. A bad profile or file fails here."""
         Profile().overridden(settings)
         check_overrides(settings.prompts)
         self.settings = settings

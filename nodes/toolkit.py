@@ -1,10 +1,10 @@
-"""What a node works with, beside the state."""
+"""What a node works with, beside the state: the toolkit, and the mode that says how its stage is done."""
 
 import logging
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from langchain_core.runnables import RunnableLambda
 from langgraph.config import get_stream_writer
@@ -12,16 +12,15 @@ from langgraph.config import get_stream_writer
 from kemrp.core.settings import Options
 from kemrp.core.solution import Usage
 from kemrp.kg.concepts import ConceptGraph
-from kemrp.kg.retrieval.retriever import Retriever
+from kemrp.kg.retrieval.retriever import Match, Retriever
 from kemrp.models.chat import Completion, Request
 from kemrp.models.profiles import Profile
-from kemrp.nodes.modes import mode_named
-from kemrp.nodes.modes.mode import Mode
 from kemrp.nodes.resources import Resources
 from kemrp.nodes.state import State
+from kemrp.nodes.styles import STYLES
 from kemrp.nodes.styles.style import Style
 from kemrp.prompts.reply_parsing import Reply, read_reply
-from kemrp.prompts.templates import Question
+from kemrp.prompts.templates import Calls, Question
 
 Result = TypeVar("Result")
 
@@ -30,6 +29,8 @@ Result = TypeVar("Result")
 class Toolkit:
     resources: Resources
     options: Options
+    mode_named: Callable[[str], "Mode"]
+    """Given, and not imported, since the modes are made of nodes that use a toolkit."""
     usage: Usage = field(default_factory=Usage)
     """Counts every reply, so that the cost of a failed run is known too."""
     streams: bool = False
@@ -46,9 +47,9 @@ class Toolkit:
             return self.options.mode
         return "fast" if self.resources.has_own_graph else "direct"
 
-    def mode(self, state: State) -> Mode:
+    def mode(self, state: State) -> "Mode":
         """The state names it, so a run that is resumed under other settings keeps its mode."""
-        return mode_named(state["mode"])
+        return self.mode_named(state["mode"])
 
     def style(self, state: State) -> Style:
         return self.mode(state).style(self.profile)
@@ -73,6 +74,51 @@ class Toolkit:
 
     def _send(self, request: Request) -> Completion:
         return self.resources.chat.complete(request, self.usage)
+
+
+class Filtered(NamedTuple):
+    """The outcome of one round."""
+
+    added: list[Match]
+    """The neighbours that were considered."""
+    kept: list[Match]
+    note: str = ""
+
+
+def skip(state: State, toolkit: Toolkit) -> State:
+    """A stage that does nothing."""
+    return {}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mode:
+    """A function for each stage. `dataclasses.replace` makes a new mode from an old one."""
+
+    keywords: Callable[[State, Toolkit], State]
+    match: Callable[[State, Retriever], list[Match]]
+    wants_another_round: Callable[[State], bool]
+    """Asked after each round, until there have been as many as the setting `rounds`."""
+    filter: Callable[[State, Toolkit, list[Match]], Filtered]
+    endpoints: Callable[[State, Toolkit], State]
+    """May change `head` and `tail`, which prerequisite order has chosen."""
+    path_candidates: int
+    brief: Callable[[State, Retriever], State]
+    """Chooses what the model is shown: `shown`, `shown_paths` and `example`."""
+    calls: Callable[[Options], Calls]
+    """The model calls of the stages above, with every round run."""
+    style: Callable[[Profile], Style] = lambda profile: STYLES[profile.style]
+
+    def all_calls(self, options: Options, profile: Profile) -> Calls:
+        """With the calls that solve, if every sample is drawn. Stored runs hash the prompts in this order."""
+        style = self.style(profile)
+        calls = {style.prompt: 1} | self.calls(options)
+        independent = options.samples // 3 + (options.samples % 3 == 2)
+        calls[style.prompt] += options.samples - 1 - independent
+        if independent:
+            calls[STYLES[profile.style].independent_prompt] = independent
+        if options.repair and style.repair_prompt:
+            calls[style.repair_prompt] = 0
+        return calls
 
 
 def span(name: str, work: Callable[[], Result], **inputs: object) -> Result:

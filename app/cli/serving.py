@@ -79,9 +79,11 @@ def _export(**given: Any) -> None:
     """Check the settings now, not at the first run, and put them where the served graph reads them."""
     from kemrp.core.settings import Settings
     from kemrp.models.providers import choose_model
+    from kemrp.nodes.modes import mode_named
     from kemrp.nodes.resources import Resources
 
     settings = Resources(Settings.read(**given)).settings
+    mode_named(settings.mode)
     # The address that this model really uses: KEMRP_BASE_URL may belong to the KEMRP_MODEL that an option replaces.
     given["base_url"] = choose_model(settings).base_url if settings.model else None
     os.environ.update({f"KEMRP_{name.upper()}": str(value) for name, value in given.items() if value is not None})

@@ -12,8 +12,6 @@ from kemrp.evals.prices import Price
 from kemrp.evals.records import Result
 from kemrp.graph.running import solve_problem
 from kemrp.models.chat import Completion, Request, add_usage
-from kemrp.nodes.modes.mode import Mode
-from kemrp.nodes.state import State
 from kemrp.nodes.toolkit import Toolkit
 from kemrp.prompts.replies import Reasoning
 from kemrp.prompts.templates import Question
@@ -63,14 +61,9 @@ class Attempt(Toolkit):
     """For self-consistency."""
     earlier: Replies | None
     """None where no reply is to be used again."""
-    own_mode: Mode
-    """The method's mode, in which an ablation or a control has replaced a stage."""
 
     def solve(self) -> Solution:
         return solve_problem(self.result.problem, self)
-
-    def mode(self, state: State) -> Mode:
-        return self.own_mode
 
     def complete(self, question: Question[Any], **fields: Any) -> Completion:
         """`fields` are those of a `Request`. A reply that is a solution is kept in the result."""

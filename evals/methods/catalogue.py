@@ -15,7 +15,7 @@ from kemrp.evals.methods.own import OwnMethod, load_method
 from kemrp.kg.retrieval.library import Library
 from kemrp.models.profiles import Profile
 from kemrp.nodes.modes import known_modes, mode_named
-from kemrp.nodes.modes.mode import Mode
+from kemrp.nodes.toolkit import Mode
 from kemrp.prompts.baselines import COT, IO
 from kemrp.prompts.templates import Calls
 

@@ -16,8 +16,8 @@ from kemrp.kg.concepts import ConceptGraph
 from kemrp.kg.retrieval.library import Library
 from kemrp.kg.retrieval.retriever import Retriever
 from kemrp.nodes.briefing import show
-from kemrp.nodes.modes.mode import Mode
 from kemrp.nodes.state import State, fresh
+from kemrp.nodes.toolkit import Mode
 
 _WALKS = 200
 

@@ -79,15 +79,16 @@ class LocalEngine:
             note_findings(result, state)  # Now, since a solve that fails later returns nothing.
             return {}
 
+        mode = after_briefing(method.mode(seed, self.resources.library), keep_findings)
         attempt = (Attempt if method.uses_graph else WithoutGraph)(
             self.resources,
             method.options,
+            lambda _: mode,
             result=result,
             budget=budget,
             seed=seed,
             samples=samples,
             earlier=self._replies_on(result.id),
-            own_mode=after_briefing(method.mode(seed, self.resources.library), keep_findings),
         )
         try:
             if method.baseline:

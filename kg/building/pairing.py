@@ -9,8 +9,7 @@ from langchain_core.embeddings import Embeddings
 
 from kemrp.kg.concepts import fold
 from kemrp.kg.files.fields import read_name
-from kemrp.kg.vectors.cache import cached_vectors
-from kemrp.kg.vectors.search import VectorSearch
+from kemrp.kg.vectors.store import TextVectors
 
 MOST_KEYWORDS = 8
 """From one problem."""
@@ -55,14 +54,14 @@ def propose_pairs(terms: Sequence[Term], partners: int, embedder: Embeddings) ->
     for row, term in enumerate(terms):
         for problem in term.problems:
             rows_in[problem].append(row)
-    vectors = cached_vectors([term.name for term in terms], embedder)
-    search = VectorSearch(vectors)
+    names = TextVectors([term.name for term in terms], embedder)
     pairs: dict[tuple[int, int], int] = {}
     for row, term in enumerate(terms):
         shared = Counter(other for problem in term.problems for other in rows_in[problem] if other != row)
         together = sorted(shared, key=lambda other: (-shared[other], other))
+        nearest = names.nearest(names.vectors[row], partners + 20)
         # Rounded, so that a restart breaks ties in the same way and asks about the same pairs.
-        near = sorted((-round(cosine, 4), other) for other, cosine in search.nearest(vectors[row], partners + 20))
+        near = sorted((-round(cosine, 4), other) for other, cosine in nearest)
         in_turn = itertools.chain(*itertools.zip_longest(together, (other for _, other in near if other != row)))
         for other in list(dict.fromkeys(other for other in in_turn if other is not None))[:partners]:
             pairs[min(row, other), max(row, other)] = shared[other]

@@ -15,7 +15,7 @@ from kemrp.kg.retrieval.phrases import Phrase, Wordings
 from kemrp.kg.retrieval.terms import TermIndex, terms
 from kemrp.kg.retrieval.thresholds import WEIGHTS
 from kemrp.kg.retrieval.words import tokens, without_label
-from kemrp.kg.vectors.cache import Vectors
+from kemrp.kg.vectors.store import Vectors
 
 _SURE_RARITY = 3
 """A phrase whose terms are this rare, added up, is as strong as a phrase can be."""

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kemrp.kg.concepts import ConceptGraph
-from kemrp.kg.vectors.cache import Vectors
+from kemrp.kg.vectors.store import Vectors
 
 Path = tuple[str, ...]
 Relevance = Callable[[str], float]

@@ -17,7 +17,6 @@ from kemrp.kg.retrieval.paths import best_pair, paths_through
 from kemrp.kg.retrieval.phrases import Phrase
 from kemrp.kg.retrieval.thresholds import LEAST_LEAD, LEAST_PART_OF_BEST_LEAD, THRESHOLDS, TO_NEIGHBOUR, TO_WHOLE
 from kemrp.kg.retrieval.words import is_number, tokens
-from kemrp.kg.vectors.chroma_server import ChromaServer
 
 FOUND = 8
 """The most concepts that a problem's text finds."""
@@ -42,7 +41,7 @@ def ranked(matches: Iterable[Match]) -> list[Match]:
 class Retriever:
     def __init__(self, graph: ConceptGraph, embedder: Embeddings, chroma_url: str | None = None) -> None:
         self.graph = graph
-        self.index = ConceptIndex(graph, embedder, ChromaServer(chroma_url) if chroma_url else None)
+        self.index = ConceptIndex(graph, embedder, chroma_url)
         self.evidence = Evidence(graph, self.index)
 
     @cached_property

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from kemrp.core.language import HAN
-from kemrp.kg.vectors.cache import Vectors
+from kemrp.kg.vectors.store import Vectors
 
 
 def terms(words: Sequence[str]) -> list[str]:

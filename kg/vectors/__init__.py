@@ -1,1 +1,1 @@
-"""The vectors of a graph's texts: caching them, and searching among them."""
+"""The vectors of texts, kept and searched in Chroma."""

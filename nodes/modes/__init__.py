@@ -5,7 +5,7 @@ from functools import cache
 from importlib import import_module
 
 from kemrp.core.errors import InputError
-from kemrp.nodes.modes.mode import Mode
+from kemrp.nodes.toolkit import Mode
 
 
 @cache

@@ -4,9 +4,8 @@ from dataclasses import replace
 
 from kemrp.kg.retrieval.retriever import Match
 from kemrp.nodes.modes import full
-from kemrp.nodes.modes.mode import Filtered, skip
 from kemrp.nodes.state import State
-from kemrp.nodes.toolkit import Toolkit
+from kemrp.nodes.toolkit import Filtered, Toolkit, skip
 
 
 def _by_similarity(state: State, toolkit: Toolkit, before: list[Match]) -> Filtered:

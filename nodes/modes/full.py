@@ -7,10 +7,9 @@ from kemrp.kg.retrieval.retriever import Match, Retriever, ranked
 from kemrp.nodes.briefing import show_confident
 from kemrp.nodes.extract import ask_keywords
 from kemrp.nodes.match import match_keywords
-from kemrp.nodes.modes.mode import Filtered, Mode
 from kemrp.nodes.select_endpoints import ask_endpoints
 from kemrp.nodes.state import State
-from kemrp.nodes.toolkit import Toolkit
+from kemrp.nodes.toolkit import Filtered, Mode, Toolkit
 from kemrp.prompts.workflow import ENDPOINTS, EXTRACT, FILTER
 
 _CANDIDATES = 40

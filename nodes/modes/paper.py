@@ -5,11 +5,10 @@ from kemrp.core.threads import as_they_end
 from kemrp.kg.retrieval.retriever import Match
 from kemrp.nodes.extract import ask_keywords
 from kemrp.nodes.match import match_keywords
-from kemrp.nodes.modes.mode import Filtered, Mode
 from kemrp.nodes.select_endpoints import ask_endpoints
 from kemrp.nodes.state import State
 from kemrp.nodes.styles.paper_json import PaperJson
-from kemrp.nodes.toolkit import Toolkit, progress
+from kemrp.nodes.toolkit import Filtered, Mode, Toolkit, progress
 from kemrp.prompts.workflow import ENDPOINTS, EXTRACT, JUDGE
 
 _JUDGED_A_ROUND = 30

@@ -11,6 +11,7 @@ import zipfile
 from collections import Counter
 from pathlib import Path
 
+import networkx as nx
 import pytest
 
 from kemrp.core.settings import Settings
@@ -27,6 +28,7 @@ LAYERS = [
     ["app"],
 ]
 LEVELS = {folder: level for level, folders in enumerate(LAYERS) for folder in folders}
+MODES = Path("nodes/modes")
 
 
 def source_files():
@@ -38,17 +40,42 @@ def has_example(file):
     return b"    >>> " in (ROOT / file).read_bytes()
 
 
-def test_each_folder_imports_only_from_those_below_it():
-    upward = [
-        (str(file), node.module)
-        for file in source_files()
-        if file.suffix == ".py"
-        for node in ast.walk(ast.parse((ROOT / file).read_bytes()))
-        if isinstance(node, ast.ImportFrom) and node.module.split(".")[0] == "kemrp"
-        if (target := [*node.module.split("."), "app"][1]) != file.parts[0]
-        if LEVELS.get(target, LEVELS["app"]) >= LEVELS[file.parts[0]] and file.parts[0] != "app"
-    ]
-    assert upward == []
+def module_of(file):
+    return ".".join(["kemrp", *file.with_suffix("").parts[file.parts[0] == "app" :]]).removesuffix(".__init__")
+
+
+@pytest.fixture(scope="module")
+def imports():
+    """Which of our files imports which, inside functions and for type checking too."""
+    files = {module_of(file): file for file in source_files() if file.suffix == ".py"}
+    found = nx.DiGraph()
+    for file in files.values():
+        for node in ast.walk(ast.parse((ROOT / file).read_bytes())):
+            if isinstance(node, ast.Import):
+                found.add_edges_from((file, files[each.name]) for each in node.names if each.name in files)
+            elif isinstance(node, ast.ImportFrom):
+                assert node.level == 0, f"{file} has a relative import"
+                targets = (files.get(f"{node.module}.{each.name}", files.get(node.module)) for each in node.names)
+                found.add_edges_from((file, target) for target in targets if target)
+    # The modes are found by listing their folder.
+    found.add_edges_from((MODES / "__init__.py", file) for file in files.values() if file.match(f"{MODES}/[!_]*"))
+    return found
+
+
+def test_each_folder_imports_only_from_those_below_it(imports):
+    folders = {(file.parts[0], target.parts[0]) for file, target in imports.edges}
+    assert [(one, other) for one, other in folders if one != other and LEVELS[other] >= LEVELS[one]] == []
+
+
+def test_no_modules_import_each_other(imports):
+    assert [sorted(map(str, circle)) for circle in nx.strongly_connected_components(imports) if len(circle) > 1] == []
+
+
+@pytest.mark.parametrize("top", [folder for folder in LEVELS if folder not in ("maths", "models")])
+def test_no_two_folders_side_by_side_import_each_other(imports, top):
+    folders = {(file.parent, target.parent) for file, target in imports.edges if file.parts[0] == top}
+    beside = nx.DiGraph((one, other) for one, other in folders if one != other and one.parent == other.parent)
+    assert list(nx.simple_cycles(beside)) == []
 
 
 def test_each_folder_has_a_docstring_and_about_a_dozen_files_at_most():
@@ -62,7 +89,7 @@ def test_each_folder_has_a_docstring_and_about_a_dozen_files_at_most():
     "file", [file for file in source_files() if file.suffix == ".py" and has_example(file)], ids=str
 )
 def test_the_examples_in_docstrings_are_right(file):
-    module = importlib.import_module(f"kemrp.{'.'.join(file.with_suffix('').parts).removeprefix('app.')}")
+    module = importlib.import_module(module_of(file))
     failed, attempted = doctest.testmod(module)
     assert failed == 0 < attempted
 

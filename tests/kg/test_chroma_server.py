@@ -6,13 +6,11 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import chromadb
-import numpy as np
 import pytest
 
 from kemrp import AccessError, InputError, Solver
-from kemrp.kg.vectors.cache import normalise
-from kemrp.kg.vectors.chroma_server import ChromaServer
-from kemrp.kg.vectors.search import SharedSearch
+from kemrp.kg.vectors.server import ChromaServer
+from kemrp.kg.vectors.store import TextVectors
 from tests.servers import chroma_server
 from tests.support import PIPES, HashEmbedder, ScriptedModel, script
 
@@ -54,7 +52,7 @@ FOUND = {"linear equation": "cosine 1.00 to “equation linear”"}
 
 def sizes(chroma):
     collections = chromadb.HttpClient(chroma.url).list_collections()
-    return sorted((collection.name.split("-")[1], collection.count()) for collection in collections)
+    return [collection.count() for collection in collections]
 
 
 def test_a_second_machine_embeds_nothing_and_shares_the_collection(chroma, worker, monkeypatch, tmp_path):
@@ -63,27 +61,27 @@ def test_a_second_machine_embeds_nothing_and_shares_the_collection(chroma, worke
     monkeypatch.setenv("KEMRP_CACHE_DIR", str(tmp_path / "another machine"))
     assert found_by(worker(second)) == FOUND
     assert second.embedded == []
-    assert sizes(chroma) == [("search", 13), ("vectors", len(first.embedded))]
+    assert sizes(chroma) == [len(first.embedded)]
+    assert not list(tmp_path.rglob("chroma.sqlite3"))
 
 
 def test_workers_that_start_together_fill_one_collection(chroma, worker):
     with ThreadPoolExecutor(6) as pool:
         assert list(pool.map(found_by, [worker() for _ in range(6)])) == [FOUND] * 6
-    assert [size for size in sizes(chroma) if size[0] == "search"] == [("search", 13)]
+    assert len(sizes(chroma)) == 1
 
 
 def test_a_half_filled_collection_is_completed(chroma):
-    vectors = normalise(np.random.default_rng(1).normal(size=(2100, 8)))
-    search = SharedSearch(vectors, ChromaServer(chroma.url))
-    search.nearest(vectors[0], 1)
-    chromadb.HttpClient(chroma.url).list_collections()[0].delete([str(row) for row in range(2000, 2100)])
-    assert search.nearest(vectors[2050], 1) == [(2050, pytest.approx(1))]
+    stored = TextVectors(["work rate", "speed", "unit price"], HashEmbedder(), chroma.url)
+    (collection,) = chromadb.HttpClient(chroma.url).list_collections()
+    collection.delete(collection.get()["ids"][1:])
+    assert [stored.nearest(vector, 1)[0][0] for vector in stored.vectors] == [0, 1, 2]
 
 
 @pytest.mark.parametrize("data_is_lost", [False, True])
 def test_a_run_outlasts_a_restart(chroma, worker, monkeypatch, data_is_lost):
     solver, waiting = worker(), threading.Event()
-    monkeypatch.setattr("kemrp.kg.vectors.chroma_server.log.warning", lambda *_: waiting.set())
+    monkeypatch.setattr("kemrp.kg.vectors.server.log.warning", lambda *_: waiting.set())
     assert found_by(solver) == FOUND
     chroma.stop()
     if data_is_lost:
@@ -98,7 +96,7 @@ def test_a_run_outlasts_a_restart(chroma, worker, monkeypatch, data_is_lost):
 
 @pytest.mark.parametrize("listening", [False, True])
 def test_a_server_that_is_gone_or_silent_is_named(chroma, worker, monkeypatch, listening):
-    monkeypatch.setattr("kemrp.kg.vectors.chroma_server.PATIENCE", 0.5)
+    monkeypatch.setattr("kemrp.kg.vectors.server.PATIENCE", 0.5)
     with socket.socket() as mute:
         mute.bind(("127.0.0.1", 0))
         if listening:

@@ -1,20 +1,21 @@
 import os
+import random
 import shutil
-import sqlite3
 import subprocess
 import sys
 import threading
+import zlib
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 
+import chromadb
 import numpy as np
 import pytest
 
 from kemrp import KemrpError
 from kemrp.kg.files.loading import load_graph
 from kemrp.kg.retrieval.retriever import Retriever
-from kemrp.kg.vectors.cache import cached_vectors, normalise
-from kemrp.kg.vectors.search import VectorSearch
+from kemrp.kg.vectors.embedded import EMBEDDED
+from kemrp.kg.vectors.store import TextVectors, normalise
 from tests.servers import ROOT
 from tests.support import HashEmbedder
 
@@ -30,7 +31,7 @@ def cache(tmp_path, monkeypatch):
 
 def embedded_for(texts):
     embedder = HashEmbedder()
-    assert np.array_equal(cached_vectors(texts, embedder), RIGHT[: len(texts)])
+    assert np.array_equal(TextVectors(texts, embedder).vectors, RIGHT[: len(texts)])
     return embedder.embedded
 
 
@@ -50,14 +51,16 @@ def test_another_embedder_gets_its_own_vectors():
             return super().embed_query(text)[::-1]
 
     embedded_for(TEXTS)
-    assert np.array_equal(cached_vectors(TEXTS, Reversed()), RIGHT[:, ::-1])
+    assert np.array_equal(TextVectors(TEXTS, Reversed()).vectors, RIGHT[:, ::-1])
 
 
 # Forked after the imports, which take far longer than the work, so that the eight really start at once.
 EIGHT_AT_ONCE = """
-import multiprocessing, sys
+import chromadb, multiprocessing, sys
 from kemrp.kg.files.loading import load_graph
+from kemrp.kg.retrieval.index import texts_of
 from kemrp.kg.retrieval.retriever import Retriever
+from kemrp.kg.vectors.store import TextVectors
 from tests.support import HashEmbedder
 
 def work(_):
@@ -65,20 +68,30 @@ def work(_):
     start.wait()
     return *Retriever(graph, embedder).index.nearest("rate work", 1), len(embedder.embedded)
 
+if sys.argv[2:]:
+    TextVectors(sys.argv[2:], HashEmbedder())
 graph, processes = load_graph(sys.argv[1]), multiprocessing.get_context("fork")
 start = processes.Barrier(8)
 with processes.Pool(8) as pool:
-    for name, embedded in sorted(pool.map(work, range(8), 1)):
-        print(name, embedded > 0)
+    names, counts = zip(*pool.map(work, range(8), 1))
+print(*set(names), sum(counts) == len(set(texts_of(graph))))
 """
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 @pytest.mark.slow
-def test_of_eight_processes_on_an_empty_cache_all_succeed_and_one_embeds(small_graph):
+def test_of_eight_processes_on_an_empty_cache_all_succeed_and_each_text_is_embedded_once(small_graph):
     command = [sys.executable, "-c", EIGHT_AT_ONCE, small_graph]
-    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=300)
-    assert done.stdout.splitlines() == ["work rate False"] * 7 + ["work rate True"], done.stderr
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=60)
+    assert (done.stdout, done.stderr) == ("work rate True\n", "")
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.slow
+def test_processes_forked_from_one_that_used_chroma_work_without_it(small_graph):
+    command = [sys.executable, "-c", EIGHT_AT_ONCE, small_graph, "a text", "another"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=60)
+    assert done.stdout == "work rate False\n", done.stderr
 
 
 def test_embedding_one_graph_holds_up_no_other():
@@ -92,11 +105,11 @@ def test_embedding_one_graph_holds_up_no_other():
     slow = HashEmbedder()
     slow.embed_documents = slowly
     with ThreadPoolExecutor() as pool:
-        large = pool.submit(cached_vectors, TEXTS, slow)
+        large = pool.submit(TextVectors, TEXTS, slow)
         began.wait(60)
         assert embedded_for(TEXTS[:3]) == TEXTS[:3]
         may_end.set()
-    assert np.array_equal(large.result(), RIGHT)
+    assert np.array_equal(large.result().vectors, RIGHT)
 
 
 def test_an_interrupted_embedding_goes_on_where_it_stopped():
@@ -108,55 +121,105 @@ def test_an_interrupted_embedding_goes_on_where_it_stopped():
     failing = HashEmbedder()
     failing.embed_documents = stop_at_second_batch
     with pytest.raises(KeyboardInterrupt):
-        cached_vectors(TEXTS, failing)
+        TextVectors(TEXTS, failing)
     assert sorted(failing.embedded + embedded_for(TEXTS)) == sorted(TEXTS)
 
 
-@pytest.mark.parametrize(
-    "damage",
-    [lambda _: b"", lambda _: b"not a database" * 99, lambda whole: whole[: len(whole) // 2]],
-    ids=["emptied", "overwritten", "cut short"],
-)
-def test_a_damaged_cache_is_rebuilt(cache, damage):
+def test_the_vectors_are_in_chroma_and_nowhere_else(cache):
     embedded_for(TEXTS)
-    (file,) = cache.glob("*.sqlite")
-    file.write_bytes(damage(file.read_bytes()))
-    assert embedded_for(TEXTS)
-    assert embedded_for(TEXTS) == []
+    EMBEDDED.close()
+    with chromadb.PersistentClient(cache / "chroma") as client:
+        assert [collection.count() for collection in client.list_collections()] == [len(TEXTS)]
+    assert [path.name for path in cache.iterdir() if path.suffix != ".lock"] == ["chroma"]
 
 
-def test_a_cache_with_the_checksums_of_an_earlier_release_is_used_and_extended(cache):
+def test_what_another_process_adds_is_found_without_embedding_it_again():
     embedded_for(TEXTS[:9])
-    with closing(sqlite3.connect(next(cache.glob("*.sqlite")))) as database:
-        database.execute("ALTER TABLE vectors ADD COLUMN checksum INTEGER")
-    assert embedded_for(TEXTS[:10]) == [TEXTS[9]]
+    add = "from tests.kg.test_vectors import *; embedded_for(TEXTS)"
+    subprocess.run([sys.executable, "-c", add], cwd=ROOT, check=True)
+    stored = TextVectors(TEXTS, embedder := HashEmbedder())
+    assert (embedder.embedded, stored.nearest(RIGHT[120], 1)[0][1]) == ([], pytest.approx(1))
 
 
-def test_a_full_disk_is_one_clear_error_and_the_cache_is_kept(monkeypatch, caplog):
-    def connect_with_no_room(*arguments, connect=sqlite3.connect, **options):
-        (database := connect(*arguments, **options)).execute("PRAGMA max_page_count = 1")
-        return database
+class RandomEmbedder(HashEmbedder):
+    def embed_query(self, text):
+        return np.random.default_rng(zlib.crc32(text.encode())).normal(size=8).tolist()
+
+
+MANY = [f"text {number}" for number in range(1100)]  # Chroma first writes its index at 1,000 rows.
+DAMAGES = {
+    "emptied": lambda _: b"",
+    "overwritten": lambda whole: random.Random(0).randbytes(len(whole)),
+    "cut short": lambda whole: whole[: len(whole) // 2],
+}
+
+
+@pytest.fixture(scope="module")
+def filled(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("KEMRP_CACHE_DIR", str(folder := tmp_path_factory.mktemp("filled")))
+        vectors = TextVectors(MANY, RandomEmbedder()).vectors
+    EMBEDDED.close()
+    return folder, vectors
+
+
+def test_a_copied_store_is_used_and_reading_it_does_not_spoil_it(cache, filled):
+    shutil.copytree(filled[0], cache)
+    for _ in range(2):
+        stored = TextVectors(MANY, embedder := RandomEmbedder())
+        assert (embedder.embedded, stored.nearest(filled[1][7], 1)[0][0]) == ([], 7)
+        assert np.array_equal(stored.vectors, filled[1])
+        EMBEDDED.close()
+
+
+@pytest.mark.parametrize("damage", DAMAGES)
+@pytest.mark.parametrize("file", ["chroma.sqlite3", "stamp", "header.bin", "data_level0.bin", "length.bin"])
+def test_a_damaged_store_is_rebuilt(cache, filled, file, damage):
+    (path,) = shutil.copytree(filled[0], cache).rglob(file)
+    path.write_bytes(DAMAGES[damage](path.read_bytes()))
+    for embedded in (9, 0):
+        assert np.array_equal(TextVectors(MANY[:9], embedder := RandomEmbedder()).vectors, filled[1][:9])
+        is_harmless = (file, damage) == ("stamp", "cut short")
+        assert len(embedder.embedded) == (0 if is_harmless else embedded)
+        EMBEDDED.close()
+
+
+def test_a_search_outlasts_the_deletion_of_the_cache(cache):
+    stored = TextVectors(MANY[:50], RandomEmbedder())
+    shutil.rmtree(cache)
+    assert stored.nearest(stored.vectors[7], 1) == [(7, pytest.approx(1))]
+    shutil.rmtree(cache)
+    TextVectors(MANY[:3], RandomEmbedder())
+    assert stored.nearest(stored.vectors[9], 1) == [(9, pytest.approx(1))]
+
+
+def test_a_full_disk_is_one_clear_error_and_the_store_is_kept(monkeypatch):
+    def no_room(*_, **__):
+        raise chromadb.errors.InternalError("error returned from database: (code: 13) database or disk is full")
 
     embedded_for(TEXTS[:9])
     with monkeypatch.context() as patch, pytest.raises(KemrpError, match=r"disk is full.*free some space"):
-        patch.setattr(sqlite3, "connect", connect_with_no_room)
+        patch.setattr(chromadb.Collection, "add", no_room)
         embedded_for(TEXTS)
-    assert embedded_for(TEXTS[:9]) == [] and "damaged" not in caplog.text
+    assert embedded_for(TEXTS[:9]) == []
 
 
-def test_a_cache_that_cannot_be_written_is_named(cache):
-    embedded_for(TEXTS[:1])
-    (file,) = cache.glob("*.sqlite")
-    file.unlink()
-    file.mkdir()
+def test_a_store_that_cannot_be_written_is_named(cache):
+    cache.mkdir()
+    (cache / "chroma").write_text("a file in its place")
     with pytest.raises(KemrpError, match="set KEMRP_CACHE_DIR"):
         embedded_for(TEXTS[:1])
 
 
+def test_the_settings_of_a_hosts_own_chroma_are_not_used(monkeypatch):
+    monkeypatch.setenv("CHROMA_API_IMPL", "the.hosts.OwnClient")
+    assert embedded_for(TEXTS[:1]) == TEXTS[:1]
+
+
 @pytest.mark.parametrize("count", [1, 7, 150, 200])
-def test_the_search_is_exact(count):
-    vectors = normalise(np.random.default_rng(0).normal(size=(150, 8)))
+def test_the_search_finds_the_nearest_of_its_own_texts(cache, filled, count):
+    shutil.copytree(filled[0], cache)
+    texts = [*MANY[:149], MANY[5]]
+    vectors = (stored := TextVectors(texts, RandomEmbedder())).vectors
     ranked = sorted(range(150), key=lambda row: -vectors[row] @ vectors[5])[:count]
-    assert VectorSearch(vectors).nearest(vectors[5], count) == [
-        (row, pytest.approx(vectors[row] @ vectors[5], abs=1e-6)) for row in ranked
-    ]
+    assert stored.nearest(vectors[5], count) == [(row, pytest.approx(vectors[row] @ vectors[5])) for row in ranked]

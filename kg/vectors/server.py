@@ -1,6 +1,5 @@
 """A Chroma server that workers share. All that it holds can be made again, so it may restart, even empty."""
 
-import importlib.util
 import logging
 import time
 from collections.abc import Callable
@@ -11,6 +10,7 @@ from tenacity import RetryCallState, Retrying, stop_before_delay, wait_fixed
 from kemrp.core.addresses import read_url
 from kemrp.core.errors import AccessError
 from kemrp.core.threads import within
+from kemrp.kg.vectors.clients import open_client
 
 if TYPE_CHECKING:
     from chromadb.api import ClientAPI
@@ -23,14 +23,14 @@ log = logging.getLogger("kemrp")
 
 
 class ChromaServer:
+    is_usable = True
+
     def __init__(self, url: str) -> None:
         parts = read_url(url, "KEMRP_CHROMA_URL", "http://localhost:8000")
-        if importlib.util.find_spec("chromadb") is None:
-            raise AccessError("Chroma has no build for this platform and Python: unset KEMRP_CHROMA_URL.")
         self._url = parts.geturl().rstrip("/")
         self._client: ClientAPI | None = None
 
-    def ask(self, request: "Callable[[ClientAPI], Result]") -> Result:
+    def ask(self, request: "Callable[[ClientAPI], Result]", *, writes: bool = False) -> Result:
         """The request's result. After a failure it is sent again, so it must be safe to repeat."""
         deadline, cause = time.monotonic() + PATIENCE, ""
 
@@ -54,9 +54,6 @@ class ChromaServer:
         )
 
     def _connected(self) -> "ClientAPI":
-        import chromadb
-        from chromadb.config import Settings
-
         if self._client is None:
-            self._client = chromadb.HttpClient(self._url, settings=Settings(anonymized_telemetry=False))
+            self._client = open_client(self._url)
         return self._client
