@@ -14,11 +14,12 @@ def open_client(place: Path | str) -> "Client":
     try:
         import chromadb
         from chromadb.api.shared_system_client import SharedSystemClient
+        from chromadb.config import Settings
     except UnicodeDecodeError:  # Importing Chroma reads the current folder's .env.
         raise InputError("The .env file is not UTF-8: save it as UTF-8.") from None
 
     # Defaults only: the CHROMA_* variables and the .env file are for a host's own Chroma.
-    settings = chromadb.Settings.model_construct(anonymized_telemetry=False)
+    settings = Settings.model_construct(anonymized_telemetry=False)
     if isinstance(place, str):
         return cast("Client", chromadb.HttpClient(place, settings=settings))
     try:

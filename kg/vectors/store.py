@@ -94,12 +94,13 @@ class TextVectors:
             return []
 
     def _embed(self, texts: Iterable[str], embedder: Embeddings) -> dict[str, Vectors]:
-        waiting_texts, found = sorted(texts, key=lambda text: (len(text), text)), {}  # Texts of one length pad least.
-        size = max(_FEWEST_EMBEDDED_AT_ONCE, len(waiting_texts) // _MOST_SAVES)
+        found: dict[str, Vectors] = {}
+        by_length = sorted(texts, key=lambda text: (len(text), text))  # Texts of one length need least padding.
+        size = max(_FEWEST_EMBEDDED_AT_ONCE, len(by_length) // _MOST_SAVES)
         with waiting("Embedding the graph, once") as wait:
-            for start in range(0, len(waiting_texts), size):
-                wait.done = f"{start:,} of {len(waiting_texts):,} texts"
-                batch = waiting_texts[start : start + size]
+            for start in range(0, len(by_length), size):
+                wait.done = f"{start:,} of {len(by_length):,} texts"
+                batch = by_length[start : start + size]
                 found |= self._keep(dict(zip(batch, normalise(embedder.embed_documents(batch)), strict=True)))
         return found
 
