@@ -1,135 +1,132 @@
-"""What a class's marks say: each question's common mistakes, the weak concepts, and what to teach first."""
+"""What a class made of each question: its groups of equal answers, and the concepts that went wrong."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from typing import NamedTuple
 
-from kemrp.classroom.marking import ClassMarks, Marked, Outcome
-from kemrp.core.verdicts import Diagnosis
-from kemrp.kg.concepts import ConceptGraph
-from kemrp.maths.answers.comparison import same_answer
+from kemrp.classroom.marks import Answer, ClassMarks, Marked, Outcome, Question, Ruling
+from kemrp.core.language import Language
+from kemrp.core.messages import translate
 from kemrp.maths.answers.grading import compare_answers
-from kemrp.problems.parts import Item
 
 FEW = 5
-"""A claim that rests on fewer answers than this is marked as weak evidence."""
-_MOST_GROUPS, _MOST_WRONG_ANSWERS, _MOST_WEAK, _FEWEST_AGREEING = 40, 5, 6, 3
-_MASTERED = 0.8
-_STEPS_BACK = 2
-"""Further back, every concept rests on counting."""
+"""A figure that rests on fewer answers than this is marked as weak evidence."""
+_MOST_WRONG_ANSWERS, _MOST_WEAK, _FEWEST_AGREEING = 5, 6, 3
+_ORDER: tuple[Outcome, ...] = ("unsure", "wrong", "right", "blank")
 
 
-class WrongAnswer(NamedTuple):
-    answer: str
-    pupils: int
-    cause: str
-    is_suggestion: bool
+class Group(NamedTuple):
+    """Pupils who gave equal answers to a question, with the same verdict."""
+
+    key: str
+    members: dict[str, Marked]
+
+    @property
+    def verdict(self) -> Outcome:
+        return self.example.verdict
+
+    @property
+    def example(self) -> Answer:
+        """The commonest way of writing it."""
+        answers = [each.answer for each in self.members.values()]
+        counts = Counter(each.text for each in answers)
+        return max(answers, key=lambda each: counts[each.text])
+
+    @property
+    def ruling(self) -> Ruling | None:
+        return next((each.ruling for each in self.members.values() if each.ruling and not each.ruling.pupil), None)
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it still waits for the teacher."""
+        return any(each.outcome == "unsure" for each in self.members.values())
+
+    @property
+    def is_for_the_teacher(self) -> bool:
+        """Whether KEMRP is unsure of it, or has changed its verdict since the teacher ruled."""
+        return self.verdict == "unsure" or any(each.is_ruling_stale for each in self.members.values())
+
+    @property
+    def cause(self) -> str:
+        causes = Counter(each.answer.diagnosis.mistake for each in self.members.values())
+        return next((cause for cause, _ in causes.most_common() if cause), "")
+
+    @property
+    def suggestion(self) -> str:
+        """The model's guess, where no cause was found."""
+        guesses = (each.answer.diagnosis.suggestion for each in self.members.values())
+        return "" if self.cause else next(filter(None, guesses), "")
+
+    def explanation(self, language: Language) -> str:
+        """Why the answer is wrong, as far as that is known."""
+        if self.suggestion:
+            return translate("The model's suggestion: {guess}", language, guess=self.suggestion)
+        return self.cause or self.example.diagnosis.reason
+
+    def described(self, language: Language) -> str:
+        return f"{self.example.text[:100]} ({len(self.members)}): {self.explanation(language)}"
 
 
-class Question(NamedTuple):
-    item: Item
-    right_answer: str
-    doubt: str
+class QuestionSummary(NamedTuple):
+    question: Question
     counts: Counter[Outcome]
-    wrong_answers: list[WrongAnswer]
-    against_key: WrongAnswer | None
-    """Set if most of those who answered agree on something other than the key."""
+    groups: list[Group]
+    """The unsure ones first, and the larger before the smaller. A ruling does not move one."""
+    common_mistakes: list[Group]
+    """With only the pupils who are marked wrong."""
+    against_key: str
+    """What most of those who answered agree on, if that is not the key and the teacher has not ruled on it."""
+
+    def warnings(self, language: Language) -> list[str]:
+        against = translate("Most of the class answered {answer}. Check the key.", language, answer=self.against_key)
+        return [each for each in (self.question.reference["doubt"], self.against_key and against) if each]
 
 
 class Weakness(NamedTuple):
     concept: str
     wrong: int
     answers: int
-    """Those marked right or wrong, on the questions where it came up."""
+    """Those marked right or wrong, on the concept's questions."""
     pupils: int
 
 
-class Lesson(NamedTuple):
-    concept: str
-    leads_to: list[str]
-    wrong: int
-
-
-def questions_of(marks: ClassMarks) -> list[Question]:
-    questions = []
-    for item in marks.items:
-        given, reference = [each[item.id] for each in marks.marks.values()], marks.references[item.id]
-        wrong = _grouped((each for each in given if each.outcome == "wrong"), item)
-        answered = [each for each in given if each.outcome != "blank"]
-        leader = next(iter(_grouped(answered, item)), None)
-        is_most = leader and leader.pupils >= _FEWEST_AGREEING and 2 * leader.pupils > len(answered)
-        if not (
-            leader
-            and is_most
-            and compare_answers(leader.answer, reference["answer"], item.question).verdict == "different"
-        ):
-            leader = None
-        counts = Counter(each.outcome for each in given)
-        questions.append(
-            Question(item, reference["answer"], reference["doubt"], counts, wrong[:_MOST_WRONG_ANSWERS], leader)
-        )
-    return questions
-
-
-def _grouped(given: Iterable[Marked], item: Item) -> list[WrongAnswer]:
-    """The commonest first. Only common spellings are compared with one another, so that the time stays linear."""
-    spellings = defaultdict(list)
-    for each in given:
-        spellings[each.diagnosis.answer].append(each.diagnosis)
-    groups: dict[str, list[Diagnosis]] = {}
-    for answer in sorted(filter(None, spellings), key=lambda answer: -len(spellings[answer]))[:_MOST_GROUPS]:
-        first = next((other for other in groups if same_answer(answer, other, item.question)), answer)
-        groups.setdefault(first, []).extend(spellings[answer])
-    found = []
-    for answer, diagnoses in sorted(groups.items(), key=lambda group: -len(group[1])):
-        causes = Counter(each.mistake for each in diagnoses if each.mistake).most_common(1)
-        suggestion = next((each.suggestion for each in diagnoses if each.suggestion), "")
-        found.append(
-            WrongAnswer(answer, len(diagnoses), causes[0][0] if causes else suggestion, not causes and bool(suggestion))
-        )
-    return found
-
-
-def concept_results(marks: ClassMarks) -> list[Weakness]:
-    """Every concept that came up, with the most wrong answers first."""
-    judged, wrong = Counter[str](), Counter[str]()
-    questions, pupils = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
+def summarise(marks: ClassMarks, question: Question) -> QuestionSummary:
+    members: dict[str, dict[str, Marked]] = defaultdict(dict)
     for pupil, given in marks.marks.items():
-        for question, marked in given.items():
-            judged[question] += marked.outcome in ("right", "wrong")
-            if concept := marked.diagnosis.concept:
-                questions[concept].add(question)
-                wrong[concept] += marked.outcome == "wrong"
-                pupils[concept] |= {pupil} if marked.outcome == "wrong" else set()
-    found = (
-        Weakness(name, wrong[name], sum(judged[each] for each in ids), len(pupils[name]))
-        for name, ids in questions.items()
+        members[given[question.id].answer.group][pupil] = given[question.id]
+    groups = sorted(
+        map(Group._make, members.items()), key=lambda each: (_ORDER.index(each.verdict), -len(each.members))
     )
-    return sorted(found, key=lambda each: (-each.wrong, each.answers, each.concept))
+    wrong = (
+        Group(each.key, {pupil: marked for pupil, marked in each.members.items() if marked.outcome == "wrong"})
+        for each in groups
+    )
+    mistakes = sorted((each for each in wrong if each.members), key=lambda each: -len(each.members))
+    counts = Counter(given[question.id].outcome for given in marks.marks.values())
+    return QuestionSummary(question, counts, groups, mistakes[:_MOST_WRONG_ANSWERS], _against_key(question, groups))
 
 
-def weakest(results: list[Weakness]) -> list[Weakness]:
-    return [each for each in results[:_MOST_WEAK] if each.wrong]
+def summaries(marks: ClassMarks) -> list[QuestionSummary]:
+    return [summarise(marks, question) for question in marks.questions]
 
 
-def first_lesson(results: list[Weakness], graph: ConceptGraph) -> Lesson | None:
-    """The prerequisite behind the most wrong answers, the earliest of equals; with none shared, the weakest concept."""
-    weak = {each.concept: each.wrong for each in weakest(results) if each.concept in graph.concepts}
-    mastered = {each.concept for each in results if each.answers - each.wrong >= _MASTERED * max(each.answers, FEW)}
-    behind = defaultdict(list)
-    for name in weak:
-        for earlier in dict.fromkeys(step for path in paths_back(graph, name) for step in path):
-            behind[earlier].append(name)
-    lessons = [Lesson(name, later, sum(map(weak.__getitem__, later))) for name, later in behind.items()]
-    shared = [each for each in lessons if len(each.leads_to) > 1 and each.concept not in mastered]
-    if not shared:
-        return next((Lesson(name, [name], wrong) for name, wrong in weak.items()), None)
-    return min(shared, key=lambda each: (-each.wrong, graph.concepts[each.concept].grade or 0, each.concept))
+def _against_key(question: Question, groups: list[Group]) -> str:
+    answered = [each for each in groups if each.verdict != "blank"]
+    leader = max(answered, key=lambda each: len(each.members), default=None)
+    if not leader or leader.ruling or leader.verdict == "right" or len(leader.members) < _FEWEST_AGREEING:
+        return ""
+    is_most = 2 * len(leader.members) > sum(len(each.members) for each in answered)
+    answer, key = leader.example.text, question.reference["answer"]
+    return answer if is_most and compare_answers(answer, key, question.text).verdict == "different" else ""
 
 
-def paths_back(graph: ConceptGraph, name: str) -> list[list[str]]:
-    """From the concept through its prerequisites, the shortest first."""
-    paths = [[name]]
-    for path in paths:
-        paths += [[*path, earlier] for earlier in graph.prerequisites(path[-1])] if len(path) <= _STEPS_BACK else []
-    return paths
+def weakest(marks: ClassMarks) -> list[Weakness]:
+    """The concepts with the most wrong answers."""
+    judged, wrong = Counter[str](), defaultdict[str, list[str]](list)
+    for question in marks.questions:
+        for pupil, given in marks.marks.items():
+            if question.concept and (outcome := given[question.id].outcome) in ("right", "wrong"):
+                judged[question.concept] += 1
+                if outcome == "wrong":
+                    wrong[question.concept].append(pupil)
+    found = (Weakness(name, len(pupils), judged[name], len(set(pupils))) for name, pupils in wrong.items())
+    return sorted(found, key=lambda each: (-each.wrong, each.answers, each.concept))[:_MOST_WEAK]

@@ -10,7 +10,7 @@ import typer
 
 from kemrp.cli import kg, serving, solving, viewing
 from kemrp.cli.experiments import comparing, evaluating, grading
-from kemrp.cli.teaching import checking, marking, practising
+from kemrp.cli.teaching import checking, classes, marking, practising
 from kemrp.cli.terminal import Progress, say
 from kemrp.core.errors import InputError, KemrpError
 
@@ -23,6 +23,7 @@ app = typer.Typer(
 )
 for module in (solving, checking, marking, practising, viewing, comparing, grading, evaluating, serving):
     app.add_typer(module.commands)
+app.add_typer(classes.commands, name="class")
 app.add_typer(kg.commands, name="kg")
 
 

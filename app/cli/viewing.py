@@ -52,8 +52,11 @@ def web(
     given: options.Given,
     port: Annotated[int, typer.Option("--port", min=0, max=65_535, help="0 takes any free port.")] = 8765,
     browser: Annotated[bool, typer.Option("--browser/--no-browser", help="Open the page in a browser.")] = True,
+    classroom: Annotated[
+        bool, typer.Option("--classroom", help="Let pupils on your network use Solve and Check my working.")
+    ] = False,
 ) -> None:
-    """Solve problems in a browser. Only this computer can reach the page.
+    """Solve problems, keep worksheets and mark classes in a browser. The address that it prints is the teacher's.
 
     Example: kemrp web --model deepseek
     """
@@ -61,22 +64,27 @@ def web(
 
     import uvicorn
 
+    from kemrp.classroom.book.database import Book
     from kemrp.core.settings import Settings
     from kemrp.models.providers import choose_model
+    from kemrp.pages.site.access import network_addresses, teachers_token
     from kemrp.pages.site.routes import site
     from kemrp.solver import Solver
 
     choose_model(Settings.read(**given))  # A missing key is reported now, not at the first problem.
-    solver = Solver(**given)
+    pages = site(Solver(**given), classroom)
     try:
-        listener = socket.create_server(("127.0.0.1", port))
+        listener = socket.create_server(("0.0.0.0" if classroom else "127.0.0.1", port))
     except OSError:
         raise InputError(f"Port {port} is in use or not allowed: choose another with --port.") from None
-    say(address := f"http://127.0.0.1:{listener.getsockname()[1]}/")
-    say("Press Ctrl-C to stop.", err=True)
+    port = listener.getsockname()[1]
+    say(address := f"http://127.0.0.1:{port}/?token={teachers_token(Book())}")
+    for host in network_addresses() if classroom else ():
+        say(f"For pupils: http://{host}:{port}/")
+    say("The first address opens the class book: keep it to yourself. Press Ctrl-C to stop.", err=True)
     if browser:
         _open_browser(address)
-    config = uvicorn.Config(site(solver), lifespan="off", ws="none", log_level="critical", timeout_graceful_shutdown=0)
+    config = uvicorn.Config(pages, lifespan="off", ws="none", log_level="critical", timeout_graceful_shutdown=0)
     with no_passing_lines():
         uvicorn.Server(config).run([listener])
 

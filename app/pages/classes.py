@@ -3,69 +3,77 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
 
 from markupsafe import Markup
 
-from kemrp.classroom.marking import OUTCOMES, ClassMarks
-from kemrp.classroom.practice import exercises_for
-from kemrp.classroom.summary import (
-    FEW,
-    Lesson,
-    Weakness,
-    concept_results,
-    first_lesson,
-    paths_back,
-    questions_of,
-    weakest,
-)
-from kemrp.classroom.variation import Exercise
+from kemrp.classroom.book.term import Tally, Term
+from kemrp.classroom.lessons import first_lesson
+from kemrp.classroom.marks import ClassMarks
+from kemrp.classroom.sheets import numbered, practice_for, sheet_for
+from kemrp.classroom.summary import FEW, summaries, weakest
 from kemrp.core.language import Language
+from kemrp.core.messages import translate
+from kemrp.kg.concepts import ConceptGraph
 from kemrp.kg.drawing.svg import LEGENDS, draw_graph
-from kemrp.pages.labels import Words
 from kemrp.pages.rendering import render
 
-_EXERCISES_A_CONCEPT = 2
+SHADE_BOUNDS = (40, 60, 80)
+"""The percents of right answers at which a concept's shade gets lighter."""
+_MOST_DRAWN, _MOST_LINKING = 14, 3
 
 
-def class_page(marks: ClassMarks, language: Language | None = None, editable: bool = False) -> str:
-    """With `editable`, each mark is a control that the site listens to."""
-    results, words = concept_results(marks), Words(language or marks.language)
-    weak, lesson = weakest(results), first_lesson(results, marks.graph)
-    values = {"questions": questions_of(marks), "weak": weak, "lesson": lesson, "few": FEW, "outcomes": OUTCOMES}
-    values |= {"picture": _picture(marks, weak, lesson, words), "practice": _practice(marks), "editable": editable}
-    return render("class.html", words.language, marks=marks, **values)
+def findings(marks: ClassMarks, graph: ConceptGraph) -> dict[str, object]:
+    """What the saved page and the site both show of an assignment."""
+    lesson = first_lesson(marks, graph)
+    return {"marks": marks, "summaries": summaries(marks), "weak": weakest(marks), "lesson": lesson, "few": FEW}
 
 
-def pupil_sheets(marks: ClassMarks, language: Language | None = None) -> Iterator[tuple[str, str]]:
-    """Each pupil's file name and page, which holds no other pupil's name and no answer to the practice."""
-    practice, taken = _practice(marks), Counter[str]()
+def class_page(marks: ClassMarks, graph: ConceptGraph, language: Language | None = None) -> str:
+    practice = practice_for(marks, graph)
+    sheets = [sheet_for(pupil, marks, practice) for pupil in marks.marks]
+    values = findings(marks, graph) | {"practice": numbered(practice), "sheets": sheets}
+    return render("class.html", language or marks.language, **values)
+
+
+def pupil_sheets(marks: ClassMarks, graph: ConceptGraph, language: Language | None = None) -> Iterator[tuple[str, str]]:
+    """Each pupil's file name and page, which holds no other pupil's name and no right answer."""
+    practice, taken = practice_for(marks, graph), Counter[str]()
     for pupil in marks.marks:
         stem = re.sub(r"\W+", "-", pupil[:60]).strip("-") or "pupil"
         taken[stem.casefold()] += 1
         name = f"{stem}.html" if (count := taken[stem.casefold()]) == 1 else f"{stem}.{count}.html"
-        yield name, render("sheet.html", language or marks.language, marks=marks, pupil=pupil, practice=practice)
+        sheets = [sheet_for(pupil, marks, practice)]
+        yield name, render("sheet.html", language or marks.language, title=pupil, marks=marks, sheets=sheets)
 
 
-def _practice(marks: ClassMarks) -> dict[str, list[Exercise]]:
-    """Every pupil who missed a concept gets the same problems, so the teacher's key is short."""
-    missed = (
-        each.diagnosis.concept for given in marks.marks.values() for each in given.values() if each.outcome == "wrong"
-    )
-    names = [name for name in dict.fromkeys(missed) if name and name in marks.graph.concepts]
-    practice = {name: list(islice(exercises_for(marks.graph, name), _EXERCISES_A_CONCEPT)) for name in names}
-    return {name: exercises for name, exercises in practice.items() if exercises}
+def sheets_page(marks: ClassMarks, graph: ConceptGraph, language: Language | None = None) -> str:
+    """Every pupil's sheet, each on paper of its own."""
+    practice = practice_for(marks, graph)
+    sheets = [sheet_for(pupil, marks, practice) for pupil in marks.marks]
+    return render("sheet.html", language or marks.language, title=marks.title, marks=marks, sheets=sheets)
 
 
-def _picture(marks: ClassMarks, weak: list[Weakness], lesson: Lesson | None, words: Words) -> Markup:
-    if not lesson:
+def practice_key(marks: ClassMarks, graph: ConceptGraph, language: Language | None = None) -> str:
+    answers = [(number, each.answer, each.problem) for number, each in numbered(practice_for(marks, graph))]
+    return render("key.html", language or marks.language, title=marks.title, answers=answers)
+
+
+def shade(tally: Tally) -> str:
+    """CSS classes. The more went wrong, the darker, so that the order holds in grey too."""
+    level = sum(100 * tally.right >= bound * tally.answers for bound in SHADE_BOUNDS)
+    return f"shade-{level} few" if tally.answers < FEW else f"shade-{level}"
+
+
+def term_picture(term: Term, graph: ConceptGraph, language: Language) -> Markup:
+    """The weakest concepts on the graph, with the prerequisites that join them."""
+    marked = [name for name in term.concepts if name in graph.concepts][:_MOST_DRAWN]
+    if not marked:
         return Markup()
-    labels = {each.concept: f"{each.concept} ({each.wrong}/{each.answers})" for each in weak}
-    for name in lesson.leads_to:
-        path = next(path for path in paths_back(marks.graph, name) if path[-1] == lesson.concept)
-        labels = {step: step for step in path} | labels
-    missed = {each.concept for each in weak}
-    nodes = {label: "focus" if name == lesson.concept else "weak" * (name in missed) for name, label in labels.items()}
-    edges = [(labels[head], kind, labels[tail]) for head, kind, tail in marks.graph.relations_among(labels)]
-    legend = LEGENDS[words.language]
-    return Markup(draw_graph(nodes, edges, title=words("Weak concepts"), legend=legend, language=words.language))
+    earlier = Counter(each for name in marked for each in graph.prerequisites(name) if each not in term.concepts)
+    labels = {name: name for name, count in earlier.most_common(_MOST_LINKING) if count > 1}
+    labels |= {name: f"{name} ({term.concepts[name].right}/{term.concepts[name].answers})" for name in marked}
+    nodes = {label: shade(term.concepts[name]) if name in marked else "unasked" for name, label in labels.items()}
+    edges = [(labels[head], kind, labels[tail]) for head, kind, tail in graph.relations_among(labels)]
+    title = translate("Concept graph", language)
+    note = translate("A box with no figures has not been asked about.", language) if len(labels) > len(marked) else ""
+    return Markup(draw_graph(nodes, edges, title=title, legend=LEGENDS[language], note=note, language=language))

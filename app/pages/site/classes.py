@@ -1,98 +1,85 @@
-"""The site's routes for marking: a class from two files, a teacher's own mark, and one pupil's working."""
+"""Classes: their pupils, their totals, the term's view, and the next sheet."""
 
-from functools import partial
-from pathlib import PurePath
+from starlette.responses import Response
 
-from pydantic import Base64Bytes, BaseModel
-from starlette.concurrency import run_in_threadpool
-from starlette.requests import Request
-from starlette.responses import Response, StreamingResponse
+from kemrp.classroom.book import assignments, classes, forgetting, pupils, term, worksheets
+from kemrp.classroom.lessons import first_lesson
+from kemrp.classroom.next_sheet import language_of_class, set_next_sheet
+from kemrp.classroom.summary import FEW
+from kemrp.classroom.workbook import write_gradebook
+from kemrp.pages.classes import SHADE_BOUNDS, shade, term_picture
+from kemrp.pages.site.visit import Visit, table_download
 
-from kemrp.classroom.marking import mark_class
-from kemrp.classroom.responses import read_responses
-from kemrp.core.errors import InputError
-from kemrp.core.language import detect_language
-from kemrp.core.problem import clean_problem
-from kemrp.core.threads import stop_if_cancelled
-from kemrp.core.verdicts import Mark
-from kemrp.pages.labels import Words
-from kemrp.pages.rendering import render
-from kemrp.pages.site.exchange import LINES, chosen_language, one_line, parsed, read_uploaded, shown
-from kemrp.pages.site.history import History, MarkedClass
-from kemrp.pages.site.streaming import Channel
-from kemrp.problems.parts import items_of
-from kemrp.problems.reader import read_file
-from kemrp.solver import Solver
-from kemrp.worksheets.solving import eyes_of
-
-_MOST_ANSWERS = 20_000
+_LATEST_ASSIGNMENTS = 6
+"""The columns on a class's own page. The term's view has them all."""
 
 
-class _File(BaseModel):
-    name: str
-    content: Base64Bytes
+def listing(visit: Visit) -> Response:
+    job = visit.jobs.to_show("/classes")
+    with visit.book.reading() as db:
+        values = {"classes": classes.list_classes(db), "sheets": worksheets.list_worksheets(db)}
+    return visit.page("classes.html", job, asked=visit.request.query_params, **values)
 
 
-class _Class(BaseModel):
-    worksheet: _File
-    answers: _File
-    trust_key: bool = False
+def show(visit: Visit, number: int) -> Response:
+    with visit.book.reading() as db:
+        owner, every = classes.class_by_id(db, number), assignments.assignments_of(db, number)
+        gradebook = term.gradebook(db, number, every[-_LATEST_ASSIGNMENTS:])
+        latest = assignments.marks_of(db, every[-1]) if every else None
+        sheets = worksheets.made_for(db, number)[:_LATEST_ASSIGNMENTS]
+    lesson = first_lesson(latest, visit.graph(latest.language)) if latest else None
+    values = {"gradebook": gradebook, "doubts": pupils.doubtful_pairs(gradebook.pupils), "sheets": sheets}
+    return visit.page("class.html", owner=owner, every=every, lesson=lesson, **values)
 
 
-class _Ruling(BaseModel):
-    pupil: str
-    question: str
-    verdict: Mark
+def term_view(visit: Visit, number: int, pupil: int | None = None) -> Response:
+    with visit.book.reading() as db:
+        owner, one = classes.class_by_id(db, number), None if pupil is None else pupils.pupil_by_id(db, number, pupil)
+        gradebook, concepts = term.gradebook(db, number), term.term_of(db, number, pupil)
+    graph = visit.graph(concepts.assignments[-1].language if concepts.assignments else visit.language)
+    values = {"picture": term_picture(concepts, graph, visit.language), "bounds": SHADE_BOUNDS, "few": FEW}
+    return visit.page("term.html", owner=owner, pupil=one, gradebook=gradebook, term=concepts, shade=shade, **values)
 
 
-class _Working(BaseModel):
-    problem: str
-    working: str
+def export(visit: Visit, number: int, kind: str) -> Response:
+    with visit.book.reading() as db:
+        owner, gradebook = classes.class_by_id(db, number), term.gradebook(db, number)
+    suffix = ".csv" if kind == "csv" else ".xlsx"
+    return table_download(owner.name, suffix, lambda path: write_gradebook(path, gradebook, visit.language))
 
 
-class Classes:
-    def __init__(self, solver: Solver, history: History) -> None:
-        self._solver, self._history = solver, history
+def next_sheet(visit: Visit, number: int) -> Response:
+    with visit.book.reading() as db:
+        name = classes.class_by_id(db, number).name
+    set_next_sheet(visit.book, name, visit.graph(language_of_class(visit.book, name)))
+    return visit.back() if visit.text("from") == "class" else visit.go(f"/classes/{number}")
 
-    async def mark(self, request: Request) -> Response:
-        sent = await parsed(request, _Class)
-        channel = Channel(Words("zh" if request.query_params.get("ui") == "zh" else "en"))
 
-        def tell(done: str) -> None:
-            stop_if_cancelled()
-            channel.send(count=done)
+def settle(visit: Visit, number: int, pupil: int) -> Response:
+    with visit.book.writing() as db:
+        new, other = pupils.pupil_by_id(db, number, pupil), pupils.pupil_named(db, number, visit.text("other"))
+        if "apart" in visit.form:
+            pupils.keep_apart(db, new, other)
+        else:
+            pupils.merge(db, new, other)
+    return visit.back() if visit.text("from") == "class" else visit.go(f"/classes/{number}/pupils/{other.id}")
 
-        def work() -> None:
-            worksheet, answers = sent.worksheet, sent.answers
-            read = partial(read_file, eyes=partial(eyes_of, self._solver))
-            items = [
-                item for row in read_uploaded(worksheet.name, worksheet.content, read).rows for item in items_of(row)
-            ]
-            responses = read_uploaded(answers.name, answers.content, partial(read_responses, items=items))
-            if responses.count() > _MOST_ANSWERS:
-                raise InputError(
-                    f"There are too many answers for the page: the limit is {_MOST_ANSWERS:,}. Use `mark`."
-                )
-            title, toolkit = PurePath(worksheet.name).stem, self._solver._toolkit()
-            marks = mark_class(title, items, responses, toolkit, trust_key=sent.trust_key, watch=tell)
-            channel.send(**shown(self._history.add(MarkedClass(marks)), request))
 
-        return StreamingResponse(channel.lines(work), media_type=LINES)
+def rename_pupil(visit: Visit, number: int, pupil: int) -> Response:
+    with visit.book.writing() as db:
+        pupils.rename(db, number, pupils.pupil_by_id(db, number, pupil), visit.text("name"))
+    return visit.back()
 
-    async def overrule(self, request: Request) -> Response:
-        ruling, kept = await parsed(request, _Ruling), self._history.named(request.path_params["name"])
-        if not isinstance(kept, MarkedClass):
-            raise InputError("The class has no such answer.")
-        kept.marks.overrule(ruling.pupil, ruling.question, ruling.verdict)
-        return one_line(**await run_in_threadpool(shown, kept, request))
 
-    async def diagnose(self, request: Request) -> Response:
-        sent = await parsed(request, _Working)
-        language = chosen_language(request) or detect_language(clean_problem(sent.problem))
-        channel = Channel(Words(language))
+def delete_pupil(visit: Visit, number: int, pupil: int) -> Response:
+    with visit.book.writing() as db:
+        forgetting.delete_pupil(db, number, pupils.pupil_by_id(db, number, pupil))
+    visit.book.compact()
+    return visit.go(f"/classes/{number}")
 
-        def work() -> None:
-            found = self._solver.diagnose(sent.problem, sent.working)
-            channel.send(page=render("diagnosis.html", language, found=found))
 
-        return StreamingResponse(channel.lines(work), media_type=LINES)
+def delete(visit: Visit, number: int) -> Response:
+    with visit.book.writing() as db:
+        classes.delete_class(db, number)
+    visit.book.compact()
+    return visit.go("/classes")

@@ -1,214 +1,136 @@
-"""A box for a problem or a worksheet, live progress, then the solution. These routes are not an API."""
+"""The site's addresses, and what every request goes through."""
 
-import re
-from contextlib import suppress
-from functools import partial
-from importlib.resources import files
-from pathlib import PurePath
-from urllib.parse import quote
+import secrets
+from collections.abc import Callable
+from pathlib import Path
 
-from langchain_core.messages import HumanMessage
-from pydantic import BaseModel
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
-from starlette.datastructures import Headers
+from starlette.datastructures import FormData
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response, StreamingResponse
-from starlette.routing import Route
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
 
+from kemrp.classroom.book.database import Book
+from kemrp.classroom.errors import TranslatableError
 from kemrp.core import limits
 from kemrp.core.errors import InputError, KemrpError
-from kemrp.core.io.files import decode
-from kemrp.core.language import Language, detect_language
-from kemrp.core.problem import clean_problem
-from kemrp.core.threads import stop_if_cancelled
-from kemrp.graph.chatting import converse
-from kemrp.nodes.conversation.thread import Topic, reply
-from kemrp.pages.labels import Words
-from kemrp.pages.messages import for_the_reader
+from kemrp.core.messages import translatable
 from kemrp.pages.rendering import render
-from kemrp.pages.site.classes import Classes
-from kemrp.pages.site.exchange import LINES, body_of, chosen_language, one_line, parsed, read_uploaded, shown, upload_in
-from kemrp.pages.site.history import History, Solved
-from kemrp.pages.site.streaming import Channel
-from kemrp.problems.parts import items_of
-from kemrp.problems.reader import Problem, Reading, Record, read_file, rows_of
+from kemrp.pages.site import assignments, classes, solving, worksheets
+from kemrp.pages.site.access import own_origin_only, teachers_token
+from kemrp.pages.site.jobs import Jobs
+from kemrp.pages.site.visit import Visit
 from kemrp.solver import Solver
-from kemrp.traces.recorder import Recorder
-from kemrp.traces.spans import parse_traces
-from kemrp.worksheets.solving import Worksheet, default_jobs, eyes_of
 
-_LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost)(:[0-9]+)?")
-_MOST_PROBLEMS = 500
+View = Callable[..., Response]
+"""Takes the visit, and the parts of the address by their names."""
 
-
-class _Reviewed(BaseModel):
-    title: str
-    rows: list[dict[str, str]]
-    passed: list[str]
-
-
-class _Question(BaseModel):
-    text: str
-
-
-class _Site:
-    def __init__(self, solver: Solver, history: History) -> None:
-        self._solver, self._history = solver, history
-
-    async def solve(self, request: Request) -> Response:
-        too_long = f"The problem is too long: the limit is {limits.PROBLEM_CHARACTERS:,} characters."
-        problem = clean_problem(
-            (await body_of(request, 4 * limits.PROBLEM_CHARACTERS, too_long)).decode(errors="replace")
-        )
-        channel = Channel(Words(chosen_language(request) or detect_language(problem)))
-
-        def work() -> None:
-            recorder = Recorder(problem, channel.tell_of_step)
-            try:
-                with suppress(KemrpError):  # The page shows the failure.
-                    recorder.solve(
-                        self._solver, lambda event: channel.tell_of_token(event.text * (event.kind == "token"))
-                    )
-            finally:
-                stop_if_cancelled()
-                channel.send(**shown(self._history.add(Solved(problem, [recorder.trace()])), request))
-
-        return StreamingResponse(channel.lines(work), media_type=LINES)
-
-    async def read(self, request: Request) -> Response:
-        """A form with the worksheet's problems, for a person to mend."""
-        name, content = await upload_in(request)
-        reading = await run_in_threadpool(
-            read_uploaded, name, content, partial(read_file, eyes=partial(eyes_of, self._solver))
-        )
-        _refuse_too_many(len(reading.rows))
-        rows = []
-        for row in reading.rows:
-            text, key = (row.as_written, row.key) if isinstance(row, Problem) else (row.text, "")
-            fault = next(filter(None, (item.error or item.key_fault for item in items_of(row))), "")
-            rows.append({"id": row.id, "problem": text, "gold": key, "fault": fault})
-        rows.append(dict.fromkeys(rows[0], ""))
-        language = chosen_language(request) or detect_language(" ".join(row["problem"] for row in rows))
-        return one_line(page=render("review.html", language, title=PurePath(name).stem, rows=rows, reading=reading))
-
-    async def worksheet(self, request: Request) -> Response:
-        sent = await parsed(request, _Reviewed)
-        _refuse_too_many(len(filled := [row for row in sent.rows if row.get("problem", "").strip()]))
-        if not (rows := rows_of(Record(row.get("id", ""), row, from_table=True) for row in filled)):
-            raise InputError("The worksheet holds no problems.")
-        sheet = Worksheet(rows)
-        solved = Solved(sent.title, sheet.results(), Reading(rows, [("", each) for each in sent.passed]))
-        self._history.add(solved)
-        channel = Channel(words := Words(chosen_language(request) or solved.traces[0].language))
-
-        def work() -> None:
-            channel.send(**shown(solved, request), waiting=True)
-            try:
-                for trace in sheet.solve(self._solver, default_jobs(self._solver), stop_if_cancelled):
-                    solved.traces[position := trace.position or 0] = trace
-                    article = render(
-                        "article.html", chosen_language(request) or trace.language, trace=trace, number=position + 1
-                    )
-                    channel.send(article=article, count=words("Solved {:,} of {:,}", len(sheet.done), len(sheet.items)))
-            except KemrpError as error:
-                channel.send(error=for_the_reader(str(error), words.language))
-            channel.send(**shown(solved, request))
-
-        return StreamingResponse(channel.lines(work), media_type=LINES)
-
-    async def follow_up(self, request: Request) -> Response:
-        solved, question = self._history.named(request.path_params["name"]), (await parsed(request, _Question)).text
-        if not (isinstance(solved, Solved) and solved.problem and (solution := solved.traces[0].solution)):
-            raise InputError("Only one solved problem can be asked about.")
-        channel = Channel(Words(chosen_language(request) or solution.language))
-
-        def work() -> None:
-            messages = [*(solved.messages or reply("", Topic(solution=solution))["messages"]), HumanMessage(question)]
-            answer = converse(
-                messages, self._solver._toolkit(), lambda event: channel.tell_of_token(event.get("token", ""))
-            )
-            solved.messages = [*messages, answer]
-            channel.send(said=[question, answer.text])
-
-        return StreamingResponse(channel.lines(work), media_type=LINES)
-
-    async def open(self, request: Request) -> Response:
-        name, content = await upload_in(request)
-        traces = await run_in_threadpool(lambda: parse_traces(decode(content, name), name))
-        solved = Solved(traces[0].problem if len(traces) == 1 else PurePath(name).stem, traces)
-        return one_line(**await run_in_threadpool(shown, self._history.add(solved), request))
-
-    def earlier(self, _: Request) -> Response:
-        return JSONResponse(self._history.listed())
-
-    def again(self, request: Request) -> Response:
-        return one_line(**shown(self._history.named(request.path_params["name"]), request))
-
-    def download(self, request: Request) -> Response:
-        solved = self._history.named(request.path_params["name"])
-        name, content = solved.file(
-            request.path_params["kind"], chosen_language(request), "hidden" in request.query_params
-        )
-        disposition = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name)}"}
-        return Response(content, media_type="application/octet-stream", headers=disposition)
+FOR_EVERYONE: dict[str, View] = {
+    "GET /": solving.show,
+    "POST /solve": solving.start,
+    "POST /solve/stop": solving.stop,
+    "POST /hide": solving.hide,
+    "GET /solves/{name}": solving.show,
+    "GET /solves/{name}/files/{kind}": solving.file,
+    "POST /solves/{name}/ask": solving.ask,
+    "POST /solves/{name}/delete": solving.delete,
+}
+FOR_THE_TEACHER: dict[str, View] = {
+    "POST /solves": solving.open_trace,
+    "GET /worksheets": worksheets.listing,
+    "POST /worksheets": worksheets.read,
+    "GET /worksheets/{number:int}": worksheets.show,
+    "GET /worksheets/{number:int}/review": worksheets.review,
+    "GET /worksheets/{number:int}/files/{kind}": worksheets.file,
+    "GET /worksheets/{number:int}/rows/{place:int}/picture": worksheets.picture,
+    "POST /worksheets/{number:int}/rows/{place:int}": worksheets.mend,
+    "POST /worksheets/{number:int}/rows": worksheets.add_row,
+    "POST /worksheets/{number:int}/title": worksheets.rename,
+    "POST /worksheets/{number:int}/done": worksheets.end_review,
+    "POST /worksheets/{number:int}/solve": worksheets.solve,
+    "POST /worksheets/{number:int}/delete": worksheets.delete,
+    "GET /classes": classes.listing,
+    "POST /mark": assignments.mark,
+    "GET /classes/{number:int}": classes.show,
+    "GET /classes/{number:int}/term": classes.term_view,
+    "GET /classes/{number:int}/gradebook/{kind}": classes.export,
+    "POST /classes/{number:int}/next": classes.next_sheet,
+    "POST /classes/{number:int}/delete": classes.delete,
+    "GET /classes/{number:int}/pupils/{pupil:int}": classes.term_view,
+    "POST /classes/{number:int}/pupils/{pupil:int}/same": classes.settle,
+    "POST /classes/{number:int}/pupils/{pupil:int}/name": classes.rename_pupil,
+    "POST /classes/{number:int}/pupils/{pupil:int}/delete": classes.delete_pupil,
+    "GET /assignments/{number:int}": assignments.show,
+    "GET /assignments/{number:int}/questions/{place:int}": assignments.show_question,
+    "GET /assignments/{number:int}/files/{kind}": assignments.file,
+    "POST /assignments/{number:int}/rule": assignments.rule,
+    "POST /assignments/{number:int}/slips": assignments.set_part_marks,
+    "POST /assignments/{number:int}/again": assignments.mark_again,
+    "POST /assignments/{number:int}/delete": assignments.delete,
+    "POST /stop": assignments.stop,
+}
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; base-uri 'none'; "
+    "form-action 'self'; frame-ancestors 'none'",
+    "Cache-Control": "no-store",
+    "Referrer-Policy": "same-origin",
+}
+_MOST_BYTES_FROM_A_PUPIL = 500_000
+_COOKIE_SECONDS = 365 * 24 * 3600
 
 
-def site(solver: Solver) -> Starlette:
-    pages, classes = _Site(solver, history := History()), Classes(solver, history)
-    sent = {"/solve": pages.solve, "/read": pages.read, "/worksheet": pages.worksheet, "/open": pages.open}
-    sent |= {"/ask/{name}": pages.follow_up, "/diagnose": classes.diagnose}
-    sent |= {"/mark": classes.mark, "/overrule/{name}": classes.overrule}
-    return Starlette(
-        routes=[
-            Route("/", _home),
-            Route("/home.js", _script),
-            Route("/solves", pages.earlier),
-            Route("/solves/{name}", pages.again),
-            Route("/solves/{name}/{kind}", pages.download),
-            *(Route(path, endpoint, methods=["POST"]) for path, endpoint in sent.items()),
-        ],
-        middleware=[Middleware(_own_origin_only)],
-        exception_handlers={KemrpError: _refusal},
+def site(solver: Solver, classroom: bool = False) -> Starlette:
+    """With `classroom`, it also answers to this computer's addresses on the network."""
+    book, jobs = Book(), Jobs()
+    token = teachers_token(book)
+
+    def route(address: str, view: View) -> Route:
+        async def endpoint(request: Request) -> Response:
+            sent = request.query_params.get("token") or request.cookies.get("kemrp-token", "")
+            browser = request.cookies.get("kemrp-browser", "")[:40] or secrets.token_hex(16)
+            is_teacher = secrets.compare_digest(sent.encode(), token.encode())
+            visit = Visit(request, FormData(), solver, book, jobs, is_teacher, browser)
+            response = await _reply(visit, view, needs_token=address in FOR_THE_TEACHER)
+            response.headers.update(_HEADERS)
+            cookies = {"browser": browser, "lang": visit.chosen_language, "token": token if is_teacher else None}
+            for name, value in cookies.items():
+                if value and value != request.cookies.get(f"kemrp-{name}"):
+                    response.set_cookie(f"kemrp-{name}", value, _COOKIE_SECONDS, httponly=True)
+            return response
+
+        method, path = address.split()
+        return Route(path, endpoint, methods=[method])
+
+    static = StaticFiles(directory=Path(__file__).with_name("static"), follow_symlink=True)
+    routes = [route(*each) for each in (FOR_EVERYONE | FOR_THE_TEACHER).items()]
+    return Starlette(routes=[*routes, Mount("/static", static)], middleware=[Middleware(own_origin_only, classroom)])
+
+
+async def _reply(visit: Visit, view: View, needs_token: bool) -> Response:
+    request = visit.request
+    if needs_token and not visit.is_teacher:
+        message = translatable("This is the teacher's. Open the address with the token that `kemrp web` printed.")
+        return _refusal(visit, TranslatableError(message), 403)
+    if request.method == "GET" and request.query_params.keys() & {"token", "lang"}:
+        # A cookie keeps them from now on, and the token must not stay on a screen that the class can see.
+        return RedirectResponse(request.url.remove_query_params(["token", "lang"]), 303)
+    most = limits.FILE_BYTES if visit.is_teacher else _MOST_BYTES_FROM_A_PUPIL
+    if "transfer-encoding" in request.headers or int(request.headers.get("content-length", 0)) > most:
+        message = translatable("That is too much to send: the limit is {most:g} MB.")
+        return _refusal(visit, TranslatableError(message, most=most / 10**6), 413)
+    try:
+        async with request.form() as visit.form:
+            return await run_in_threadpool(view, visit, **request.path_params)
+    except KemrpError as error:
+        return _refusal(visit, error, 400 if isinstance(error, InputError) else 500)
+
+
+def _refusal(visit: Visit, error: Exception, status: int) -> Response:
+    """htmx shows the cause above the page, which stays as it is with all that was typed."""
+    page = render("site/refusal.html", visit.language, visit=visit, job=None, error=error)
+    return HTMLResponse(
+        page, status, {"HX-Retarget": "#error", "HX-Reselect": "#cause", "HX-Reswap": "innerHTML ignoreTitle:true"}
     )
-
-
-def _refusal(request: Request, error: Exception) -> Response:
-    return PlainTextResponse(for_the_reader(str(error), "zh" if request.query_params.get("ui") == "zh" else "en"), 400)
-
-
-def _own_origin_only(app: ASGIApp) -> ASGIApp:
-    """Any site that the user visits can address this port, and would spend their key."""
-
-    async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
-        headers = Headers(scope=scope)
-        host = headers.get("host", "")
-        follows_link = scope["method"] == "GET" and headers.get("sec-fetch-dest") == "document"
-        allowed = (
-            _LOOPBACK.fullmatch(host)  # Another name means that a site has pointed its own at this machine.
-            and headers.get("origin", f"http://{host}") == f"http://{host}"
-            and (headers.get("sec-fetch-site", "none") in ("none", "same-origin") or follows_link)
-        )
-        refusal = PlainTextResponse("KEMRP answers only its own page on this computer.", 403)
-        await (app if allowed else refusal)(scope, receive, send)
-
-    return guarded
-
-
-def _home(request: Request) -> Response:
-    usual: Language = "zh" if request.headers.get("accept-language", "").startswith("zh") else "en"
-    page = render("home.html", chosen_language(request) or usual)
-    return HTMLResponse(page, headers={"Content-Security-Policy": "frame-ancestors 'none'"})
-
-
-def _script(_: Request) -> Response:
-    return Response((files("kemrp.pages") / "templates" / "home.js").read_bytes(), media_type="text/javascript")
-
-
-def _refuse_too_many(count: int) -> None:
-    if count > _MOST_PROBLEMS:
-        raise InputError(
-            f"There are too many problems for the page: the limit is {_MOST_PROBLEMS}. Use `solve --file`."
-        )
