@@ -19,7 +19,7 @@ from scipy.optimize import minimize
 from benchmarks import mistake_sets as sets
 from benchmarks.mistake_sets import Case, in_half
 from kemrp import Diagnosis, Solver
-from kemrp.classroom.marking import mark_class
+from kemrp.classroom.marking import Marker, mark_class
 from kemrp.classroom.responses import Responses
 from kemrp.evals.records import read_run
 from kemrp.maths.mistakes.cases import Work
@@ -109,7 +109,8 @@ class Bench:
                     note = "".join(chr(97 + int(digit)) for digit in str(pupil))
                     responses.add(str(pupil), item.id, steps[-1].strip(), "\n".join([f"my{note}", *steps[:-1]]))
             started = time.perf_counter()
-            class_page(mark_class("", items, responses, self.solver._toolkit()))
+            toolkit = self.solver._toolkit()
+            class_page(mark_class("", items, responses, Marker(toolkit)), toolkit.resources.graph("en"))
             print(f"{pupils} pupils × 20 questions: {time.perf_counter() - started:.1f} s")
 
     def fit(self) -> None:

@@ -1,5 +1,6 @@
 """Stand-ins for the models. They prove plumbing, never accuracy."""
 
+import csv
 import json
 import re
 import threading
@@ -156,3 +157,9 @@ class _Handler(BaseHTTPRequestHandler):
 
 def _with_reason(reply):
     return reply if isinstance(reply, tuple) else (reply, "stop")
+
+
+def saved_table(path, rows):
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows(rows)
+    return path

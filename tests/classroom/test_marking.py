@@ -9,9 +9,7 @@ from openpyxl import load_workbook
 
 from kemrp import InputError
 from kemrp.classroom.responses import Response, read_responses
-from kemrp.classroom.summary import Lesson, Weakness, first_lesson
 from kemrp.core import limits
-from kemrp.kg.concepts import Concept, ConceptGraph, Relation
 from kemrp.problems.parts import Item
 from tests.support import PIPES
 
@@ -118,10 +116,10 @@ def test_the_example_class_is_marked_with_no_model(cli, tmp_path):
     assert done.code == 0 and len(rows) == 48
     assert rows["E", "6"]["blank"] and rows["B", "1"]["reproduced"] and rows["D", "1"]["verdict"] == "wrong"
     grid = list(load_workbook(tmp_path / "marks.xlsx")["Marks"].values)
-    assert grid[5] == ("Pupil E", *["wrong"] * 5, "blank", 0, 5, 0, 1)
+    assert grid[5] == ("Pupil E", *["wrong"] * 5, "blank", 0, 5, 0, 1, 0, 6)
     page, sheet = ((tmp_path / name).read_text("utf-8") for name in ("class.html", "sheets/Pupil-B.html"))
-    assert "Teach first" in page and "few answers" in page and "<svg" in page
-    assert "Practice: reverse percentage" in sheet and [each for each in "ACDEFGH" if f"Pupil {each}" in sheet] == []
+    assert "Teach first" in page and "Answers to the practice" in page
+    assert "<small>reverse percentage" in sheet and [each for each in "ACDEFGH" if f"Pupil {each}" in sheet] == []
 
 
 def test_each_question_is_solved_once_and_no_name_reaches_the_model(cli, served, server, tmp_path):
@@ -149,12 +147,3 @@ def test_each_question_is_solved_once_and_no_name_reaches_the_model(cli, served,
 def test_an_output_cannot_replace_the_class_file(cli):
     done = cli("mark", EXAMPLE / "worksheet.csv", EXAMPLE / "answers.csv", "--out", EXAMPLE / "answers.csv")
     assert done.code == 2 and "would replace" in done.err
-
-
-def test_the_first_lesson_is_the_earliest_shared_prerequisite_that_the_class_has_not_mastered():
-    concepts = [Concept(name, grade=grade) for name, grade in [("add", 1), ("part", 3), ("tax", 6), ("tip", 6)]]
-    edges = [Relation(head, "prerequisite", tail) for head, tail in [("add", "part"), ("part", "tax"), ("part", "tip")]]
-    graph, weak = ConceptGraph(concepts, edges), [Weakness("tax", 4, 9, 4), Weakness("tip", 3, 9, 3)]
-    assert first_lesson(weak, graph) == Lesson("add", ["tax", "tip"], 7)
-    assert first_lesson([*weak, Weakness("add", 0, 9, 0)], graph).concept == "part"
-    assert first_lesson(weak[:1], graph) == Lesson("tax", ["tax"], 4)
