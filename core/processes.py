@@ -38,15 +38,13 @@ class Child:
 
     def failure(self) -> str:
         """Wait for the process to end, and say why it did."""
-        if (status := self.process.wait()) in (-9, -4):
-            return "killed, likely out of memory." if status == -9 else "this processor lacks AVX2."
+        if (status := self.process.wait()) == -9:
+            return "killed, likely out of memory."
         lines = []
         if self._log:
             self._log.seek(0)
             lines = self._log.read().decode(errors="replace").strip().splitlines()
-        # llama.cpp marks an error with E, and its first one is the cause.
-        marked = [line.partition(" E ")[2] for line in lines if " E " in line]
-        return [*marked, *lines[-1:], f"exit status {status}"][0].strip()
+        return lines[-1].strip() if lines else f"exit status {status}"
 
 
 def _stop(process: "subprocess.Popen[bytes]") -> None:

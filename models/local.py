@@ -23,9 +23,8 @@ from kemrp.models.downloads.weights import find_weights
 from kemrp.models.profiles import profile_of
 from kemrp.models.providers import ModelChoice
 from kemrp.models.runaway import has_run_away
-from kemrp.models.runtimes.llama import Llama
-from kemrp.models.runtimes.mistral import Mistral
-from kemrp.models.runtimes.protocol import Runtime
+from kemrp.models.runtimes.protocol import WEIGHTS_FILE
+from kemrp.models.runtimes.runtime import Runtime
 
 _loaded: dict[Path, Runtime] = {}
 _load_lock = threading.Lock()
@@ -103,6 +102,6 @@ class LocalChat(Chat):
 
 def _load(name: str, path: Path) -> Runtime:
     if (path := path.absolute()) not in _loaded:
-        require_memory(name, path.stat().st_size if path.is_file() else 0)
-        _loaded[path] = Llama(path) if path.is_file() else Mistral(path)
+        require_memory(name, sum(file.stat().st_size for file in path.glob(WEIGHTS_FILE)))
+        _loaded[path] = Runtime(path)
     return _loaded[path]

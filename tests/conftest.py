@@ -14,6 +14,7 @@ from kemrp.cli import main
 from kemrp.nodes import resources
 from tests.support import ChatServer, HashEmbedder
 
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Some tests import onnxruntime, which by default reports to its makers.
 _OUTSIDE = ("KEMRP_", "LANGSMITH_", "LANGCHAIN_", "OPENAI_", "DEEPSEEK_", "DASHSCOPE_")
 _WITH_STAND_IN_EMBEDDER = """
 import signal, kemrp.cli, kemrp.nodes.resources, tests.support

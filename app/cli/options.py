@@ -44,7 +44,7 @@ MODEL = {
         "--model",
         "Model",
         "deepseek, qwen or openai (each with an optional :NAME); azure, openrouter, ollama, vllm, llamacpp, "
-        "lmstudio or compatible (each with :NAME); local, local:HUB_ID, local:FOLDER or local:FILE.gguf. "
+        "lmstudio or compatible (each with :NAME); local, local:HUB_ID or local:FOLDER. "
         "Default: the first provider whose key is set, else local.",
     ),
     "base_url": _option(str, "--base-url", "Model", "The model's server."),

@@ -1,6 +1,5 @@
 """Whether this computer has room for a model. It is asked before anything is downloaded."""
 
-import importlib.util
 import logging
 import shutil
 from collections import Counter
@@ -12,7 +11,7 @@ import psutil
 
 from kemrp.core.errors import AccessError
 
-_BESIDE_THE_WEIGHTS = 1_900_000_000
+_BESIDE_THE_WEIGHTS = 1_700_000_000
 """Bytes for the replies in progress, the embedder and Python."""
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 log = logging.getLogger("kemrp")
@@ -41,8 +40,6 @@ def require_memory(model: str, weights: int) -> None:
     total = memory.total
     with suppress(OSError, ValueError):  # With no limit, the file is missing or says "max".
         total = min(total, int(_CONTAINER_LIMIT.read_text()))
-    if needed > min(total, memory.available):
-        needed -= min(weights, _graphics_memory())
     if needed > total:
         raise AccessError(
             f"{model} needs about {gigabytes(needed)} of memory, and this computer has {gigabytes(total)}. "
@@ -51,12 +48,3 @@ def require_memory(model: str, weights: int) -> None:
     if needed > memory.available:
         free = gigabytes(memory.available)
         log.warning("%s needs about %s of memory and %s is free: close other programs.", model, gigabytes(needed), free)
-
-
-def _graphics_memory() -> int:
-    if importlib.util.find_spec("xllamacpp") is None:
-        return 0
-    import xllamacpp
-
-    gpu = xllamacpp.ggml_backend_dev_type.GGML_BACKEND_DEVICE_TYPE_GPU
-    return sum(device["memory_free"] for device in xllamacpp.get_device_info() if device["type"] == gpu)

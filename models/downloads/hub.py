@@ -66,13 +66,9 @@ class Listing:
                 files.append(HubFile(self.repository, self.revision, name, found.size or 0, sha256))
         return files
 
-    @property
-    def has_safetensors(self) -> bool:
-        return any(name.endswith(".safetensors") for name in filter(_MODEL_FILE.fullmatch, self.names))
-
     def model_files(self) -> list[HubFile]:
         """The weights in safetensors, with their settings and tokenizer."""
-        if not self.has_safetensors:
+        if not any(name.endswith(".safetensors") for name in filter(_MODEL_FILE.fullmatch, self.names)):
             raise AccessError(f"{self.repository} has no safetensors weights; name the maker's own repository.")
         # The weights come last, so that a folder that has them is whole.
         return self.files(
@@ -89,7 +85,7 @@ def look_up(repository: str) -> Listing:
     return Listing(repository, Path(str(found.sha)).name, names)
 
 
-def snapshot(repository: str) -> Path | None:
+def _snapshot(repository: str) -> Path | None:
     """The folder of what has been downloaded so far. No connection is made."""
     try:
         return _home(repository) / "snapshots" / (_home(repository) / "refs" / "main").read_text().strip()
@@ -99,7 +95,7 @@ def snapshot(repository: str) -> Path | None:
 
 def cached_model(repository: str) -> Path | None:
     """The folder of a model in safetensors, if its download has finished. No connection is made."""
-    if not (folder := snapshot(repository)):
+    if not (folder := _snapshot(repository)):
         return None
     index = folder / "model.safetensors.index.json"
     weights = json.loads(index.read_bytes())["weight_map"].values() if index.exists() else ["model.safetensors"]
@@ -119,7 +115,8 @@ def download(files: Sequence[HubFile]) -> Path:
     repository, revision, total = files[0].repository, files[0].revision, sum(file.size for file in files)
     home = _home(repository)
     require_disk(repository, disk_needed(files))
-    log.info("Downloading %s, %s; this happens once.", repository, gigabytes(total))
+    if any(file.name.endswith(".safetensors") for file in files):
+        log.info("Downloading %s, %s; this happens once.", repository, gigabytes(total))
     with _asking(repository), waiting(f"Downloading {repository}") as wait:
         (home / "refs").mkdir(parents=True, exist_ok=True)
         with FileLock(home / "kemrp.lock"):

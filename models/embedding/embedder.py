@@ -1,11 +1,9 @@
 """The embedding model that runs in this process."""
 
 import hashlib
-import importlib.util
 import threading
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
 
 from langchain_core.embeddings import Embeddings
 
@@ -48,19 +46,11 @@ def _load(model: str) -> Embed:
         from kemrp.models.embedding.bert import Bert, is_bert
 
         try:
-            return Bert(folder).embed if is_bert(folder) else _another_architecture(model, folder)
+            if is_bert(folder):
+                return Bert(folder).embed
         except (ValueError, KeyError, OSError) as error:
             cause = str(error).strip().partition("\n")[0]
             raise AccessError(f"Could not load the embedder {model} ({cause}). If damaged, delete {folder}.") from None
-
-
-def _another_architecture(model: str, folder: Path) -> Embed:
-    if importlib.util.find_spec("embed_anything") is None:
-        raise AccessError(
-            f"{model} is not a BERT model, and embed-anything, which runs others, has no build for this platform and "
-            "Python. Choose a BERT model, or pass any LangChain Embeddings as Solver(embedder=...)."
-        )
-    from embed_anything import EmbeddingModel
-
-    loaded = EmbeddingModel.from_pretrained_hf(model, revision=folder.name)  # With a revision, it does not ask the hub.
-    return lambda texts: [item.embedding for item in loaded.embed_query(texts)]
+    raise AccessError(
+        f"{model} is not a BERT model. Choose one that is, or pass any LangChain Embeddings as Solver(embedder=...)."
+    )

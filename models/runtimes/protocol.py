@@ -1,10 +1,26 @@
-"""What a local chat model needs of its runtime."""
+"""What the conversion, the model's process and its caller agree on."""
 
-from collections.abc import Generator
 from dataclasses import dataclass
-from typing import Protocol
 
-from kemrp.models.chat import Request
+GRAPH_FILE = "model.onnx"
+WEIGHTS_FILE = "weights.bin"
+REPLIES_AT_ONCE = 16
+
+
+def cache_names(layer: int) -> tuple[str, str]:
+    return f"{layer}.key", f"{layer}.value"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Order:
+    """A reply that the model's process is to write."""
+
+    prompt: str
+    max_tokens: int
+    timeout: float
+    temperature: float = 0.0
+    seed: int | None = None
+    pattern: str | None = None
 
 
 @dataclass(frozen=True)
@@ -15,11 +31,4 @@ class Piece:
     input_tokens: int
     output_tokens: int
     finish_reason: str | None = None
-
-
-class Runtime(Protocol):
-    replies_at_once: int
-    can_think: bool
-
-    def write(self, request: Request) -> Generator[Piece]:
-        """The reply as it is written. Closing the generator stops the model. Raises TimeoutError when late."""
+    """`stop`, `length`, `timeout`, or `refused` with the cause as the text."""

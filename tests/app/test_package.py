@@ -122,7 +122,7 @@ def test_the_wheel_is_whole_and_solves_beside_a_hosts_own_modules(tmp_path, serv
 def test_importing_the_package_writes_nothing_and_changes_no_setting(tmp_path):
     code = (
         "import json, logging, os, sys; before = dict(os.environ); import kemrp; kemrp.Solver;"
-        "print(json.dumps([dict(os.environ) == before, len(logging.root.handlers), 'mistralrs' in sys.modules]))"
+        "print(json.dumps([dict(os.environ) == before, len(logging.root.handlers), 'onnxruntime' in sys.modules]))"
     )
     environment = os.environ | {"HOME": str(tmp_path), "KEMRP_CACHE_DIR": str(tmp_path / "cache")}
     assert json.loads(subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=environment)) == [

@@ -14,8 +14,7 @@ import pytest
 from kemrp.models.downloads import weights
 
 pytestmark = pytest.mark.slow
-pytest.importorskip("xllamacpp", reason="the local runtime has no build for this platform")
-GGUF = b"GGUF" + bytes(range(256)) * 4000
+WEIGHTS = bytes(range(256)) * 4000
 FIND = """
 import sys
 from kemrp.core.errors import KemrpError
@@ -24,8 +23,9 @@ from kemrp.models.downloads import weights
 hub.PATIENCE = 2
 try:
     exec(sys.argv[2])
-    found = weights.find_weights(sys.argv[1])
-    print(found.name, found.path.name)
+    weights._make_copy = lambda name, source, copy: copy.mkdir(parents=True)
+    weights.find_weights(sys.argv[1])
+    print("downloaded")
 except KemrpError as error:
     print(error)
 """
@@ -71,7 +71,7 @@ class Hub(BaseHTTPRequestHandler):
 @pytest.fixture
 def hub(tmp_path):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Hub)
-    server.files, server.requests, server.may_end = {"a/b": {"b-Q4_K_M.gguf": GGUF}}, [], threading.Event()
+    server.files, server.requests, server.may_end = {"a/b": {"model.safetensors": WEIGHTS}}, [], threading.Event()
     server.silent, server.knows_ranges, server.claimed_size = False, True, None
     server.write = lambda stream, content: stream.write(content)
     environment = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
@@ -89,19 +89,11 @@ def hub(tmp_path):
     server.server_close()
 
 
-def test_the_default_is_the_pinned_file_and_a_second_start_asks_the_hub_nothing(hub):
-    hub.files[weights.PUBLISHED_COPY] = {weights.PUBLISHED_FILE: GGUF, "SmolLM3-f16.gguf": b""}
-    pin = f"weights.PUBLISHED_SHA256 = {hashlib.sha256(GGUF).hexdigest()!r}"
-    assert hub.find("", pin) == (found := f"{weights.PUBLISHED_COPY} {weights.PUBLISHED_FILE}")
+def test_a_second_start_asks_the_hub_nothing(hub):
+    hub.files[weights.DEFAULT_MODEL] = hub.files["a/b"]
+    assert hub.find("") == "downloaded"
     hub.requests.clear()
-    assert (hub.find(""), hub.find(weights.PUBLISHED_COPY), hub.requests) == (found, found, [])
-
-
-@pytest.mark.parametrize("published", [{}, {weights.PUBLISHED_COPY: {weights.PUBLISHED_FILE: GGUF}}])
-def test_a_published_file_that_is_refused_or_changed_gives_way_to_the_makers_weights(hub, published):
-    hub.files |= published
-    assert hub.find("").startswith(f"Could not download {weights.DEFAULT_MODEL} (403")
-    assert hub.fetched() == []
+    assert (hub.find(""), hub.requests) == ("downloaded", [])
 
 
 @pytest.mark.parametrize("knows_ranges", [True, False])
@@ -117,21 +109,21 @@ def test_a_killed_download_goes_on(hub, tmp_path, knows_ranges):
             hub.may_end.wait(0.05)
         process.kill()
     hub.write = whole
-    assert hub.find("a/b") == "a/b b-Q4_K_M.gguf"
+    assert hub.find("a/b") == "downloaded"
     assert int(re.fullmatch(r"bytes=(\d+)-", hub.fetched()[1])[1]) > 400_000
-    assert [file.read_bytes() for file in tmp_path.rglob("*.gguf*")] == [GGUF]
+    assert [file.read_bytes() for file in tmp_path.rglob("*.safetensors*")] == [WEIGHTS]
 
 
 def test_a_connection_that_keeps_dropping_is_taken_up_again(hub):
     hub.write = lambda stream, content: stream.write(content[:300_000])
-    assert hub.find("a/b") == "a/b b-Q4_K_M.gguf"
+    assert hub.find("a/b") == "downloaded"
     assert hub.fetched() == [None, "bytes=300000-", "bytes=600000-", "bytes=900000-"]
 
 
 def test_a_damaged_download_is_not_kept(hub, tmp_path):
     hub.write = lambda stream, content: stream.write(content[:-1] + b"?")
     assert "arrived damaged" in hub.find("a/b")
-    assert list(tmp_path.rglob("*.gguf*")) == []
+    assert list(tmp_path.rglob("*.safetensors*")) == []
 
 
 def test_a_silent_hub_is_an_error(hub):
@@ -139,27 +131,14 @@ def test_a_silent_hub_is_an_error(hub):
     assert re.match(r"Could not download a/b \(.*timed out", hub.find("a/b"))
 
 
-@pytest.mark.parametrize("files", [{"b.gguf": GGUF}, {"model.safetensors": GGUF}])
-def test_too_little_memory_or_disk_is_named_before_the_download(hub, files):
-    hub.files["a/b"], hub.claimed_size = files, 10**15
+def test_too_little_memory_or_disk_is_named_before_the_download(hub):
+    hub.claimed_size = 10**15
     assert re.match(r"a/b needs about [\d.]+ GB of memory", hub.find("a/b"))
     assert re.match(r"a/b needs [\d.]+ GB of disk", hub.find("a/b", "weights.require_memory = lambda *_: None"))
     assert hub.fetched() == []
 
 
-@pytest.mark.parametrize(
-    ("names", "tag", "outcome", "downloads"),
-    [
-        ("b.Q8_0 b.q4_k_m b.Q4_0 mmproj-b.Q4_K_M", "", "b.q4_k_m.gguf", 1),
-        ("b-Q8_0 b-Q4_K_M", ":q8_0", "b-Q8_0.gguf", 1),
-        ("b-BF16 b-F16", ":F16", "b-F16.gguf", 1),
-        ("b-Q8_0 b-Q4_K_M", ":b-Q8_0.gguf", "b-Q8_0.gguf", 1),
-        ("big/b-Q4_0-00001-of-00002 big/b-Q4_0-00002-of-00002", "", "b-Q4_0-00001-of-00002.gguf", 2),
-        ("b-Q8_0 b-F16", "", "It has: b-F16.gguf, b-Q8_0.gguf.", 0),
-        ("b-Q8_0", ":Q2_K", "It has: b-Q8_0.gguf.", 0),
-    ],
-)
-def test_a_repositorys_file_is_chosen_by_its_kind(hub, names, tag, outcome, downloads):
-    hub.files["a/b"] = {f"{name}.gguf": GGUF for name in names.split()}
-    assert hub.find(f"a/b{tag}").endswith(outcome)
-    assert len(hub.fetched()) == downloads
+def test_another_architecture_is_refused_before_its_weights_are_downloaded(hub):
+    hub.files["a/b"]["config.json"] = b'{"model_type": "gemma3"}'
+    assert re.match("local: cannot run a/b: its type is gemma3.*ollama:NAME", hub.find("a/b"))
+    assert len(hub.fetched()) == 1

@@ -8,26 +8,36 @@ import sys
 import numpy as np
 import pytest
 
+from kemrp.core.errors import AccessError
 from kemrp.core.settings import Settings
 from kemrp.kg import load_graph
 from kemrp.kg.retrieval.index import texts_of
 from kemrp.kg.vectors.shipped import shipped_vectors
 from kemrp.models.downloads import hub
-from kemrp.models.embedding import embedder
 from kemrp.models.embedding.embedder import HubEmbedder, embedder_identity
 
 pytestmark = pytest.mark.slow
 DEFAULT = HubEmbedder(Settings.model_fields["embedder"].default)
 TEXTS = ["area", "相向而行", "", "two\nlines 😀", "A farmer has 12 cows and sells a few. " * 90]
+FROM_ANOTHER_RUNTIME = [
+    [0.1199, -0.054, -0.0093, 0.0732, 0.0071, -0.065],
+    [0.0894, -0.1421, -0.0033, 0.0287, -0.0644, 0.0109],
+    [0.0557, -0.0613, -0.0277, -0.0015, -0.0397, -0.0111],
+    [-0.048, 0.0069, 0.0661, -0.0352, -0.0231, -0.0014],
+    [0.067, 0.0058, 0.038, -0.0393, 0.0705, 0.0315],
+]
+"""Every 64th number of each text's vector, as the embed-anything package computed it."""
 
 
 def test_its_vectors_are_those_of_an_independent_runtime():
-    pytest.importorskip("embed_anything", reason="the reference has no build for this platform")
-    reference = embedder._another_architecture(DEFAULT.model, hub.model_folder(DEFAULT.model))
-    cosines = [
-        np.dot(ours, reference([text])[0]) for text, ours in zip(TEXTS, DEFAULT.embed_documents(TEXTS), strict=True)
-    ]
-    assert cosines == pytest.approx([1] * len(TEXTS), abs=1e-4)
+    assert np.allclose(np.array(DEFAULT.embed_documents(TEXTS))[:, ::64], FROM_ANOTHER_RUNTIME, atol=3e-4)
+
+
+def test_a_model_of_another_architecture_is_refused_with_the_way_out(tmp_path, monkeypatch):
+    (tmp_path / "config.json").write_text('{"model_type": "mpnet"}')
+    monkeypatch.setattr(hub, "model_folder", lambda _: tmp_path)
+    with pytest.raises(AccessError, match=r"a/mpnet is not a BERT model.*Solver\(embedder="):
+        HubEmbedder("a/mpnet").embed_query("area")
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])

@@ -1,12 +1,11 @@
 """The smallest real chat model. It is too weak to solve anything, so these prove the runtime, not accuracy."""
 
-import json
+import filecmp
 import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-import httpx
 import psutil
 import pytest
 from langchain_core.callbacks import BaseCallbackHandler
@@ -15,17 +14,14 @@ from langchain_core.messages import HumanMessage
 import kemrp
 from kemrp.core.errors import AccessError, InputError, ModelError
 from kemrp.core.solution import Usage
-from kemrp.models import local
 from kemrp.models.chat import Request
-from kemrp.models.downloads import hub
 from kemrp.models.downloads.weights import find_weights
 from kemrp.models.local import LocalChat
-from kemrp.models.runtimes import conversion, llama, llama_server
+from kemrp.models.runtimes import conversion
 from kemrp.prompts.workflow import ENDPOINTS, INDEPENDENT_SMALL, PICK_OPTION
 from tests.support import PIPES
 
 pytestmark = pytest.mark.slow
-pytest.importorskip("xllamacpp", reason="the local runtime has no build for this platform")
 SMALLEST = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
@@ -120,70 +116,55 @@ def test_thinking_is_refused_where_the_model_has_none():
         ask("1 + 1", think=True)
 
 
-def test_replies_that_outgrow_their_shared_context_are_written_again_with_room(monkeypatch):
-    for module in (llama, llama_server):
-        monkeypatch.setattr(module, "CONTEXT", 512)
-    monkeypatch.setattr(llama, "_USUAL_REPLY", 1)
-    monkeypatch.setattr(local, "_loaded", {})
-    numbers = " ".join(map(str, range(100, 140)))
-    with ThreadPoolExecutor(4) as pool:
-        replies = list(pool.map(lambda _: ask("Count.", max_tokens=200, pattern=numbers), range(4)))
-    assert [reply.text for reply in replies] == [numbers] * 4 and runtime()._has_overflowed
+def test_more_replies_than_the_cache_holds_all_come_whole():
+    counts = [" ".join(map(str, range(100, last))) for last in [*range(101, 118), 230]]
+    with ThreadPoolExecutor(len(counts)) as pool:
+        replies = pool.map(lambda numbers: ask("Count.", max_tokens=600, pattern=numbers), reversed(counts))
+    assert [reply.text for reply in replies] == counts[::-1]
+
+
+def test_a_pattern_that_cannot_be_read_fails_that_request_alone():
+    with pytest.raises(ModelError, match="pattern cannot be read"):
+        ask("Choose.", pattern="(")
+    assert ask("Choose.", pattern="a/b").text == "a/b"
 
 
 def test_line_separators_of_other_kinds_pass_through():
     assert ask("a\u2028b\x85c", pattern="a\u2028b\x85c").text == "a\u2028b\x85c"
 
 
-def test_its_server_wants_the_key_and_is_started_again_after_it_died():
-    server = runtime().server
-    assert server.url.startswith("http://127.0.0.1:")
-    assert httpx.post(f"{server.url}/completion", json={"prompt": "a"}, trust_env=False).status_code == 401
-    server.process.kill()
-    server.process.wait()
+def test_its_process_sends_no_telemetry_and_is_started_again_after_it_died():
+    process = runtime().worker.process
+    assert psutil.Process(process.pid).environ()["ORT_DISABLE_TELEMETRY"] == "1"
+    pieces = runtime().write(request_for("Tell a long story.", 2000))
+    next(pieces)
+    process.kill()
+    with pytest.raises(ModelError, match="process ended: killed"):
+        list(pieces)
     assert "Paris" in ask("What is the capital of France?").text
 
 
-def test_its_server_does_not_outlive_a_killed_program():
+def test_its_process_does_not_outlive_a_killed_program():
     code = f"from kemrp.models.local import LocalChat; LocalChat({SMALLEST!r}); print(flush=True); input()"
     with subprocess.Popen([sys.executable, "-P", "-c", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as program:
         program.stdout.readline()
-        (server,) = psutil.Process(program.pid).children()
+        (worker,) = psutil.Process(program.pid).children()
         program.kill()
-    assert not psutil.wait_procs([server], timeout=10)[1] or server.status() == psutil.STATUS_ZOMBIE
+    assert not psutil.wait_procs([worker], timeout=10)[1] or worker.status() == psutil.STATUS_ZOMBIE
 
 
-def test_a_gguf_file_loads_and_a_broken_one_is_named(tmp_path):
-    path = find_weights(SMALLEST).path
-    assert "Paris" in ask("What is the capital of France?", model=str(path)).text
-    (broken := tmp_path / "broken.gguf").write_bytes(path.read_bytes()[:3_000_000])
-    with pytest.raises(AccessError, match=r"Could not load .*broken\.gguf: .*(corrupted|incomplete)"):
-        LocalChat(str(broken))
-    broken.write_text("<html>")
-    with pytest.raises(InputError, match="not a GGUF file"):
-        LocalChat(str(broken))
-
-
-def test_a_copy_that_was_stopped_is_never_taken_for_a_whole_one(tmp_path, monkeypatch):
+def test_a_copy_that_was_stopped_is_never_taken_for_a_whole_one_and_a_damaged_one_is_named(tmp_path, monkeypatch):
     def stopped(_, draft):
-        draft.write_bytes(b"GGUF")
+        draft.mkdir()
         raise KeyboardInterrupt
 
-    whole = find_weights(SMALLEST).path.read_bytes()
+    whole = find_weights(SMALLEST).path / "weights.bin"
     monkeypatch.setenv("KEMRP_CACHE_DIR", str(tmp_path))
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(conversion, "convert", stopped)
         find_weights(SMALLEST)
-    assert find_weights(SMALLEST).path.read_bytes() == whole
-
-
-def test_a_folder_of_another_architecture_still_loads(tmp_path):
-    pytest.importorskip("mistralrs", reason="that runtime has no build for this platform")
-    for file in hub.model_folder(SMALLEST).iterdir():
-        (tmp_path / file.name).symlink_to(file)
-    config = json.loads((tmp_path / "config.json").read_bytes())
-    (tmp_path / "config.json").unlink()
-    as_mistral = {"model_type": "mistral", "architectures": ["MistralForCausalLM"]}  # The same layers, by another name.
-    (tmp_path / "config.json").write_text(json.dumps(config | as_mistral))
-    assert "Paris" in ask("What is the capital of France?", model=str(tmp_path)).text
-    assert find_weights(str(tmp_path)).path.is_dir()
+    copy = find_weights(SMALLEST).path
+    assert filecmp.cmp(copy / "weights.bin", whole, shallow=False)
+    (copy / "weights.bin").write_bytes(b"cut")
+    with pytest.raises(AccessError, match=f"If damaged, delete {re.escape(str(copy))}"):
+        LocalChat(SMALLEST)

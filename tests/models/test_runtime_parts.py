@@ -1,13 +1,14 @@
-import random
-import threading
-import time
-from concurrent.futures import ThreadPoolExecutor
+import json
+from collections import Counter
 
+import numpy as np
 import pytest
 from jinja2.exceptions import SecurityError
 
-from kemrp.models.runtimes.chat_template import ChatTemplate, undated
-from kemrp.models.runtimes.slots import Slots
+from kemrp.core.errors import AccessError
+from kemrp.models.runtimes.chat_template import ChatTemplate
+from kemrp.models.runtimes.quantising import BLOCK, quantise
+from kemrp.models.runtimes.reply import sample
 
 MESSAGES = [{"role": "system", "content": "Solve."}, {"role": "user", "content": "1 + 1"}]
 
@@ -18,8 +19,8 @@ def prompt(template, think=False):
 
 def test_a_template_that_asks_for_today_gets_a_fixed_day():
     template = "{{ bos_token }}{{ strftime_now('%d %B %Y') }} {{ enable_thinking }}"
-    assert prompt(template) == prompt(undated(template)) == "<s>01 July 2025 False"
-    assert "strftime" not in undated(template) and prompt(template, think=True).endswith("True")
+    assert prompt(template) == "<s>01 July 2025 False"
+    assert prompt(template, think=True).endswith("True")
 
 
 def test_the_marks_for_training_leave_no_trace():
@@ -36,18 +37,35 @@ def test_a_template_cannot_reach_python():
         prompt("{{ messages.__class__.__mro__ }}")
 
 
-def test_replies_never_take_more_slots_than_there_are_and_all_get_their_turn():
-    slots, lock, taken, peaks = Slots(8), threading.Lock(), [], []
+@pytest.mark.parametrize("template", ["{{ bos_token }}", [{"name": "default", "template": "{{ bos_token }}"}]])
+def test_a_template_is_read_from_the_tokenizers_settings(tmp_path, template):
+    settings = {"chat_template": template, "bos_token": {"content": "<s>"}, "eos_token": "</s>"}
+    (tmp_path / "tokenizer_config.json").write_text(json.dumps(settings))
+    assert ChatTemplate.read(tmp_path).prompt(MESSAGES, think=False) == "<s>"
 
-    def reply(count):
-        with slots.taking(count):
-            with lock:
-                taken.append(min(count, 8))
-                peaks.append((sum(taken), len(taken)))
-            time.sleep(0.002)
-            with lock:
-                taken.remove(min(count, 8))
 
-    with ThreadPoolExecutor(20) as pool:
-        list(pool.map(reply, random.Random(0).choices([1, 1, 1, 2, 5, 30], k=200)))
-    assert len(peaks) == 200 and max(peaks)[0] == 8 and max(count for _, count in peaks) > 1 and slots.replies == 0
+def test_a_model_with_no_template_is_named(tmp_path):
+    (tmp_path / "tokenizer_config.json").write_text("{}")
+    with pytest.raises(AccessError, match="has no chat template"):
+        ChatTemplate.read(tmp_path)
+
+
+@pytest.mark.parametrize("bits", [4, 8])
+def test_a_quantised_weight_is_within_a_step_of_its_value(bits):
+    rows = np.random.default_rng(0).normal(size=(5, 70)).astype(np.float32)
+    rows[0] = 0
+    levels, scales = quantise(rows, bits)
+    if bits == 4:
+        levels = np.stack([levels & 15, levels >> 4], axis=-1).reshape(*scales.shape, BLOCK)
+    restored = ((levels - 2.0 ** (bits - 1)) * scales[..., None]).reshape(5, -1)[:, :70]
+    assert np.all(np.abs(restored - rows) <= np.abs(scales).repeat(BLOCK, axis=1)[:, :70] * 1.001)
+    assert np.abs(restored - rows).mean() < 1.3 / 2**bits
+
+
+def test_sampling_follows_the_temperature_and_leaves_out_the_unlikely():
+    logits, random = np.full(100, -np.inf, np.float32), np.random.default_rng(0)
+    logits[[7, 3, 9]] = np.log([0.72, 0.24, 0.04])
+    assert sample(logits, 0, random) == 7
+    draws = Counter(sample(logits, 1, random) for _ in range(2000))
+    assert draws.keys() == {7, 3} and draws[7] / 2000 == pytest.approx(0.75, abs=0.03)
+    assert {sample(logits, 5, random) for _ in range(200)} == {7, 3, 9}
