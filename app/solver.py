@@ -5,18 +5,23 @@ import os
 import queue
 import threading
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import Any, cast
 
 from langchain_core.embeddings import Embeddings
 from langchain_core.runnables import Runnable, RunnableConfig
+from langgraph.graph.state import CompiledStateGraph
 
 from kemrp.core.errors import AccessError, InputError, KemrpError
 from kemrp.core.settings import Settings
 from kemrp.core.solution import Event, Findings, Solution
 from kemrp.core.threads import as_they_end, in_thread, start, stopped_by
 from kemrp.core.verdicts import Diagnosis
+from kemrp.graph.context import context_bound_to
 from kemrp.graph.diagnosing import diagnose_attempt
 from kemrp.graph.running import find_concepts, solve_aloud, solve_problem
+from kemrp.graph.served import compiled
+from kemrp.graph.solve import solve_workflow
 from kemrp.kg.concepts import ConceptGraph
 from kemrp.models.chat import ChatRunnable
 from kemrp.nodes.diagnosis.state import Attempt
@@ -52,6 +57,11 @@ class Solver:
             kg if isinstance(kg, ConceptGraph) else None,
         )
         mode_named(self._resources.settings.mode)
+
+    @cached_property
+    def graph(self) -> CompiledStateGraph[Any, Any, Any, Any]:
+        """The solving workflow, as `kemrp.graph.graph`, but with this Solver's model, concept graph and settings."""
+        return compiled(solve_workflow, "kemrp", context_bound_to(self._resources))
 
     def solve(self, problem: str, *, config: RunnableConfig | None = None) -> Solution:
         """The solution, or a KemrpError. `config` carries LangChain callbacks, tags and metadata."""

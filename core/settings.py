@@ -82,6 +82,7 @@ class Settings(Options):
     """The options, and what only the owner of the process may choose: models, addresses and files."""
 
     model: str | None = Field(None, description="The chat model; by default a provider whose key is set, else local.")
+    models: str | None = Field(None, description="The models that a served run may choose, separated by commas.")
     base_url: str | None = Field(None, description="The address of the model's server.")
     extra_body: JsonObject | None = Field(
         None, description="Fields to add to each request; null removes one of KEMRP's."
@@ -101,9 +102,28 @@ class Settings(Options):
     def _path_as_text(cls, path: object) -> object:
         return os.fspath(path) if isinstance(path, os.PathLike) else path
 
+    @field_validator("models", mode="before")
+    @classmethod
+    def _list_as_text(cls, names: object) -> object:
+        return ",".join(map(str, names)) if isinstance(names, list | tuple) else names
+
+    @model_validator(mode="before")
+    @classmethod
+    def _first_on_offer_is_the_default(cls, given: dict[str, Any]) -> dict[str, Any]:
+        offered = _names_in(str(cls._list_as_text(given.get("models")) or ""))
+        return given | {"model": offered[0]} if offered and not given.get("model") else given
+
+    @property
+    def offered_models(self) -> list[str]:
+        return _names_in(self.models or "")
+
     @property
     def profile_overrides(self) -> dict[str, Any]:
         return (self.profile or {}) | ({"style": self.style} if self.style else {})
+
+
+def _names_in(text: str) -> list[str]:
+    return [name.strip() for name in text.replace("，", ",").split(",") if name.strip()]
 
 
 def cache_folder() -> Path:

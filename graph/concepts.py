@@ -1,12 +1,11 @@
 """The workflow that finds a problem's concepts and paths. Other workflows begin with its nodes."""
 
-from typing import Any, Literal
+from typing import Literal
 
 from langgraph.graph import END, START, StateGraph
-from langgraph.runtime import Runtime
 
-from kemrp.graph.steps import Builder, add_nodes, toolkit_of
-from kemrp.nodes.expand_and_filter import expand_and_filter, needs_round
+from kemrp.graph.steps import Builder, add_nodes
+from kemrp.nodes.expand_and_filter import expand_and_filter
 from kemrp.nodes.extract import extract
 from kemrp.nodes.match import match
 from kemrp.nodes.score_paths import score_paths
@@ -31,5 +30,5 @@ def add_concept_nodes(builder: Builder, *, after: str = START, before: str = END
     builder.add_edge("score_paths", before)
 
 
-def next_round(state: State, runtime: Runtime[Any]) -> Literal["expand_and_filter", "select_endpoints"]:
-    return "expand_and_filter" if needs_round(state, toolkit_of(runtime)) else "select_endpoints"
+def next_round(state: State) -> Literal["expand_and_filter", "select_endpoints"]:
+    return "expand_and_filter" if state.get("another_round") and state["concepts"] else "select_endpoints"

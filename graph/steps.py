@@ -1,17 +1,17 @@
 """How a node gets into a workflow, and where it gets its toolkit from."""
 
-import threading
 from collections.abc import Callable
-from functools import lru_cache
 from typing import Any, TypeVar
 
 from langgraph.graph import StateGraph
 from langgraph.runtime import Runtime
 
-from kemrp.core.settings import Options, Settings
+from kemrp.core.settings import Options
 from kemrp.core.threads import stop_if_cancelled
+from kemrp.graph.context import Context
+from kemrp.nodes.edits import accept_edits, watched_values, without_edited
+from kemrp.nodes.extract import extract
 from kemrp.nodes.modes import mode_named
-from kemrp.nodes.resources import Resources
 from kemrp.nodes.state import State
 from kemrp.nodes.toolkit import Toolkit
 from kemrp.prompts.templates import overridden_by
@@ -19,36 +19,32 @@ from kemrp.prompts.templates import overridden_by
 Update = TypeVar("Update")
 Builder = StateGraph[Any, Any, Any, Any]
 Node = Callable[[State, Toolkit], State]
-_resources_lock = threading.Lock()
 
 
 def add_nodes(builder: Builder, *nodes: Node) -> None:
     for node in nodes:
-        builder.add_node(node.__name__, _metered(node))
+        builder.add_node(node.__name__, _step(node, builder))
 
 
 def add_plain_nodes(builder: Builder, *nodes: Callable[[Any, Toolkit], Any]) -> None:
-    """For a workflow whose state keeps no count of model calls."""
+    """For a workflow whose state is not a `State`."""
 
     def step(node: Callable[[Any, Toolkit], Any]) -> Any:
-        return lambda state, runtime: _called(node, state, toolkit_of(runtime))
+        return lambda state, runtime: _called(node, state, _toolkit(runtime.context, builder))
 
     for node in nodes:
         builder.add_node(node.__name__, step(node))
 
 
-def toolkit_of(runtime: Runtime[Any]) -> Toolkit:
-    """A Solver passes its own. For a server or a host graph, models and files come from the environment alone."""
-    if isinstance(context := runtime.context, Toolkit):
+def _toolkit(context: object, builder: Builder, earlier_model: str | None = None) -> Toolkit:
+    """A Solver's methods pass their own. Otherwise the workflow's `Context` says where the models come from."""
+    if isinstance(context, Toolkit):
         return context
-    options = context if isinstance(context, Options) else Options.read()  # A host's own context is ignored.
-    with _resources_lock:  # Runs that start together must not load a model each.
-        return Toolkit(_resources(Settings.read().model_dump_json()), options, mode_named, streams=True)
-
-
-@lru_cache(1)
-def _resources(settings: str) -> Resources:
-    return Resources(Settings.model_validate_json(settings))
+    schema = builder.context_schema
+    own: type[Context] = schema if isinstance(schema, type) and issubclass(schema, Context) else Context
+    options = context if isinstance(context, Options) else own()  # A host's own context is ignored.
+    model = options.model if isinstance(options, Context) else None
+    return Toolkit(own.resources().with_model(model or earlier_model), options, mode_named, streams=True)
 
 
 def _called(node: Callable[[Any, Toolkit], Update], state: object, toolkit: Toolkit) -> Update:
@@ -57,17 +53,22 @@ def _called(node: Callable[[Any, Toolkit], Update], state: object, toolkit: Tool
         return node(state, toolkit)
 
 
-def _metered(node: Node) -> Any:
-    """The node as LangGraph calls it, with its model calls added to the state."""
+def _step(node: Node, builder: Builder) -> Any:
+    """The node as LangGraph calls it: a person's edits are kept, and its model calls are added to the state."""
 
     def step(state: State, runtime: Runtime[Any]) -> State:
-        toolkit = toolkit_of(runtime)
+        if node is extract:  # Nothing is left of an earlier problem on the same thread.
+            state = State(problem=state.get("problem", ""))
+        toolkit = _toolkit(runtime.context, builder, state.get("chosen_model"))
         before = toolkit.usage.model_dump()
-        update = _called(node, state, toolkit)
+        edits = accept_edits(state, toolkit)
+        update = edits | without_edited(_called(node, state | edits, toolkit), state | edits)
         if toolkit.usage.calls > before["calls"]:
             total = (state | update)["usage"]
             update["usage"] = {name: total[name] + count - before[name] for name, count in toolkit.usage}
             update["model"] = str(toolkit.resources.chat.choice)
-        return update
+        if toolkit.resources.chosen_model:
+            update["chosen_model"] = toolkit.resources.chosen_model
+        return update | State(as_left=watched_values(state | update))
 
     return step

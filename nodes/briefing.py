@@ -21,6 +21,8 @@ class Briefing(NamedTuple):
     example: Concept | None = None
     similar: Example | None = None
     """It takes the place of `example`."""
+    paths_are_chosen: bool = False
+    """Whether a person chose them, so that even a style with no paths shows them."""
 
     def as_notes(self, language: Language) -> dict[str, Any]:
         """The values of the template `notes`."""
@@ -34,7 +36,8 @@ class Briefing(NamedTuple):
 def briefing_in(state: State, graph: ConceptGraph) -> Briefing:
     concepts = [graph.concepts.get(name, Concept(name)) for name in state["shown"]]
     similar = Example.model_validate(state["similar"]) if state.get("similar") else None
-    return Briefing(concepts, state["shown_paths"], graph.concepts.get(state["example"] or ""), similar)
+    chosen = not state.get("edited", {}).keys().isdisjoint(("paths", "shown_paths", "head", "tail"))
+    return Briefing(concepts, state["shown_paths"], graph.concepts.get(state["example"] or ""), similar, chosen)
 
 
 def other_knowledge(state: State) -> State:

@@ -6,15 +6,13 @@ from kemrp.nodes.toolkit import Toolkit, progress, span
 
 
 def expand_and_filter(state: State, toolkit: Toolkit) -> State:
+    if "concepts" in state.get("edited", {}):  # A set that a person chose is final.
+        return {"another_round": False}
     number = len(state["rounds"]) + 1
     progress(f"Filtering concepts, round {number}")
-    return span(f"round {number}", lambda: _round(state, toolkit), concepts=state["concepts"])
-
-
-def needs_round(state: State, toolkit: Toolkit) -> bool:
-    if len(state["rounds"]) >= toolkit.options.rounds or not state["concepts"]:
-        return False
-    return not state["rounds"] or toolkit.mode(state).wants_another_round(state)
+    update = span(f"round {number}", lambda: _round(state, toolkit), concepts=state["concepts"])
+    wanted = number < toolkit.options.rounds and toolkit.mode(state).wants_another_round(state | update)
+    return update | {"another_round": wanted}
 
 
 def _round(state: State, toolkit: Toolkit) -> State:

@@ -16,7 +16,10 @@ def match(state: State, toolkit: Toolkit) -> State:
     matches = span(
         "concept search", lambda: search(state, retriever), problem=state["problem"], keywords=state["keywords"]
     )
-    return matches_as_state(matches) | {"confident": [found.name for found in matches if found.confident]}
+    update = State(confident=[found.name for found in matches if found.confident])
+    if "concepts" in state.get("edited", {}):
+        return update
+    return update | matches_as_state(matches) | {"another_round": toolkit.options.rounds > 0}
 
 
 def match_keywords(state: State, retriever: Retriever) -> list[Match]:
@@ -36,6 +39,6 @@ def matches_as_state(matches: Sequence[Match]) -> State:
 
 
 def matches_in(state: State, retriever: Retriever) -> list[Match]:
-    """The set of concepts in the state, which a person may have edited between two steps."""
-    names = dict.fromkeys(filter(None, map(retriever.graph.resolve, state["concepts"])))
-    return [Match(name, state["scores"].get(name, 1.0), state["why"].get(name, "added by hand")) for name in names]
+    """The set of concepts in the state, less any that a person added and the graph lacks."""
+    names = [name for name in state["concepts"] if name in retriever.graph.concepts]
+    return [Match(name, state["scores"].get(name, 1.0), state["why"][name]) for name in names]

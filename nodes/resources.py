@@ -1,5 +1,6 @@
 """The models and graphs that problems share. Each is loaded once, when it is first needed, from any thread."""
 
+import copy
 import threading
 from functools import cache, lru_cache
 from pathlib import Path
@@ -17,6 +18,7 @@ from kemrp.models.chat import Chat, ChatRunnable
 from kemrp.models.embedding.embedder import HubEmbedder
 from kemrp.models.loading import load_chat
 from kemrp.models.profiles import Profile
+from kemrp.models.providers import provider_and_name
 from kemrp.problems.solved import read_solved
 from kemrp.prompts.templates import check_overrides
 
@@ -43,6 +45,21 @@ class Resources:
         self.library = Library(read_solved(Path(settings.examples))) if settings.examples else None
         self._retrievers: dict[tuple[str | None, int | None], Retriever] = {}
         self._chat_lock, self._graph_lock = threading.Lock(), threading.Lock()
+        self.chosen_model: str | None = None
+        self._by_model: dict[str, Resources] = {}
+
+    def with_model(self, name: str | None) -> "Resources":
+        """The same graphs, with one of the models on offer. None means the default."""
+        if not name:
+            return self
+        if name not in (offered := self.settings.offered_models):
+            raise InputError(f"The model {name!r} is not on offer. The models are: {', '.join(offered)}.")
+        if name not in self._by_model:
+            other = copy.copy(self)
+            other.chosen_model, other.settings = name, _settings_for(name, self.settings)
+            other._chat, other._chat_lock = None, threading.Lock()
+            self._by_model.setdefault(name, other)
+        return self._by_model[name]
 
     @property
     def chat(self) -> Chat:
@@ -68,6 +85,14 @@ class Resources:
                 embedder = self._embedder or HubEmbedder(self.settings.embedder)
                 self._retrievers[key] = _retriever(self.graph(language), max_grade, embedder, self.settings.chroma_url)
             return self._retrievers[key]
+
+
+def _settings_for(model: str, default: Settings) -> Settings:
+    """The default model's address, style and profile hold only for models of the same provider."""
+    settings = default.model_copy(update={"model": model})
+    if provider_and_name(settings)[0] == provider_and_name(default)[0]:
+        return settings
+    return settings.model_copy(update=dict.fromkeys(("base_url", "extra_body", "style", "profile")))
 
 
 @lru_cache(8)

@@ -1,6 +1,7 @@
 """The best pair of paths through head and tail (Algorithm 2), and what the model will be shown."""
 
 from kemrp.nodes.briefing import rules_and_edges
+from kemrp.nodes.edits import chosen_briefing, without_edited
 from kemrp.nodes.state import State, noted
 from kemrp.nodes.toolkit import Toolkit, progress, span
 
@@ -9,8 +10,8 @@ def score_paths(state: State, toolkit: Toolkit) -> State:
     retriever, mode = toolkit.retriever(state), toolkit.mode(state)
     keep = toolkit.options.path_candidates or mode.path_candidates
     head, tail = (retriever.graph.resolve(name or "") for name in (state["head"], state["tail"]))
-    update = State(paths=[], settled=state["concepts"])
-    if head and tail:
+    update = without_edited(State(paths=[], outdated=False), state)
+    if head and tail and "paths" in update:
         progress("Searching paths")
         update["paths"], _ = span(
             "path search", lambda: retriever.best_paths(state["problem"], head, tail, keep), head=head, tail=tail
@@ -20,5 +21,6 @@ def score_paths(state: State, toolkit: Toolkit) -> State:
     if library := toolkit.resources.library:
         similar = library.closest(state["problem"], retriever)
         update["similar"] = similar.model_dump() if similar else None
-    update |= mode.brief(state | update, retriever)
+    update |= without_edited(mode.brief(state | update, retriever), state)
+    update |= chosen_briefing(state | update, retriever)
     return update | rules_and_edges(state | update, retriever.graph)

@@ -2,7 +2,7 @@
 
 from kemrp.core.errors import ReplyError
 from kemrp.kg.retrieval.paths import teaching_order
-from kemrp.nodes.match import matches_as_state, matches_in
+from kemrp.nodes.match import matches_in
 from kemrp.nodes.state import State, noted
 from kemrp.nodes.toolkit import Toolkit, progress
 from kemrp.prompts.workflow import ENDPOINTS
@@ -12,11 +12,10 @@ _LEADING = 3
 
 def select_endpoints(state: State, toolkit: Toolkit) -> State:
     retriever = toolkit.retriever(state)
-    update = matches_as_state(matches_in(state, retriever))
-    if not (names := update["concepts"]):
-        return update | noted(state, "No concept of the graph fits this problem.")
+    if not (names := [found.name for found in matches_in(state, retriever)]):
+        return noted(state, "No concept of the graph fits this problem.")
     order = teaching_order(retriever.graph, [name for name in names if name in state["confident"]] or names[:_LEADING])
-    update |= {"head": order[0], "tail": order[-1]}
+    update = State(head=order[0], tail=order[-1])
     return update | toolkit.mode(state).endpoints(state | update, toolkit) if len(names) > 1 else update
 
 

@@ -55,8 +55,8 @@ class State(Output, total=False):
     scores: dict[str, float]
     confident: list[str]
     """The concepts that the problem's own wording points to."""
-    settled: list[str]
-    """`concepts` as the search left it. Where the two differ, a person has edited the set."""
+    another_round: bool
+    """Whether to expand and filter again. A router has only the state to go by, after an edit too."""
     shown_paths: list[list[str]]
     example: str | None
     """The concept whose worked example is shown."""
@@ -68,19 +68,36 @@ class State(Output, total=False):
     """What the model is asked to repair; empty when it is not to be asked."""
     tries: list[dict[str, Any]]
     """For a vote: each try's `kind` and the `solution` that it gave."""
+    another_vote: bool
+    chosen_model: str | None
+    """The model on offer that the run chose, which it keeps when it is resumed."""
+    as_left: dict[str, Any]
+    """The keys that a person may edit, as the last node left them."""
+    edited: dict[str, Any]
+    """The keys that a person has edited, with their values before that."""
+    outdated: bool
+    """Whether an edit has yet to reach the paths and what is shown."""
 
 
 def fresh(problem: str, language: Language, mode: str) -> State:
     """Every key, so that nothing is left of an earlier problem on the same thread."""
-    return State(
+    return unsolved() | unvoted() | State(
         problem=problem, language=language, mode=mode, model=None, notes=[], usage=Usage().model_dump(),
-        keywords=[], rounds=[], concepts=[], scores={}, why={}, confident=[], settled=[], rules={}, edges=[],
+        keywords=[], rounds=[], another_round=False, concepts=[], scores={}, why={}, confident=[], rules={}, edges=[],
         head=None, tail=None, paths=[], shown=[], shown_paths=[], example=None, spare=None, similar=None,
-        replies=[], fault="", repaired=False,
-        tries=[], votes=[], rivals=[], confidence=None, confidence_reason="",
-        answer=None, status=None, stated_answer="", status_reason="",
+        replies=[], chosen_model=None, edited={}, outdated=False,
+    )  # fmt: skip
+
+
+def unsolved() -> State:
+    return State(
+        fault="", repaired=False, answer=None, status=None, stated_answer="", status_reason="",
         analyze="", steps=[], route=[], interpret="", equations=[], path=[], links=[],
     )  # fmt: skip
+
+
+def unvoted() -> State:
+    return State(another_vote=False, tries=[], votes=[], rivals=[], confidence=None, confidence_reason="")
 
 
 def noted(state: State, *notes: str) -> State:

@@ -34,15 +34,15 @@ class PlainSteps(Style):
     independent_prompt = INDEPENDENT_SMALL
 
     def question(self, problem: str, language: Language, briefing: Briefing) -> Question[Reasoning]:
-        """It shows no paths. The worked example becomes an earlier turn of the dialogue, if it has the form for it."""
-        concepts, _, example, similar = briefing
+        """It shows no paths that the search found. A worked example of the right form becomes an earlier turn."""
+        concepts, paths, example, similar, paths_are_chosen = briefing
         if similar:
             return self.prompt.question(language, problem=problem, worked=similar, **Briefing().as_notes(language))
         if worked := example and read_example(example.example):
             if len(worked.steps) == 1:  # After an example of one line, the model would solve in one line too.
                 worked = worked._replace(steps=[example.rule, *worked.steps])
             concepts, example = [each for each in concepts if each != example], None
-        values = Briefing(concepts, [], example).as_notes(language)
+        values = Briefing(concepts, paths if paths_are_chosen else [], example).as_notes(language)
         return self.prompt.question(language, problem=problem, worked=worked, **values)
 
     def parse(self, reply: Completion, problem: str, language: Language) -> Reasoning:

@@ -56,6 +56,9 @@ class Style(ABC):
         update = _as_state(solution, verdict) | State(repaired=len(state["replies"]) > 1)
         return update, self.fault(verdict, state["problem"])
 
+    def checked(self, solution: Reasoning, problem: str) -> State:
+        return _as_state(solution, self.check(solution, problem))
+
     def read_independent(self, reply: Completion, problem: str) -> State:
         """The checked solution in a reply to `independent_prompt`."""
         solution = self.parse_independent(reply)

@@ -17,12 +17,6 @@ _SOLUTION = ("answer", "status", "stated_answer", "status_reason", "analyze", "i
 _BRIEFING = ("shown", "shown_paths", "example", "similar", "repaired")
 
 
-def tries_wanted(state: State, samples: int) -> int:
-    if not state.get("tries"):
-        return int(samples > 1)
-    return Tally([Try(**each) for each in state["tries"]], state["problem"]).tries_wanted(samples)
-
-
 def vote(state: State, toolkit: Toolkit) -> State:
     """One wave of tries, made at once. The last wave also puts the winner's solution in the state."""
     tries, notes = [Try(**each) for each in state.get("tries", [])] or [_first_try(state, toolkit)], []
@@ -45,7 +39,8 @@ def vote(state: State, toolkit: Toolkit) -> State:
         )
         tries.append(Try(kind_of(number, state), solution, 0 if is_copy else weight_of(solution, problem)))
     update = State(tries=[each._asdict() for each in tries]) | noted(state, *notes)
-    if (tally := Tally(tries, problem)).tries_wanted(samples):
+    update["another_vote"] = (tally := Tally(tries, problem)).tries_wanted(samples) > 0
+    if update["another_vote"]:
         return update
     if not tally.groups:
         raise ReplyError(f"{toolkit.resources.chat.choice} gave no usable answer in {len(tries)} tries.", "wrong_shape")
