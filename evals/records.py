@@ -1,6 +1,6 @@
 """What a run stores: `OUT/METHOD/manifest.json`, and one line a problem in `OUT/METHOD/results.jsonl`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -39,6 +39,10 @@ class Manifest(BaseModel):
     data_hash: str = Field(default="", description="Of every problem with its gold answer, sampled or not.")
     prompt_hash: str | None = Field(default=None, description="Of the prompts that this method uses.")
     graph_hash: str | None = Field(default=None, description="None for a method that uses no graph.")
+
+    def hides_cost(self, calls: Iterable[int]) -> bool:
+        """A researcher's own method that answers with no call that we can see has likely used a client of its own."""
+        return "own_method" in self.settings and not all(calls)
 
 
 class Result(BaseModel):

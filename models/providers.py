@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass, field
 
 from kemrp.core.addresses import read_url
+from kemrp.core.environment import refuse_redirected_key
 from kemrp.core.errors import InputError
 from kemrp.core.settings import Settings
 
@@ -76,7 +77,10 @@ def choose_model(settings: Settings) -> ModelChoice:
         raise InputError(f"{provider.key_variable} is not set. Set it, or use --model local, which needs no key.")
     if not (key.isascii() and key.isprintable()):
         raise InputError(f"{provider.key_variable} holds a character that no key has: copy the key again.")
-    return ModelChoice(provider=provider_name, name=name, base_url=_base_url(provider_name, settings), key=key)
+    url = _base_url(provider_name, settings)
+    if url != provider.base_url and url == os.environ.get("KEMRP_BASE_URL", "").strip():
+        refuse_redirected_key(provider.key_variable, "KEMRP_BASE_URL")
+    return ModelChoice(provider=provider_name, name=name, base_url=url, key=key)
 
 
 def _default_provider(settings: Settings) -> str:

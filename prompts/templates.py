@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Generic
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined, Template, TemplateError, meta
+from jinja2.sandbox import SandboxedEnvironment
 from langchain_core.messages import BaseMessage, convert_to_messages
 
 from kemrp.core.errors import InputError
@@ -110,7 +111,7 @@ def _source(name: str, folder: str | None) -> str:
 @cache
 def _environment(folder: str | None) -> Environment:
     loader = FunctionLoader(partial(_source, folder=folder))
-    return Environment(
+    return SandboxedEnvironment(  # A user's templates may have come with someone else's files.
         loader=loader, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, finalize=_as_data
     )
 

@@ -56,7 +56,7 @@ def mcp_server(solver: Solver, finder: Solver) -> Any:
 
         def work() -> Solution:
             solution = solve_aloud(problem, solver._toolkit(), tell)
-            return _only_hints(solution, hint) if hint else solution
+            return tools.only_hints(solution, hint) if hint else solution
 
         return await _call(work, lambda each: each.analyze if hint else tools.solution_summary(each))
 
@@ -90,13 +90,6 @@ def _reporter(context: Any) -> Callable[[Event], None]:
             asyncio.run_coroutine_threadsafe(context.report_progress(next(reports), None, message), loop).exception()
 
     return tell
-
-
-def _only_hints(solution: Solution, count: int) -> Solution:
-    """Many clients show the structured record to their model, so it must not hold the answer either."""
-    kept = solution.model_dump(include={"problem", "language", "mode", "model", "usage"})
-    hints = tools.solution_summary(solution, count)
-    return Solution(**kept, answer="", stated_answer="", status="unchecked", analyze=hints)
 
 
 async def serve_and_exit(server: Any) -> None:

@@ -48,7 +48,9 @@ def as_tool(solver: Solver | None = None, /, **settings: Any) -> BaseTool:
 
     def run(problem: Problem, hint: HintCount = 0) -> tuple[str, Solution]:
         solution = _guarded(solve, problem)
-        return solution_summary(solution, hint), solution
+        if hint:
+            return (hints := only_hints(solution, hint)).analyze, hints
+        return solution_summary(solution), solution
 
     return _structured(SOLVE, run)
 
@@ -109,9 +111,13 @@ def checked_summary(checked: CheckedWorking) -> str:
     return _lines(f"Answer: {_cut(checked.answer)}", f"Status: {checked.status}. {checked.reason}", *steps)
 
 
-def solution_summary(solution: Solution, hint: int = 0) -> str:
-    if hint:
-        return hints_text(solution, hint)
+def only_hints(solution: Solution, count: int) -> Solution:
+    """Many clients show the whole record to their model or their user, so it must not hold the answer either."""
+    kept = solution.model_dump(include={"problem", "language", "mode", "model", "usage"})
+    return Solution(**kept, answer="", stated_answer="", status="unchecked", analyze=hints_text(solution, count))
+
+
+def solution_summary(solution: Solution) -> str:
     rivals = " ".join(rival_lines(solution))
     return _lines(
         solution.confidence and f"Confidence: {solution.confidence}. {solution.confidence_reason}",

@@ -39,12 +39,9 @@ def _print_version(asked: bool) -> None:
 def _start(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
-    from dotenv import load_dotenv
+    from kemrp.core.environment import load_dotenv
 
-    try:
-        load_dotenv(".env", encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError("The .env file is not UTF-8: save it as UTF-8.") from None
+    load_dotenv()
 
 
 def main() -> None:

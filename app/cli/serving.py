@@ -25,6 +25,9 @@ def serve(
     port: Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")] = 2024,
     host: Annotated[str, typer.Option(help="The address to listen on. The server asks for no password.")] = "127.0.0.1",
     jobs: Annotated[int, typer.Option(min=1, help="Problems solved at once.")] = 4,
+    models: Annotated[
+        str | None, typer.Option(help="The models that a run may choose, separated by commas.", rich_help_panel="Model")
+    ] = None,
 ) -> None:
     """Serve the workflow with `langgraph dev`, for Studio and the LangGraph SDK. Needs the extra `server`.
 
@@ -33,7 +36,8 @@ def serve(
     if not (find_spec("langgraph_cli") and find_spec("langgraph_api")):
         raise InputError("The LangGraph server is an optional extra: install kemrp[server].")
     _check_address(host, port)
-    _export(**given)
+    _export(**given, models=models)
+    os.umask(0o077)  # The server saves its threads, which hold users' text.
     os.environ.setdefault("LANGGRAPH_CLI_NO_ANALYTICS", "1")
     os.environ.setdefault("LANGGRAPH_NO_VERSION_CHECK", "true")
     if not any(map(os.environ.get, _TRACING)):  # The server would take a LangSmith key alone as a wish to be traced.
@@ -82,7 +86,9 @@ def _export(**given: Any) -> None:
     from kemrp.nodes.modes import mode_named
     from kemrp.nodes.resources import Resources
 
-    settings = Resources(Settings.read(**given)).settings
+    settings = (resources := Resources(Settings.read(**given))).settings
+    for name in settings.offered_models:
+        choose_model(resources.with_model(name).settings)
     mode_named(settings.mode)
     # The address that this model really uses: KEMRP_BASE_URL may belong to the KEMRP_MODEL that an option replaces.
     given["base_url"] = choose_model(settings).base_url if settings.model else None

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kemrp.cli import options
-from kemrp.cli.outputs import TABLES, Outputs, claim, files_in_settings, save
+from kemrp.cli.outputs import TABLES, Outputs, claim, files_in_settings, reserved, save
 from kemrp.cli.terminal import Steps, read_problem, say
 from kemrp.core.errors import InputError
 from kemrp.core.progress import waiting
@@ -84,10 +84,12 @@ def solve(
 
     if file and dry_run:
         show_reading(file, as_json, column or [])
-    elif file:
-        solve_worksheet(file, Solver(**given), outputs, column or [], accept or [], jobs=jobs, as_json=as_json)
-    else:
-        _solve_one(problem, Solver(**given), outputs, as_json=as_json, hint=hint)
+        return
+    with reserved(trace):
+        if file:
+            solve_worksheet(file, Solver(**given), outputs, column or [], accept or [], jobs=jobs, as_json=as_json)
+        else:
+            _solve_one(problem, Solver(**given), outputs, as_json=as_json, hint=hint)
 
 
 def _solve_one(problem: str, solver: "Solver", outputs: Outputs, *, as_json: bool, hint: int | None) -> None:
@@ -117,7 +119,7 @@ def _save(trace: "Trace", outputs: Outputs) -> None:
 
     _, html, pupils, record = outputs if trace.solution else outputs.sparing_earlier_files()
     save(
-        (record, lambda path: write_file(path, trace.model_dump_json(indent=2) + "\n")),
+        (record, lambda path: write_file(path, trace.model_dump_json(indent=2) + "\n", private=True)),
         (html, lambda path: write_file(path, trace_page(trace))),
         (pupils, lambda path: write_file(path, pupils_page([trace], ""))),
     )

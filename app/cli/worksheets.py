@@ -87,7 +87,7 @@ def solve_worksheet(
             for number, result in enumerate(solved):
                 if growing:
                     if not number:
-                        write_file(growing, "")
+                        write_file(growing, "", private=True)
                     journal.append(growing, result)
                     if not number:
                         remember_growing(growing)

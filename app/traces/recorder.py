@@ -84,6 +84,8 @@ class Recorder(BaseCallbackHandler):
     def on_chain_end(self, outputs: Any, *, run_id: UUID, **_: Any) -> None:
         if (span := self._end(run_id)) and span.kind != "graph":  # The graph's output is the solution.
             span.output = to_jsonable_python(outputs, fallback=repr)
+            if isinstance(span.output, dict):
+                span.output.pop("as_left", None)  # A copy of other keys, for noticing edits.
 
     def on_llm_end(self, response: LLMResult, *, run_id: UUID, **_: Any) -> None:
         if (span := self._end(run_id)) and span.call:

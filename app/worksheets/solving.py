@@ -48,6 +48,7 @@ class Worksheet:
             if error and not isinstance(error, ReplyError):
                 self._has_gaps = True
             elif self._saved and trace.root:
+                self._saved.touch(0o600)
                 journal.append(self._saved, trace)
             yield trace
             if error and is_fatal:
@@ -103,10 +104,15 @@ class Worksheet:
 
 
 def saved_answers(file: Path, solver: Solver) -> Path:
-    """Where an unfinished run of this file, with this model and these settings, keeps its answers."""
-    settings = solver._resources.settings.model_dump_json(exclude={"timeout", "base_url"})
-    name = hashlib.sha256(f"{file.resolve()!r} {solver._resources.chat.choice} {settings}".encode()).hexdigest()[:32]
+    """Where an unfinished run of this file keeps its answers. Another model, server, setting or graph has its own."""
+    settings, choice = solver._resources.settings, solver._resources.chat.choice
+    named = [Path(name).expanduser() for name in (settings.kg, settings.examples, settings.prompts) if name]
+    read = sorted(each for path in named for each in (path, *path.glob("*.csv"), *path.glob("*/*.jinja")))
+    edits = [each.stat().st_mtime_ns for each in read if each.is_file()]
+    source = (file.resolve(), str(choice), getattr(choice, "base_url", ""), edits)
+    name = hashlib.sha256(f"{source!r} {settings.model_dump_json(exclude={'timeout'})}".encode()).hexdigest()[:32]
     (folder := cache_folder() / "unfinished").mkdir(exist_ok=True)
+    folder.chmod(0o700)
     return folder / f"{name}.jsonl"
 
 

@@ -51,16 +51,20 @@ def read_text(path: str | Path) -> str:
     return decode(read_bytes(Path(path)), path)
 
 
-def write_file(path: Path, content: str | bytes) -> None:
-    """Replace the file in one step, so that a failure leaves the old one whole. Text is written as UTF-8."""
+def write_file(path: Path, content: str | bytes, *, private: bool = False) -> None:
+    """Replace the file in one step, so that a failure leaves the old one whole. Text is written as UTF-8.
+
+    A `private` file can be read only by its owner. Any other keeps the permissions of the file that it replaces.
+    """
     target = Path(os.path.realpath(path))
     draft = target.parent / f".{uuid.uuid4().hex}.tmp"
     content = content.encode(errors="replace") if isinstance(content, str) else content
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
+            draft.touch(0o600 if private else 0o666)
             draft.write_bytes(content)
-            if target.exists():
+            if target.exists() and not private:
                 draft.chmod(target.stat().st_mode)
             draft.replace(target)
         finally:

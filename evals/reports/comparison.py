@@ -19,7 +19,16 @@ Flip = tuple[Verdict, Verdict]
 class Pair:
     entry: Entry
     baseline: Entry
-    shared: list[Flip]
+    in_common: list[Flip]
+
+    @cached_property
+    def shared(self) -> list[Flip]:
+        """A provider's failure says nothing of a method, so such a problem is no part of the difference."""
+        return [flip for flip in self.in_common if all(verdict.failure != "provider" for verdict in flip)]
+
+    @property
+    def no_reply(self) -> int:
+        return len(self.in_common) - len(self.shared)
 
     @cached_property
     def gained(self) -> list[Flip]:
@@ -108,8 +117,8 @@ def _run_notes(runs: Sequence[Entry]) -> Iterator[str]:
             yield f"{run.name} on {run.data} is unfinished: {len(run.verdicts):,} of {run.manifest.problems:,} done."
         if failed := sum(verdict.failure == "provider" for verdict in run.verdicts.values()):
             yield (
-                f"{run.name} on {run.data} got no reply to {failed:,} of its problems, which count as wrong. "
-                "Resuming the run tries them again."
+                f"{run.name} on {run.data} got no reply to {failed:,} of its problems, which count as wrong in its "
+                "accuracy and are left out of its differences. Resuming the run tries them again."
             )
 
 
@@ -117,10 +126,10 @@ def _pair_notes(pairs: Sequence[Pair]) -> Iterator[str]:
     for pair in (pair for pair in pairs if pair.entry.data != POOLED):
         both = f"{pair.entry.name} and {pair.baseline.name} on {pair.entry.data}"
         caps = [each.manifest.settings.get("max_tokens") for each in (pair.entry, pair.baseline)]
-        if not pair.shared:
+        if not pair.in_common:
             yield f"{both} share no problem, so they are not paired."
-        elif len(pair.shared) < max(len(pair.entry.verdicts), len(pair.baseline.verdicts)):
-            yield f"{both} did not run the same problems: their difference is on the {len(pair.shared):,} in common."
+        elif len(pair.in_common) < max(len(pair.entry.verdicts), len(pair.baseline.verdicts)):
+            yield f"{both} did not run the same problems: their difference is on the {len(pair.in_common):,} in common."
         if all(caps) and caps[0] != caps[1]:
             yield f"{both} had different token caps: {caps[0]} and {caps[1]}."
 

@@ -44,8 +44,9 @@ def sections(comparison: Comparison, with_paper: bool = False) -> list[Section]:
         Section(
             "differences",
             "Paired differences",
-            "Method minus baseline on the problems that both ran, in points, with a 95% interval. p is the exact "
-            "McNemar test; Holm p allows for the number of comparisons, and below 0.05 is evidence of a difference.",
+            "Method minus baseline on the problems that both got a reply to, in points, with a 95% interval. p is "
+            "the exact McNemar test; Holm p allows for the number of comparisons, and below 0.05 is evidence of a "
+            "difference.",
             _differences([pair for pair in comparison.pairs if pair.entry.data != POOLED])
             + _differences([pair for pair in comparison.pairs if pair.entry.data == POOLED]),
         ),
@@ -54,7 +55,7 @@ def sections(comparison: Comparison, with_paper: bool = False) -> list[Section]:
             "Cost",
             "On how many problems the model was shown a concept, and the mean cost of one problem. Money is for 1,000 "
             "problems, at the price given to `eval` or else the listed one in US dollars.",
-            each(_cost),
+            [_named(entry) | _cost(entry) for entry in comparison.entries],
         ),
         Section(
             "status",
@@ -139,13 +140,16 @@ def headline(comparison: Comparison) -> str:
         lead, names = len(pair.gained) - len(pair.lost), [pair.entry.name, pair.baseline.name]
         winner, loser = names if lead >= 0 else names[::-1]
         place = f"{len(pair.shared):,} problems" + f" of {pair.entry.data}" * (not is_pooled)
+        if pair.no_reply:
+            place += f", leaving out {pair.no_reply:,} on which a provider failed"
         outcome = f"{winner} got {abs(lead):,} more right than {loser}" if lead else f"{winner} and {loser} are level"
         verdict = "that is evidence of a real difference" if p_value < 0.05 else "that is no evidence of a difference"
         sentences.append(f"On {place}, {outcome}: {verdict} (Holm p {PValue(p_value)}).")
-    return " ".join(sentences) or "No two runs share problems, so nothing is compared."
+    return " ".join(sentences) or "No two runs got replies to the same problems, so nothing is compared."
 
 
-def _cost(verdicts: Verdicts) -> Iterator[Row]:
+def _cost(entry: Entry) -> Row:
+    verdicts = list(entry.verdicts.values())
     costs = [verdict.cost for verdict in verdicts if verdict.cost is not None]
     row: Row = {
         "Shown a concept": sum(verdict.was_shown for verdict in verdicts),
@@ -154,9 +158,11 @@ def _cost(verdicts: Verdicts) -> Iterator[Row]:
         "Output tokens": Figure(fmean(verdict.output_tokens for verdict in verdicts), 0),
         "Seconds": Figure(fmean(verdict.seconds for verdict in verdicts), 1),
     }
-    if len(costs) == len(verdicts):
+    if entry.manifest.hides_cost(verdict.calls for verdict in verdicts if not verdict.failure):
+        row |= dict.fromkeys(("Calls", "Input tokens", "Output tokens"), "unknown")
+    elif len(costs) == len(verdicts):
         row["Cost of 1,000"] = Figure(1000 * fmean(costs), 3)
-    yield row
+    return row
 
 
 def _by_status(verdicts: Verdicts) -> Iterator[Row]:

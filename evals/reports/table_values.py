@@ -68,23 +68,23 @@ class Section:
 
     @cached_property
     def columns(self) -> list[str]:
-        return list(self.rows[0]) if self.rows else []
+        return list(dict.fromkeys(column for row in self.rows for column in row))
 
     @cached_property
     def numeric(self) -> list[bool]:
-        return [not any(isinstance(row[column], str) for row in self.rows) for column in self.columns]
+        return [not any(isinstance(row.get(column), str) for row in self.rows) for column in self.columns]
 
     @cached_property
     def shown(self) -> list[list[str]]:
-        return [[_shown(cell) for cell in row.values()] for row in self.rows]
+        return [[_shown(row.get(column)) for column in self.columns] for row in self.rows]
 
     def plain(self) -> tuple[list[str], list[list[object]]]:
         """The header and rows of its CSV file, in which an estimate takes three columns."""
-        wide = {column for column in self.columns if any(isinstance(row[column], Estimate) for row in self.rows)}
+        wide = {column for column in self.columns if any(isinstance(row.get(column), Estimate) for row in self.rows)}
         ends = {column: ["", "_low", "_high"] if column in wide else [""] for column in self.columns}
         header = [_identifier(column) + end for column in self.columns for end in ends[column]]
         return header, [
-            [each for name, cell in row.items() for each in _plain(cell, len(ends[name]))] for row in self.rows
+            [each for name in self.columns for each in _plain(row.get(name), len(ends[name]))] for row in self.rows
         ]
 
 

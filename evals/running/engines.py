@@ -1,5 +1,6 @@
 """Where the methods run. LocalEngine runs them in this process, and remote.py sends them to a server."""
 
+import logging
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, Protocol
@@ -12,22 +13,29 @@ from kemrp.evals.methods.catalogue import Method
 from kemrp.evals.methods.controls import WithoutGraph, after_briefing
 from kemrp.evals.records import Result
 from kemrp.evals.running import fingerprints
+from kemrp.evals.running.leaks import ProblemsUnderTest
+from kemrp.kg.retrieval.library import Library
 from kemrp.kg.retrieval.retriever import Retriever
 from kemrp.nodes.resources import Resources
 from kemrp.nodes.state import State
 from kemrp.nodes.styles.paper_json import NO_CHECK
+from kemrp.problems.reader import Problem
 from kemrp.prompts.templates import overridden_by
 
 _PROBLEMS_IN_FLIGHT = 512
 _SPEED_ONLY = ("at_once", "batches", "streams_only")
 _FINDINGS = {"concepts", "shown", "paths", "notes"}
 _SOLVED = {"answer", "stated_answer", "repaired", "equations", "path", "links", "confidence", "votes"}
+log = logging.getLogger("kemrp")
 
 
 class Engine(Protocol):
     @property
     def jobs(self) -> int:
         """How many problems to work on at once, unless the user says."""
+
+    def hold_out(self, problems: Sequence[Problem]) -> None:
+        """See that none of these problems is shown as a solved example."""
 
     def describe(self, method: Method, languages: Sequence[Language]) -> dict[str, Any]:
         """The manifest's `model`, `settings` and hashes of prompts and graph."""
@@ -50,6 +58,15 @@ class LocalEngine:
     @property
     def jobs(self) -> int:
         return self.resources.chat.profile.at_once
+
+    def hold_out(self, problems: Sequence[Problem]) -> None:
+        if not (library := self.resources.library):
+            return
+        under_test = ProblemsUnderTest(text for each in problems for text in (each.text, each.question))
+        kept = [example for example in library.examples if example.problem not in under_test]
+        if left_out := len(library.examples) - len(kept):
+            log.warning("%d of the examples are problems under test, and are left out.", left_out)
+            self.resources.library = Library(kept) if kept else None
 
     def describe(self, method: Method, languages: Sequence[Language]) -> dict[str, Any]:
         chat, settings = self.resources.chat, self.resources.settings

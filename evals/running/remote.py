@@ -20,7 +20,9 @@ from kemrp.evals.methods.catalogue import Method
 from kemrp.evals.records import Result
 from kemrp.evals.running.engines import note_findings, note_solution, note_usage
 from kemrp.evals.running.fingerprints import method_settings
+from kemrp.evals.running.leaks import ProblemsUnderTest
 from kemrp.models.chat import Completion
+from kemrp.problems.reader import Problem
 
 GRAPH = "kemrp"
 KEY_VARIABLE = "LANGGRAPH_API_KEY"
@@ -50,6 +52,9 @@ class ServerEngine:
             found = []
         if not found:
             raise AccessError(f"The server at {self.url} serves no graph named {GRAPH}.")
+
+    def hold_out(self, problems: Sequence[Problem]) -> None:
+        """The server's examples are its own. Each is looked at when it has been shown."""
 
     def describe(self, method: Method, languages: Sequence[Language]) -> dict[str, Any]:
         if method.kind != "kemrp":
@@ -96,6 +101,8 @@ class ServerEngine:
                 failure = _ERRORS.get(data.get("error", ""), ModelError)(f"The server says: {data.get('message')}")
             elif event == "tasks":
                 state |= data.get("result") or {}
+        if (similar := state.get("similar")) and similar["problem"] in ProblemsUnderTest([result.problem]):
+            raise AccessError(f"The server's --examples hold problem {result.id}, with its answer: take it out.")
         replies = state.get("replies", [])
         result.model, result.replies = state.get("model"), [reply["text"] for reply in replies]
         result.cut_off = [position for position, reply in enumerate(replies) if Completion(**reply).cut_off]

@@ -69,6 +69,7 @@ def run(
     common: dict[str, Any] = {"dataset": experiment.dataset, "split": experiment.split, "seed": experiment.seed}
     common |= {"version": version("kemrp"), "problems": len(experiment.sample), "price": experiment.price}
     common["data_hash"] = data_hash(experiment.problems)
+    engine.hold_out(experiment.problems)
     manifests = {
         method.name: Manifest(method=method.name, **common | engine.describe(method, experiment.languages))
         for method in experiment.methods

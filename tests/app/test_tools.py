@@ -159,3 +159,9 @@ def test_the_agent_example(server, monkeypatch, capsys):
         monkeypatch.setenv(name, value)
     runpy.run_path(ROOT / "examples" / "agent.py")
     assert capsys.readouterr().out == "KEMRP: 4 (checked)\nAgent: Answer: 4\n"
+
+
+def test_a_hints_artifact_holds_only_the_hints(settings):
+    message = solving(settings).invoke(call() | {"args": {"problem": PIPES, "hint": 1}})
+    assert message.content.startswith("Hint 1: ") and message.artifact.analyze == message.content
+    assert not re.search(r"\b4\b", message.artifact.model_dump_json(exclude={"usage"}))

@@ -275,3 +275,19 @@ def test_it_reads_what_kemrp_eval_writes(server, cli, tmp_path):
     compared = compare([tmp_path / "runs"])
     assert table(compared, "differences", "method", "gained", "lost") == [("fast+no-graph", 1, 1)]
     assert table(compared, "repairs", "repaired", "mended", "broken") == [(2, 1, 1)]
+
+
+def test_a_providers_failures_are_no_evidence_of_a_difference(tmp_path):
+    save_run(tmp_path, "cot", "1" * 30)
+    save_run(tmp_path, "fast", [{"correct": True}] * 10 + [{"correct": False, "failure": "provider"}] * 20)
+    compared = compare([tmp_path])
+    assert table(compared, "differences", "shared", "lost", "p") == [(10, 0, 1)]
+    assert headline(compared).startswith(
+        "On 10 problems of mawps, leaving out 20 on which a provider failed, fast and cot are level: that is no"
+    )
+
+
+def test_a_run_with_no_known_price_stands_beside_one_with_a_price(tmp_path):
+    save_run(tmp_path, "cot", "1", price=(1, 1))
+    save_run(tmp_path, "fast", "1")
+    assert table(compare([tmp_path]), "cost", "cost_of_1_000") == [(0,), (None,)]

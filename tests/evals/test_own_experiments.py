@@ -107,3 +107,59 @@ def test_math500_is_known_by_name(shared_data):
         r"\left( 3, \frac{\pi}{2} \right)",
         "Precalculus",
     )
+
+
+@pytest.mark.parametrize("call", ["await ask(problem)", "ask(problem)"])
+def test_an_async_method_is_awaited(run, tmp_path, call):
+    (tmp_path / "waiting.py").write_text(f"async def run(problem, ask):\n    return ({call}).split()[-1]\n")
+    assert run("--method", "waiting.py:run").code == 0
+    assert {(each.answer, each.calls) for each in read_run(tmp_path / "runs/waiting.run").results} == {("5.", 1)}
+
+
+OWN_CLIENT = """
+from tests.support import ScriptedModel
+model = ScriptedModel(respond=lambda _: "4")
+
+def run(problem, ask):
+    return ask(problem) and model.invoke(problem).text
+
+async def later(problem, ask):
+    return await ask(problem) and (await model.ainvoke(problem)).text
+
+def unseen(problem, ask):
+    return 4
+"""
+
+
+@pytest.mark.parametrize("name", ["run", "later"])
+def test_calls_to_a_methods_own_langchain_model_are_counted_and_limited(run, tmp_path, name):
+    (tmp_path / "own.py").write_text(OWN_CLIENT)
+    assert "--max-calls is reached" in run("--method", f"own.py:{name}", "--max-calls", 4).err
+    results = read_run(tmp_path / f"runs/own.{name}").results
+    assert [(each.answer, each.calls, each.input_tokens) for each in results] == [("4", 2, 20)] * 2
+
+
+def test_a_cost_that_cannot_be_seen_is_unknown_and_not_zero(run, cli, tmp_path):
+    (tmp_path / "own.py").write_text(OWN_CLIENT)
+    summary = run("--method", "cot,own.py:unseen", "--price", "1,1").out
+    assert [line.split()[-2:] for line in summary.splitlines()[1:]] == [["6", "90"], ["unknown", "unknown"]]
+    assert cli("compare", "runs").out.count("unknown") == 3
+
+
+@pytest.mark.parametrize("method", ["fast", "fast+random-examples"])
+def test_a_problem_under_test_is_never_shown_as_an_example(cli, served, server, tmp_path, method):
+    story = "Ann has {} red pens and buys 5 more at the shop. How many pens does she have now?"
+
+    def write(name, *rows):
+        solved = [{"problem": text, "solution": f"{n} + 5 = {n + 5}", "answer": n + 5} for text, n in rows]
+        (tmp_path / name).write_text("".join(f"{json.dumps(row)}\n" for row in solved))
+
+    write("test.jsonl", (story.format(37), 37))
+    reworded = story.format(37).replace("Ann has", "ANN  owns").replace("?", " ?")
+    write("solved.jsonl", (story.format(37), 37), (reworded, 37), (story.format(11), 11))
+    done = cli("eval", "test.jsonl", "--method", method, "--examples", "solved.jsonl", "--out", "runs", *served)
+    sent = json.dumps([request["body"] for request in server.requests])
+    assert "2 of the examples are problems under test" in done.err
+    assert "37 + 5" not in sent and "11 + 5 = 16" in sent
+    done = cli("eval", "test.jsonl", "--method", "fast", "--examples", "test.jsonl", "--out", "alone", *served)
+    assert done.code == 0 and "37 + 5" not in json.dumps(server.requests[-1]["body"])

@@ -23,7 +23,8 @@ KEY = "sk-the-servers-own-key"
 @pytest.fixture(scope="module")
 def running(tmp_path_factory):
     folder = tmp_path_factory.mktemp("langgraph")
-    with ChatServer() as chat, langgraph_server(folder, chat, KEMRP_MAX_TOKENS="777", KEMRP_API_KEY=KEY) as served:
+    variables = {"KEMRP_MAX_TOKENS": "777", "KEMRP_API_KEY": KEY, "KEMRP_MODELS": "compatible:a,compatible:b"}
+    with ChatServer() as chat, langgraph_server(folder, chat, **variables) as served:
         yield chat, served
 
 
@@ -58,7 +59,8 @@ def test_the_input_is_the_problem_and_the_settings_show_the_servers_defaults(cli
     assert settings["max_tokens"]["default"] == 777
     assert settings["mode"]["enum"] == ["direct", "fast", "full", "paper"]
     assert all(field["description"] for field in settings.values())
-    assert not settings.keys() & {"model", "base_url", "extra_body", "kg", "embedder", "chroma_url", "profile"}
+    assert settings["model"]["enum"] == ["compatible:a", "compatible:b"]
+    assert not settings.keys() & {"models", "base_url", "extra_body", "kg", "embedder", "chroma_url", "profile"}
 
 
 def test_every_node_streams_its_update(client, chat, thread):
@@ -88,6 +90,38 @@ def test_concepts_changed_at_an_interrupt_reach_the_prompt(running, chat, monkey
     assert "work rate" not in prompt
 
 
+@pytest.mark.parametrize(
+    "node", ["extract", "match", "expand_and_filter", "select_endpoints", "score_paths", "reason", "check"]
+)
+def test_the_state_can_be_edited_after_every_node(client, chat, thread, node):
+    run(client, thread=thread, interrupt_after=[node], context={"model": "compatible:b"})
+    client.threads.update_state(thread, {"concepts": ["speed"], "paths": [["speed", "unit rate"]], "answer": "5"})
+    solution = client.runs.wait(thread, "kemrp", input=None)
+    prompt = chat.requests[-1]["body"]["messages"][-1]["content"]
+    assert "Path: speed > unit rate" in prompt and "work rate" not in prompt
+    assert (solution["concepts"], solution["answer"], solution["status"]) == (["speed"], "5", "unchecked")
+    assert {request["body"]["model"] for request in chat.requests} == {"b"}
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"Origin": "https://elsewhere.example"}, 403),
+        ({"Origin": "null"}, 403),
+        ({"Origin": "http://127.0.0.1:1"}, 403),
+        ({"Host": "elsewhere.example", "Origin": "http://elsewhere.example"}, 403),
+        ({"Host": "elsewhere.example"}, 403),
+        ({"Origin": "https://smith.langchain.com"}, 200),
+        ({"Host": "localhost:1", "Origin": "http://localhost:1"}, 200),
+    ],
+)
+def test_only_studio_and_the_servers_own_pages_may_call_it(running, chat, headers, status):
+    body = json.dumps({"assistant_id": "kemrp", "input": {"problem": PIPES}, "context": {"mode": "fast"}})
+    headers = headers | {"Content-Type": "text/plain"}  # A browser sends this without asking first.
+    reply = httpx.post(f"{running[1].url}/runs/wait", content=body, headers=headers, timeout=60)
+    assert (reply.status_code, len(chat.requests)) == (status, status == 200)
+
+
 def test_a_second_problem_on_a_thread_starts_clean(client, chat, thread):
     chat.respond = script(reason=[SOLVED | {"answer": "5"}, SOLVED])
     first = run(client, thread=thread, context={"samples": 2})
@@ -104,6 +138,11 @@ def test_a_second_problem_on_a_thread_starts_clean(client, chat, thread):
     ("problem", "context", "message"),
     [
         (" ", None, "The problem is empty."),
+        (
+            PIPES,
+            {"model": "local:x"},
+            "The model 'local:x' is not on offer. The models are: compatible:a, compatible:b.",
+        ),
         (PIPES, {"rounds": 11}, "Bad value 11 for rounds: Input should be less than or equal to 10."),
         (PIPES, {"mode": "x"}, "Bad value 'x' for mode (or KEMRP_MODE). The modes are: direct, fast, full, paper."),
     ],
@@ -123,9 +162,9 @@ def test_a_providers_refusal_reaches_the_client_without_the_key(client, chat):
 
 
 @pytest.mark.parametrize("route", ["context", "configurable", "input"])
-def test_a_client_chooses_no_address_file_or_model(client, chat, server, tmp_path, route):
+def test_a_client_chooses_no_address_or_file(client, chat, server, tmp_path, route):
     (tmp_path / "relations.csv").write_text("head,relation,tail\nwork rate,related,clients own concept\n")
-    wishes = {"model": "compatible:clients", "base_url": server.url, "chroma_url": server.url}
+    wishes = {"models": "compatible:clients", "base_url": server.url, "chroma_url": server.url}
     wishes |= {"kg": str(tmp_path), "embedder": str(tmp_path), "extra_body": {"model": "clients"}}
     request = {
         "context": {"context": wishes},
@@ -156,10 +195,13 @@ def test_kemrp_serve_obeys_its_options_sends_no_trace_and_stops_on_ctrl_c(tmp_pa
     with ChatServer() as other:
         (tmp_path / ".env").write_text("KEMRP_MODE=paper\nKEMRP_MAX_TOKENS=555\n")
         command = ["kemrp", "serve", "--mode", "fast", "--model", "compatible:chosen", "--base-url", server.url]
+        command += ["--models", "compatible:offered"]
         variables = model_variables(other) | {"LANGSMITH_API_KEY": "key", "LANGSMITH_ENDPOINT": other.url}
         with Server(command, tmp_path, "/ok", variables) as served:
             result = run(client := get_sync_client(url=served.url, api_key=None))
             assert httpx.get(f"{served.url}/info").json()["flags"]["langsmith"] is False
+            assert run(client, context={"model": "compatible:offered"})["model"] == "compatible:offered"
+            assert httpx.get(f"{served.url}/ok", headers={"Origin": "https://elsewhere.example"}).status_code == 403
 
             asked, over = threading.Event(), threading.Event()
             server.respond = lambda _: (asked.set(), over.wait(600))
@@ -169,7 +211,7 @@ def test_kemrp_serve_obeys_its_options_sends_no_trace_and_stops_on_ctrl_c(tmp_pa
             assert served.process.wait(60) == -signal.SIGINT
             over.set()
     assert (result["answer"], result["mode"], result["model"]) == ("4", "fast", "compatible:chosen")
-    assert [request["body"]["max_tokens"] for request in server.requests] == [555, 555]
+    assert [request["body"]["max_tokens"] for request in server.requests] == [555] * 3
     # Given a key, the server reports its count of runs, whether or not it traces.
     assert all(request["path"].endswith("/metadata/submit") for request in other.requests)
 
@@ -186,4 +228,4 @@ def test_kemrp_serve_refuses_at_once_what_could_not_work(cli):
 
 def test_the_wheel_serves_what_the_checkout_serves():
     checkout, wheel = (json.loads((ROOT / name).read_text()) for name in ("langgraph.json", "graph/server.json"))
-    assert checkout["graphs"] == wheel["graphs"]
+    assert (checkout["graphs"], checkout["http"]) == (wheel["graphs"], wheel["http"])

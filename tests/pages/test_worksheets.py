@@ -9,10 +9,11 @@ from pathlib import Path
 import pytest
 from openpyxl import load_workbook
 
+from kemrp.cli.outputs import reserved
 from kemrp.core.io.tables import write_table
 from kemrp.traces.spans import read_traces
 from kemrp.worksheets.solving import Worksheet
-from tests.support import Refusal, script
+from tests.support import ChatServer, Refusal, script
 
 SUMS = ["What is 1 + 2?", "What is 3 - 8?", "计算 3 / 4 的值。"]
 
@@ -236,3 +237,33 @@ def test_problems_that_are_solved_at_once_by_default_are_given_in_order(solve, s
     _, out, _ = solve("--file", "in.txt", "--trace", "traces.jsonl")
     assert [line[0] for line in out.splitlines()] == ["1", "2", "3"]
     assert [json.loads(line)["id"] for line in Path("traces.jsonl").read_text("utf-8").splitlines()] == ["1", "2", "3"]
+
+
+def test_answers_from_another_server_are_not_reused(cli, served, server):
+    Path("in.txt").write_text("\n".join(SUMS), "utf-8")
+    server.respond = script(reason=[calculate, lambda _: calculate([{"content": "broke"}])])
+    command = ["solve", "--file", "in.txt", "--mode", "fast", *served]
+    assert cli(*command).code == 1
+    with ChatServer(script(reason=calculate)) as other:
+        assert (cli(*command, "--base-url", other.url).code, len(other.requests)) == (0, 3)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="has no POSIX permissions")
+def test_only_its_owner_can_read_a_trace(solve, server, tmp_path, monkeypatch):
+    monkeypatch.setenv("KEMRP_CACHE_DIR", "cache")
+    Path("in.txt").write_text("\n".join(SUMS), "utf-8")
+    Path("one.json").touch(0o644)
+    solve(SUMS[0], "--trace", "one.json")
+    solve("--file", "in.txt", "--trace", "all.jsonl")
+    server.respond = script(reason=[calculate, lambda _: calculate([{"content": "broke"}])])
+    solve("--file", "in.txt", "--trace", "all.jsonl")
+    traces = [*tmp_path.glob("*.json*"), *tmp_path.glob("cache/unfinished/*")]
+    assert [path.stat().st_mode & 0o777 for path in traces] == [0o600] * 4
+
+
+def test_a_trace_that_another_run_is_writing_is_refused(solve, server):
+    Path("in.txt").write_text("\n".join(SUMS), "utf-8")
+    with reserved(Path("run.jsonl").absolute()):
+        done = solve("--file", "in.txt", "--trace", "run.jsonl")
+    assert (done.code, server.requests) == (2, []) and "Another process is writing run.jsonl" in done.err
+    assert solve("--file", "in.txt", "--trace", "run.jsonl").code == 0

@@ -74,7 +74,9 @@ def show_summary(ledgers: dict[str, Ledger], problems: Sequence[Problem]) -> Non
         figures = [count["right"], count["wrong"], count["reply"], count["provider"], calls, tokens]
         rows.append([name, f"{len(entries):,}", accuracy, *(f"{figure:,}" for figure in figures)])
         failures += count["provider"]
-        if price := ledger.manifest and (ledger.manifest.price or listed_price(ledger.manifest.model)):
+        if ledger.manifest and ledger.manifest.hides_cost(entry.calls for entry in entries if not entry.failure):
+            rows[-1][-2:] = ["unknown", "unknown"]
+        elif price := ledger.manifest and (ledger.manifest.price or listed_price(ledger.manifest.model)):
             costs.append(_money(sum(price.of(entry.input_tokens, entry.output_tokens) for entry in entries)))
     if len(costs) == len(ledgers):
         rows = [[*row, cost] for row, cost in zip(rows, ["cost", *costs], strict=True)]

@@ -59,9 +59,9 @@ def evaluate(
     if dry_run and regrade:
         raise InputError("Choose --dry-run or --regrade, not both.")
     if server is not None and (
-        reuse_replies or any(given[name] for name in ("model", "base_url", "style", "kg", "prompts"))
+        reuse_replies or any(given[name] for name in ("model", "base_url", "style", "kg", "prompts", "examples"))
     ):
-        refused = "--model, --base-url, --style, --kg, --prompts and --reuse-replies"
+        refused = "--model, --base-url, --style, --kg, --prompts, --examples and --reuse-replies"
         raise InputError(f"A server chooses its own model and graph: leave out {refused}.")
     with waiting("Starting"):
         from kemrp.cli.experiments import eval_display
