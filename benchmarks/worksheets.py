@@ -17,7 +17,7 @@ from unicodedata import normalize
 
 import docx
 import numpy as np
-import pdfplumber
+import pypdfium2
 from PIL import Image, ImageFilter
 from playwright.sync_api import Page, sync_playwright
 
@@ -42,8 +42,7 @@ def write_sheet(stem: Path, problems: list[str], language: str, page: Page, chan
     page.set_content(f"<body lang={language} style='{style}'><h2>{title}</h2><p>{name}<ol>{listed}</ol>")
     page.pdf(path=stem.with_suffix(".pdf"), width="210mm", height="330mm")
 
-    with pdfplumber.open(stem.with_suffix(".pdf")) as pdf:
-        picture = pdf.pages[0].to_image(130, antialias=True).original.convert("L")
+    picture = pypdfium2.PdfDocument(stem.with_suffix(".pdf"))[0].render(130 / 72).to_pil().convert("L")
     picture = picture.rotate(chance.uniform(1, 4) * chance.choice([-1, 1]), Image.BICUBIC, expand=True, fillcolor=255)
     pixels = np.asarray(picture.filter(ImageFilter.GaussianBlur(0.6)), float) * np.linspace(0.7, 0.95, picture.width)
     pixels += np.random.default_rng(chance.randrange(10**9)).normal(0, 10, pixels.shape)

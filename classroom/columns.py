@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
+from unicodedata import normalize
 
 from kemrp.core.io.tables import Columns, header_key
 from kemrp.problems.parts import Item
@@ -29,7 +30,8 @@ _WORKING = re.compile(
 )
 _ANSWER = re.compile(r"(?:your )?\b(?:answer|response)\b|答案|作答|回答", re.IGNORECASE)
 _LABEL = re.compile(
-    r"\s*(?:question|problem|q|第|试?题)? ?(\d{1,6}(?: ?[(（][a-h\d][)）]|[a-h]\b)?)题?(?:[)、．:：]|\.(?!\d)|\s*$)",
+    r"\s*(?:question|problem|q|第|试?题)? ?(\d{1,6}(?: ?[(（](?:[a-t]|\d\d?)[)）]|[a-h]\b)?)题?(?:[)、．:：]|\.(?!\d)"
+    r"|\s*$)",
     re.I,
 )
 _SHORTEST_BEGINNING, _LONGEST_NAME_HEADER = 12, 45
@@ -48,7 +50,7 @@ class Questions:
 
     def __init__(self, items: Sequence[Item]) -> None:
         self._items = items
-        self._by_id = {header_key(item.id): item.id for item in items}
+        self._by_id = {_id_key(item.id): item.id for item in reversed(items)} | {item.id: item.id for item in items}
         self._by_text: dict[str, list[str]] = {}
         for item in items:
             text = item.printed or (item.question.partition("\n(")[0] if item.options else item.question)
@@ -65,7 +67,7 @@ class Questions:
             "working": ["work", "steps", "solution", "过程", "解题过程", "步骤"],
             "Timestamp": ["start time", "提交答卷时间"],
             "Response 1": [],
-        } | {f"Q{item.id}": [f"question {item.id}", f"第{item.id}题"] for item in some if item.id[0].isdigit()}
+        } | {f"Q{item.id}": [f"question {item.id}", f"第{item.id}题"] for item in some if len(item.id) == 1}
 
     def by_text(self, header: str) -> str | None:
         ids = self._with_text(header)
@@ -83,9 +85,9 @@ class Questions:
         return []
 
     def by_number(self, header: str) -> str | None:
-        header = _ANSWER.sub("", header)
-        label = _LABEL.match(header)
-        return self._by_id.get(header_key(header)) or (self._by_id.get(header_key(label[1])) if label else None)
+        header = _ANSWER.sub("", header).strip()
+        names = [header, label[1]] if (label := _LABEL.match(header)) else [header]
+        return next(filter(None, (self._by_id.get(name) or self._by_id.get(_id_key(name)) for name in names)), None)
 
     def in_columns(self, headers: Sequence[str]) -> dict[str, AnswerColumn]:
         """The columns that hold pupils' answers or working, by their headers."""
@@ -123,6 +125,11 @@ class Questions:
                 columns[header] = found
                 taken.add(found)
         return columns
+
+
+def _id_key(name: str) -> str:
+    """The same for `2a` and `2(a)`, but not for `12` and `1(2)`."""
+    return " ".join(re.findall(r"\d+|[^\W\d_]+", normalize("NFKC", name).casefold()))
 
 
 def _titles(headers: Sequence[str]) -> dict[str, str]:

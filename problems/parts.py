@@ -7,21 +7,12 @@ from dataclasses import dataclass, field, replace
 from kemrp.core.errors import InputError
 from kemrp.core.language import Language, detect_language
 from kemrp.problems.fields import read_key
-from kemrp.problems.flags import NEEDS_A_FIGURE, UNREAD_POINTS, Flag
-from kemrp.problems.line_kinds import ASKS, PART
-from kemrp.problems.points import noted_points, points_in_cell, without_points
+from kemrp.problems.flags import HAS_A_PICTURE, NEAR_A_PICTURE, NEEDS_A_FIGURE, UNREAD_POINTS, Flag, flags_in
+from kemrp.problems.labels import Labelled, labelled_in, options_in, parts_in
+from kemrp.problems.line_kinds import is_bare
+from kemrp.problems.points import points_in_cell, points_of_parts, without_points
 from kemrp.problems.reader import BadRow, Problem
 
-FIGURE = "[figure]"
-"""Stands where a document has a picture."""
-_FIGURE = re.compile(
-    r"\[figure\]|\b(?:the|this) (?:figure|diagram|picture|drawing|graph|chart)s? (?:below|above|shown|shows|on the)"
-    r"|\b(?:shown|see|look at|use) (?:in |on )?(?:the )?(?:figure|diagram|picture|drawing)\b|\bfig(?:ure|\.) ?\d"
-    r"|\bin the (?:figure|diagram)\b|如[左右上下]?图|(?<![以留剩买])[下右左]图(?!书)|(?<![地幅])图中|看图|图示",
-    re.IGNORECASE,
-)
-_LABEL = re.compile(rf"(?:^|(?<=[\s.?:;。？：；．])|(?=[（①-⑩]))(?:{PART.pattern})", re.IGNORECASE | re.MULTILINE)
-_ORDERS = ("abcdefgh", "123456789", "①②③④⑤⑥⑦⑧⑨⑩", ("i", "ii", "iii", "iv"))
 _ONLY = {"en": "Give the answer to the last part only.", "zh": "只回答最后一问。"}
 
 
@@ -64,9 +55,9 @@ def flags_of(row: Problem | BadRow) -> list[Flag]:
     """Every reason to look at it, accepted or not."""
     if isinstance(row, BadRow):
         return []
-    flags = list(row.flags)
-    if _FIGURE.search(row.text):
-        flags.append(Flag(NEEDS_A_FIGURE))
+    flags = [*flags_in(row.text), *row.flags]
+    if Flag(NEEDS_A_FIGURE) in flags:  # It says all that the others would.
+        flags = [flag for flag in flags if flag.sentence not in (HAS_A_PICTURE, NEAR_A_PICTURE)]
     if row.points and not _points_in_column(row.points, len(_part_labels(row)) or 1):
         flags.append(Flag(UNREAD_POINTS, row.points[:40]))
     return list(dict.fromkeys(flags))
@@ -94,35 +85,26 @@ def items_of(row: Problem | BadRow, language: Language | None = None) -> list[It
 
 def _whole(row: Problem) -> Item:
     whole = Item(row.id, row.as_written, "", row.key, row.gold, row.options, row.key_fault, solution=row.solution)
-    labels = [] if row.options else _labels_in(row.text)
-    texts = _texts_after(labels, row.text)
-    if not (labels and _are_options(labels, texts, stem := row.text[: labels[0].start()].strip())):
+    if row.options or not (labels := options_in(row.text)):
         return whole
-    listed = (f"({_name(label)}) {text}" for label, text in zip(labels, texts, strict=True))
-    options = dict(zip("abcdefgh", texts, strict=False))
-    return _with_key(replace(whole, question="\n".join([stem, *listed]), options=options), row.key)
+    lines = [row.text[: labels[0].start].strip(), *(f"({label.name}) {label.text}" for label in labels)]
+    options = {label.name.lower(): label.text for label in labels}
+    return _with_key(replace(whole, question="\n".join(lines), options=options), row.key)
 
 
-def _part_labels(row: Problem) -> list[re.Match[str]]:
-    """Options are no parts, and nor are numbered facts that lead up to one question."""
-    if row.options or not (labels := _labels_in(row.text)):
-        return []
-    texts, stem = _texts_after(labels, row.text), row.text[: labels[0].start()].strip()
-    is_asked = all(map(ASKS.search, texts)) or (ASKS.search(stem) and not re.search(r"[?？]", stem)) or not stem
-    return labels if is_asked and not _are_options(labels, texts, stem) else []
+def _part_labels(row: Problem) -> list[Labelled]:
+    return [] if row.options else parts_in(row.text)
 
 
-def _parts(row: Problem, labels: list[re.Match[str]]) -> list[Item]:
-    keys, items = _keys_of_parts(row.key, len(labels)), []
-    solutions = _texts_after(_labels_in(row.solution), row.solution)
-    for place, (label, end) in enumerate(zip(labels, [*(each.start() for each in labels[1:]), None], strict=True)):
-        question = row.text[:end].strip()
-        part = Item(
-            f"{row.id}({_name(label)})", question, solution=solutions[place] if len(solutions) == len(labels) else ""
-        )
+def _parts(row: Problem, labels: list[Labelled]) -> list[Item]:
+    keys, solutions, items = _keys_of_parts(row.key, len(labels)), labelled_in(row.solution), []
+    stem, are_independent = row.text[: labels[0].start], all(is_bare(label.text) for label in labels)
+    for place, (label, end) in enumerate(zip(labels, [*(each.start for each in labels[1:]), None], strict=True)):
+        question, own = row.text[:end].strip(), row.text[label.start : end].strip()
         if place:  # A later part may build on the earlier ones.
-            printed = row.text[label.start() : end].strip()
-            part = replace(part, question=f"{question}\n{_ONLY[detect_language(question)]}", printed=printed)
+            question = stem + own if are_independent else f"{question}\n{_ONLY[detect_language(question)]}"
+        solution = solutions[place].text if len(solutions) == len(labels) else ""
+        part = Item(f"{row.id}({label.name})", question, printed=own if place else "", solution=solution)
         fault = f"The key must give an answer for each of the {len(labels)} parts, as in (a) 5 (b) 7."
         items.append(
             _with_key(part, keys[place]) if keys else replace(part, key=row.key, key_fault=fault * bool(row.key))
@@ -130,72 +112,41 @@ def _parts(row: Problem, labels: list[re.Match[str]]) -> list[Item]:
     return items
 
 
+def _listed(cell: str, separators: str) -> list[str]:
+    """A cell's values, with labels or with separators between them."""
+    labelled = [label.text for label in labelled_in(cell)]
+    return labelled or [each.strip() for each in re.split(separators, cell) if each.strip()]
+
+
 def _for_each_part(cell: str, count: int) -> list[str]:
     """A cell gives one value for all the parts, or one for each."""
-    labelled = _texts_after(_labels_in(cell), cell)
-    listed = [each.strip() for each in re.split(r"[;；|\n]", cell)]
-    return next((values for values in (labelled, listed) if len(values) == count > 1), [cell] * count)
+    values = _listed(cell, r"[;；|\n]")
+    return values if len(values) == count > 1 else [cell] * count
 
 
 def _points(row: Problem, count: int) -> Sequence[float | None]:
-    """Each part's points. One number for the whole problem is shared equally."""
     if in_column := _points_in_column(row.points, count):
         return in_column
-    if not (noted := noted_points(row.text)):
-        return [None] * count
-    own = [noted_points(text) for text in _texts_after(_labels_in(row.text), row.text)]
-    if len(own) == count and all(own):
-        return [each[0] for each in own]
-    if len(own) == count and any(own[:-1]):
-        return [each[0] if each else None for each in own]
-    is_total_given = len(noted) > 1 and 2 * max(noted) == sum(noted) and len(set(noted)) > 1
-    return [(max(noted) if is_total_given else sum(noted)) / count] * count
+    noted = points_of_parts(row.text, [label.text for label in labelled_in(row.text)] if count > 1 else [])
+    return noted if len(noted) == count else [None] * count
 
 
 def _points_in_column(cell: str, count: int) -> list[float]:
+    """One number for the whole problem is shared equally."""
     if (total := points_in_cell(cell)) is not None and not (count == 2 and "," in cell):
         return [total / count] * count
-    listed = _texts_after(_labels_in(cell), cell) or re.split(r"[;；,，、+|\n]", cell)
+    listed = _listed(cell, r"[;；,，、+|\n]")
     points = [number for each in listed if (number := points_in_cell(each)) is not None]
-    if len(points) < len(listed):
+    if not points or len(points) < len(listed):
         return []
     return [sum(points)] if count == 1 else points if len(points) == count else []
 
 
-def _name(label: re.Match[str]) -> str:
-    return next(filter(None, label.groups()))
-
-
-def _labels_in(text: str) -> list[re.Match[str]]:
-    """Two or more labels that run in order from the first."""
-    found = list(_LABEL.finditer(text))
-    for order in _ORDERS:
-        labels: list[re.Match[str]] = []
-        for label in found:
-            labels += [label] * (len(labels) < len(order) and _name(label).lower() == order[len(labels)])
-        if len(labels) > 1:
-            return labels
-    return []
-
-
-def _texts_after(labels: list[re.Match[str]], text: str) -> list[str]:
-    ends = [*(label.start() for label in labels[1:]), len(text)]
-    return [text[label.end() : end].strip(" \t\n,;，；") for label, end in zip(labels, ends, strict=False)]
-
-
-def _are_options(labels: list[re.Match[str]], texts: list[str], stem: str) -> bool:
-    if _name(labels[0]) not in "aA" or labels[0]["named"] or not stem or any(map(ASKS.search, texts)):
-        return False
-    is_choice = re.search(r"\bwhich\b|哪|[(（]\s*[)）]", stem, re.IGNORECASE)
-    is_sum = all(re.search(r"[\d)a-z] ?[+*×÷=]|\d - \d", text) for text in texts)
-    is_lettered_as_options = _name(labels[0]) == "A" or (len(labels) > 2 and not re.search(r"[:：]$", stem))
-    return bool(is_choice or (is_lettered_as_options and not is_sum)) and all(len(text) < 80 for text in texts)
-
-
 def _keys_of_parts(key: str, count: int) -> list[str]:
-    labelled = _texts_after(_labels_in(key), key)
-    listed = [each.strip() for each in re.split(r"[;；\n，、]|, | and ", key) if each.strip()]
-    return next((keys for keys in (labelled, listed) if len(keys) == count), [])
+    ways = [_listed(key, r"[;；\n]"), _listed(key, r"[;；\n，、\t]|, | and |  ")]
+    if count > 2 and all(map(is_bare, key.split())):  # With two parts, `2 1/2` would pass for both answers.
+        ways.append(key.split())
+    return next((keys for keys in ways if len(keys) == count), [])
 
 
 def _with_key(item: Item, key: str) -> Item:

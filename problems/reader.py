@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -24,10 +24,12 @@ from kemrp.core.io.tables import (
     read_table,
 )
 from kemrp.core.problem import clean_problem
+from kemrp.problems.blocks import FIGURE, Block, Document
+from kemrp.problems.documents.text import text_blocks
 from kemrp.problems.fields import COLUMNS, LETTERS, as_text, columns_with, read_key, read_options, refuse_spoiled
 from kemrp.problems.flags import Flag
+from kemrp.problems.structure.finding import find_problems
 from kemrp.problems.table_rows import Passed, problem_rows, tables_in
-from kemrp.problems.typed_text import split_problems
 
 if TYPE_CHECKING:
     from kemrp.problems.documents.pictures import Eyes
@@ -40,6 +42,7 @@ _DOCUMENTS = (".docx", ".pdf", ".png", ".jpg", ".jpeg", ".webp", ".bmp", ".tif",
 _NOT_READ = (".doc", ".rtf", ".wps", ".odt", ".heic", ".parquet")
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
 _MOST_ROWS = limits.PROBLEMS_IN_FILE
+_MARKDOWN = (".md", ".markdown")
 _LINES_A_PROBLEM = 10
 
 
@@ -105,9 +108,20 @@ class Reading:
     passed: Passed = field(default_factory=list)
     read_by: str = ""
     """What read the pictures, if there were any."""
+    document: Document = field(default_factory=Document, repr=False)
+    blocks: dict[str, Sequence[Block]] = field(default_factory=dict, repr=False)
+    """By a row's id, the blocks of the document that it comes from."""
 
     def source_of(self, row: Problem | BadRow) -> Source:
-        return Source(row.as_written if isinstance(row, Problem) else row.text)
+        if not (blocks := self.blocks.get(row.id)):
+            return Source(row.as_written if isinstance(row, Problem) else row.text)
+        text = "\n".join(block.source or block.text or FIGURE for block in blocks)
+        regions = [region for block in blocks for region in block.regions]
+        if not (regions and self.document.picture_of):
+            return Source(text)
+        from kemrp.problems.documents.pages.pieces import piece_of_page
+
+        return Source(text, piece_of_page(regions, self.document.picture_of))
 
 
 class Record(NamedTuple):
@@ -115,6 +129,8 @@ class Record(NamedTuple):
     fields: Mapping[str, Any]
     fault: str = ""
     from_table: bool = False
+    flags: tuple[Flag, ...] = ()
+    blocks: Sequence[Block] = ()
 
 
 def read_problems(path: str | Path, need_gold: bool = True, chosen: Mapping[str, str] | None = None) -> list[Problem]:
@@ -138,8 +154,9 @@ def read_file(
     `chosen` gives the file's column for a field, where the usual headers do not find it.
     """
     reading = Reading()
-    records = _problem_records(path, need_gold, reading, eyes, columns_with(chosen or {}))
+    records = list(_problem_records(path, need_gold, reading, eyes, columns_with(chosen or {})))
     reading.rows = rows_of(records, need_gold)
+    reading.blocks = {row.id: each.blocks for row, each in zip(reading.rows, records, strict=True) if each.blocks}
     if not reading.rows:
         raise InputError(f"{path} holds no problems.")
     return reading
@@ -149,7 +166,7 @@ def rows_of(records: Iterable[Record], need_gold: bool = False) -> list[Problem 
     rows: list[Problem | BadRow] = []
     taken: set[str] = set()
     repeats: Counter[str] = Counter()
-    for position, (place, fields, fault, from_table) in enumerate(records, 1):
+    for position, (place, fields, fault, from_table, flags, _) in enumerate(records, 1):
         refuse_too_many(position, place)
         identifier = label = as_text(fields.get("id")) or str(position)
         while identifier in taken:
@@ -159,7 +176,8 @@ def rows_of(records: Iterable[Record], need_gold: bool = False) -> list[Problem 
         try:
             if fault:
                 raise InputError(fault)
-            rows.append(_problem(identifier, fields, need_gold, from_table))
+            problem = _problem(identifier, fields, need_gold, from_table)
+            rows.append(replace(problem, flags=flags) if flags else problem)
         except InputError as error:
             text = as_text(fields.get("problem"))[: limits.PROBLEM_CHARACTERS]
             rows.append(BadRow(identifier, text, f"{place}: {error}"))
@@ -181,7 +199,9 @@ def _problem_records(
             except NoHeaderError:
                 raise error from None
         return _sheet_records(tables, reading.passed)
-    text = _document_text(path, reading, eyes) if suffix in _DOCUMENTS else read_text(path)
+    if suffix in _DOCUMENTS:
+        return _document_records(path, _read_document(path, eyes), reading)
+    text = read_text(path)
     if _JSON_START.match(text):
         return _json_records(text, path, columns)
     if need_gold or "\t" in text[:10_000]:
@@ -191,28 +211,37 @@ def _problem_records(
                 return _sheet_records([table], reading.passed)
     if need_gold:
         raise InputError(f"{path} has no answers: use a table or JSON lines with 'problem' and 'answer'.")
-    typed = split_problems(filled_lines(text, path, _LINES_A_PROBLEM))
-    refuse_too_many(len(typed.problems), path)
-    reading.passed += [(f"{path}, line {number}", line) for number, line in typed.passed]
-    return (
-        Record(f"{path}, line {each.line}", {"id": each.label, "problem": "\n".join(each.lines), "gold": each.key})
-        for each in typed.problems
-    )
+    lines = filled_lines(text, path, _LINES_A_PROBLEM)
+    return _document_records(path, Document(text_blocks(text, lines, suffix in _MARKDOWN)), reading)
 
 
-def _document_text(path: Path, reading: Reading, eyes: "Eyes | None") -> str:
-    from kemrp.problems.documents import pdf, pictures, word  # Their libraries are slow to load.
-
-    content, reader = read_bytes(path), pictures.PictureReader(eyes)
+def _read_document(path: Path, eyes: "Eyes | None") -> Document:
+    content = read_bytes(path)
     if path.suffix.lower() == ".docx":
-        lines, margins = word.read_word(path, content)
-        reading.passed += [(f"{path}, header or footer", line) for line in margins]
-    elif path.suffix.lower() == ".pdf":
-        lines = pdf.read_pdf(path, content, reader.lines)
-    else:
-        lines = [line for page in pictures.open_picture(path, content) for line in reader.lines(page)]
-    reading.read_by = reader.read_by
-    return re.sub(" {2,}", " ", "\n".join(lines))
+        from kemrp.problems.documents.word.reader import read_word
+
+        return Document(read_word(path, content))
+    from kemrp.problems.documents.pdf.reader import read_pdf  # Their libraries are slow to load.
+    from kemrp.problems.documents.pictures import PictureReader, read_picture
+
+    return (read_pdf if path.suffix.lower() == ".pdf" else read_picture)(path, content, PictureReader(eyes))
+
+
+def _document_records(path: Path, document: Document, reading: Reading) -> Iterator[Record]:
+    found = find_problems(document.blocks, is_typed=path.suffix.lower() not in (*_DOCUMENTS, *_MARKDOWN))
+    refuse_too_many(len(found.problems), path)
+    reading.document, reading.read_by = document, document.read_by
+    reading.passed += [(f"{path}, {block.place}", block.text.replace("\t", "  ")) for block in found.passed]
+    for each in found.problems:
+        fields = {
+            "id": each.label,
+            "problem": each.plain_text,
+            "gold": each.key,
+            "solution": each.solution,
+            "points": each.points,
+        }
+        flags = tuple(dict.fromkeys(each.flags))
+        yield Record(f"{path}, {each.as_read[0].place}", fields, flags=flags, blocks=[*each.shared, *each.as_read])
 
 
 def _sheet_records(tables: Sequence[Table], passed: Passed) -> Iterator[Record]:

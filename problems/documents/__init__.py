@@ -1,1 +1,1 @@
-"""Word files, PDFs and pictures, as lines of text."""
+"""A reader for each format of document. Each yields blocks, and knows nothing of problems and keys."""

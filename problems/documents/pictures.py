@@ -1,9 +1,12 @@
-"""A photo or a scan as lines, read by a chat model that sees or else by RapidOCR."""
+"""A photo or a scan as blocks, read by a chat model that sees or else by RapidOCR."""
 
 import io
 import math
+import os
+import re
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from statistics import median
@@ -14,9 +17,15 @@ from PIL import Image, ImageOps
 
 from kemrp.core import limits
 from kemrp.core.errors import InputError
-from kemrp.problems.documents.layout import Box, lines_of
+from kemrp.core.io.json_rows import filled_lines
+from kemrp.problems.blocks import Block, Document, Region
+from kemrp.problems.documents.pages.geometry import Span
+from kemrp.problems.documents.pages.layout import Page, blocks_of
+from kemrp.problems.documents.text import text_blocks
+from kemrp.problems.flags import UNSURE_SCAN, Flag
 
 _LONGEST_SIDE = 2000
+_LEAST_CONFIDENCE = 0.9
 OCR = "RapidOCR"
 
 Eyes = Callable[[], tuple[str, Callable[[bytes], str]] | None]
@@ -27,19 +36,39 @@ class PictureReader:
     def __init__(self, eyes: Eyes | None = None) -> None:
         self._eyes, self.read_by = eyes, ""
 
-    def lines(self, picture: Image.Image) -> list[str]:
-        picture = picture.convert("RGBA")
-        picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert("RGB")
-        picture.thumbnail((_LONGEST_SIDE, _LONGEST_SIDE))
+    def blocks(self, picture: Image.Image, page: int, scale: float = 1) -> list[Block]:
+        """`scale` is the picture's pixels to each unit of the blocks' regions."""
+        whole = Region(page, 0, 0, picture.width / scale, picture.height / scale)
         if model := self._eyes and self._eyes():
             picture.save(content := io.BytesIO(), "JPEG", quality=90)
-            self.read_by = model[0]
-            return model[1](content.getvalue()).splitlines()
+            self.read_by, text = model[0], model[1](content.getvalue())
+            blocks = text_blocks(text, filled_lines(text, self.read_by), is_markdown=True)
+            return [replace(block, place=f"page {page}", regions=(whole,)) for block in blocks]
         self.read_by = OCR
-        return _recognised(picture)
+        spans, tilt = _recognised(picture)
+        blocks = blocks_of([Page(page, picture.height, spans, [])], has_fonts=False)
+        return [replace(block, regions=tuple(_tilted(each, tilt, scale) for each in block.regions)) for block in blocks]
 
 
-def open_picture(path: Path, content: bytes) -> list[Image.Image]:
+def read_picture(path: Path, content: bytes, reader: PictureReader) -> Document:
+    pages = [_on_white(page) for page in _open_picture(path, content)]
+
+    def picture_of(region: Region) -> Image.Image:
+        page = pages[region.page - 1]
+        return page.crop(
+            (max(0, region.left), max(0, region.top), min(page.width, region.right), min(page.height, region.bottom))
+        )
+
+    blocks = [block for number, page in enumerate(pages, 1) for block in reader.blocks(page, number)]
+    return Document(blocks, picture_of, reader.read_by)
+
+
+def _on_white(picture: Image.Image) -> Image.Image:
+    picture = picture.convert("RGBA")
+    return Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture).convert("RGB")
+
+
+def _open_picture(path: Path, content: bytes) -> list[Image.Image]:
     """Each page of it, the right way up."""
     too_large = InputError(f"{path} is too large: the limit is {limits.PICTURE_PIXELS // 10**6} megapixels.")
     try:
@@ -63,6 +92,7 @@ def open_picture(path: Path, content: bytes) -> list[Image.Image]:
 
 @cache
 def _engine() -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Or onnxruntime reports to its maker.
     try:
         from rapidocr import RapidOCR
     except ImportError:
@@ -72,18 +102,33 @@ def _engine() -> Any:
     return RapidOCR(params={"Global.log_level": "error", "Global.use_cls": False})
 
 
-def _recognised(picture: Image.Image) -> list[str]:
+def _recognised(picture: Image.Image) -> tuple[list[Span], float]:
+    """The spans as they would be on a level page, and the angle by which the picture is tilted."""
     found = _engine()(picture)
     if not found.txts:
-        return []
+        return [], 0
     corners = np.asarray(found.boxes, float)
     edges = corners[:, 1] - corners[:, 0]
     long_edges = edges[edges[:, 0] >= np.median(edges[:, 0])]
     tilt = median(math.atan2(rise, run) for run, rise in long_edges)
-    level = corners @ np.array([[math.cos(tilt), -math.sin(tilt)], [math.sin(tilt), math.cos(tilt)]])
-    boxes = [
-        Box(text.strip(), box[:, 0].min(), box[:2, 1].mean(), box[:, 0].max(), box[2:, 1].mean())
-        for text, box in zip(found.txts, level, strict=True)
-        if text.strip()
-    ]
-    return lines_of(boxes)
+    level = corners @ _rotation(tilt)
+    size = 0.8 * float(np.median(level[:, 2:, 1].mean(1) - level[:, :2, 1].mean(1)))
+    spans = []
+    for text, score, box in zip(found.txts, found.scores, level, strict=True):
+        top, bottom = box[:2, 1].mean(), box[2:, 1].mean()
+        # A line that is far taller than the others holds something stacked, such as a fraction.
+        is_unsure = score < _LEAST_CONFIDENCE or (bottom - top > 2 * size and re.search(r"\d", text))
+        span = Span(box[:, 0].min(), top, box[:, 0].max(), bottom, text.strip(), (top + bottom) / 2 + 0.3 * size, size)
+        span.flags = (Flag(UNSURE_SCAN),) if is_unsure else ()
+        spans.append(span)
+    return [span for span in spans if span.text], tilt
+
+
+def _rotation(angle: float) -> Any:
+    return np.array([[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]])
+
+
+def _tilted(region: Region, tilt: float, scale: float) -> Region:
+    corners = np.array([(x, y) for x in (region.left, region.right) for y in (region.top, region.bottom)])
+    corners = corners @ _rotation(-tilt) / scale
+    return Region(region.page, *map(float, corners.min(0)), *map(float, corners.max(0)))

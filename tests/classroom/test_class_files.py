@@ -101,3 +101,8 @@ def test_a_cell_formatted_as_a_percent_is_one(tmp_path, form):
     book.active["B2"].number_format = form
     book.save(tmp_path / "class.xlsx")
     assert read_responses(tmp_path / "class.xlsx", ITEMS).by_pupil == {"Ann": {"1": Response("25%")}}
+
+
+def test_the_second_part_of_question_1_is_not_question_12(read):
+    items = [Item("1(2)", "And how many are left?"), Item("12", "What is 3 + 4?"), Item("1 (2)", "What is 5 + 6?")]
+    assert read("Name,Q12,1 (2),1(2)", "Ann,7,11,5", items=items)[0] == {"Ann": ["5", "7", "11"]}

@@ -106,7 +106,7 @@ def test_ids_are_unique(saved):
         ("Problem 1: A?\nProblem 2: B?", ["A?", "B?"]),
         ("- A?\n- B?\n-3 + 5 = ?", ["A?", "B?", "-3 + 5 = ?"]),
         ("Week 3 homework\n\nA 1?\nB 2?", ["A 1?", "B 2?"]),
-        ("A 1?\n\nAdd 3 and 4.\nB 2?\nC 3?", ["A 1?", "Add 3 and 4.\nB 2?", "C 3?"]),
+        ("A 1?\n\nAdd 3 and 4.\nB 2?\nC 3?", ["A 1?", "Add 3 and 4.", "B 2?", "C 3?"]),
     ],
 )
 def test_typed_problems_are_told_apart(saved, text, expected):

@@ -183,10 +183,10 @@ def test_a_word_file_has_its_numbers_tables_and_equations(tmp_path):
     document.save(tmp_path / "sheet.docx")
     reading = read_file(tmp_path / "sheet.docx")
     assert [(row.id, row.text) for row in reading.rows] == [
-        ("1", "What is 5^2 + 3 1/2 ?"),
+        ("1", "What is 5^2 + 3 1/2?"),
         ("2", "The table shows books read.\nAnn | 4\nBob | 7\nWhat is the mean?"),
     ]
-    assert [text for _, text in reading.passed] == ["Class 7B", "# Week 3"]
+    assert [text for _, text in reading.passed] == ["Class 7B", "Week 3"]
 
 
 @pytest.mark.parametrize("name", ["a.docx", "a.pdf", "a.jpg"])

@@ -1,0 +1,1 @@
+"""Laying out what stands at places on a page, whether it comes from a PDF or from a picture."""

@@ -1,0 +1,76 @@
+"""The flags that the structure of a document calls for."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from kemrp.problems.flags import HAS_A_PICTURE, NO_QUESTION, NUMBERING_GAP, UNSURE_END, UNSURE_LAYOUT, Flag
+from kemrp.problems.labels import labelled_in, options_in
+from kemrp.problems.line_kinds import ANSWER_FORM, GAP, PART, QUESTION, count_numbers, is_bare, is_sum, is_task, may_ask
+from kemrp.problems.structure.drafts import Draft, text_of
+
+
+def flag_gaps(drafts: Sequence[Draft]) -> None:
+    """Both neighbours of a gap are flagged, since either may hold what is missing."""
+    numbered = [(int(found[1]), draft) for draft in drafts if (found := re.fullmatch(r"([1-9]\d*)[a-h]?", draft.label))]
+    for (last, before), (number, after) in pairwise(numbered):
+        if number not in (1, last + 1) and not (number == last and after.label != before.label):
+            for draft in (before, after):
+                draft.flags.append(Flag(NUMBERING_GAP, f"{before.label} → {after.label}"))
+    for (number, draft), following in zip(numbered, [*(each for each, _ in numbered[1:]), None], strict=False):
+        inside = re.search(rf"(?:[?？。_]\s*|\t){number + 1}(?:[)、．]|\.\s)\s*\S.*", draft.own_text)
+        if inside and following != number + 1:
+            draft.flags.append(Flag(UNSURE_END, inside[0][1:60].strip()))
+
+
+def flag_doubts(draft: Draft, is_last: bool, is_typed: bool) -> None:
+    """With `is_typed`, each line is as its author meant it, so a missing question is no sign of a misreading."""
+    blocks, text = [*draft.shared, *draft.blocks], draft.text
+    draft.flags += [flag for block in blocks for flag in block.flags]
+    if any(block.kind == "picture" for block in blocks):
+        draft.flags.append(Flag(HAS_A_PICTURE))
+    is_only_a_task = not (re.search(r"\d", text) or QUESTION.search(text)) and text.endswith((":", "："))
+    is_only_a_value = (
+        is_bare(draft.own_text) and not is_sum(text) and not any(is_task(each.text) for each in draft.shared)
+    )
+    is_asked = may_ask(text) or any(is_sum(block.text) for block in draft.blocks) or options_in(text)
+    if not is_typed and (is_only_a_task or not is_asked or (is_only_a_value and not re.search(r"[?？_]", text))):
+        draft.flags.append(Flag(NO_QUESTION))
+    if stray := _stray_ending(draft, is_last):
+        draft.flags.append(Flag(UNSURE_END, stray[:60]))
+    if _has_stray_labels(draft) or _is_set_in_columns(draft):
+        draft.flags.append(Flag(UNSURE_LAYOUT))
+
+
+def _stray_ending(draft: Draft, is_last: bool) -> str:
+    """Text that stands apart below a complete problem: another story, or something at the foot of the sheet."""
+    for place, block in enumerate(draft.blocks[:50]):
+        if not (place and block.is_apart and block.kind == "paragraph") or PART.match(block.text):
+            continue
+        above, below = text_of(draft.blocks[:place]), draft.blocks[place:]
+        is_complete = QUESTION.search(draft.blocks[place - 1].text) and count_numbers(above) > 1
+        goes_on = any(PART.match(each.text) for each in below) or ANSWER_FORM.search(block.text) or is_bare(block.text)
+        if is_complete and not goes_on and (count_numbers(block.text) > 1 or (is_last and not may_ask(block.text))):
+            return block.text
+    return ""
+
+
+def _has_stray_labels(draft: Draft) -> bool:
+    """A part whose label is out of order would be taken into the part before it."""
+    names = [label["letter"] or label["digit"] for block in draft.blocks if (label := PART.match(block.text))]
+    kinds = [[name for name in names if name and test(name)] for test in (str.isdigit, lambda name: name in "abcdefgh")]
+    known = {label.name for label in labelled_in(draft.own_text)}
+    return any(
+        len(names) > 1 and names[0] in ("1", "a") and names[0] in known and set(names) - known for names in kinds
+    ) or any(len(names) > 1 and not known for names in kinds)
+
+
+def _is_set_in_columns(draft: Draft) -> bool:
+    """As sums that are written one number above the other, or sentences side by side."""
+    for block in draft.blocks:
+        cells = GAP.split(block.text) if block.kind == "paragraph" and block.regions else []
+        if len(cells) > 1 and all(re.match(r"[-+×÷−x] ?\d", cell) for cell in cells):
+            return True
+        if sum(len(cell.split()) > 4 and not PART.match(cell) for cell in cells) > 1:
+            return True
+    return False

@@ -1,0 +1,213 @@
+"""Problems, parts and keys that stand side by side, in a table or on one line, put one below the other."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from kemrp.core.io.tables import header_key
+from kemrp.problems.blocks import Block, Kind
+from kemrp.problems.flags import UNSURE_LAYOUT, Flag
+from kemrp.problems.labels import label_name, rank
+from kemrp.problems.line_kinds import BLANK, BULLET, GAP, PART, asks, is_bare, is_sum, may_ask
+from kemrp.problems.structure.drafts import Draft
+from kemrp.problems.structure.numbering import number_of
+
+Rows = Sequence[Sequence[str]]
+KEY_TITLE = "Answers"
+_NUMBER_TITLES = {
+    "",
+    "q",
+    "qu",
+    "question",
+    "questions",
+    "questionno",
+    "no",
+    "number",
+    "problem",
+    "item",
+    "题号",
+    "序号",
+}
+_ANSWER_TITLES = {
+    "answer",
+    "answers",
+    "ans",
+    "key",
+    "correctanswer",
+    "solution",
+    "答案",
+    "参考答案",
+    "正确答案",
+    "选项",
+}
+_POINTS_TITLES = {"marks", "mark", "points", "分值"}
+_NUMBER_CELL = re.compile(r"(?:q|第)? ?(\d{1,4}) ?(?:\(?([a-h])\)?)?[.、)题]?", re.IGNORECASE)
+_NUMBER_AFTER_GAP = re.compile(r"(?:\t| {2,}|(?<=[_=＝]) )(?=(?:Q?\d{1,3}(?:[)）、．]|\.(?!\d))))")
+
+
+def spread(blocks: Iterable[Block]) -> Iterator[Block]:
+    """The blocks, with every numbered problem and every entry of a key at the start of a block of its own."""
+    for block in blocks:
+        if block.kind == "table":
+            lines = _key_lines(block.rows) or _problem_lines(block.rows)
+            if lines is None:
+                yield block
+            for place, line in enumerate(lines or ()):
+                kind: Kind = "heading" if line == KEY_TITLE else "paragraph"
+                cell = replace(block, kind=kind, text=line, rows=(), is_apart=block.is_apart and not place)
+                yield from _side_by_side(cell)
+        else:
+            yield from _side_by_side(block)
+
+
+def _side_by_side(block: Block) -> Iterator[Block]:
+    first = number_of(block.text)
+    cells = _NUMBER_AFTER_GAP.split(block.text) if first and first.style != "bare" else []
+    values = [number.value for cell in cells if (number := number_of(cell)) and number.rest]
+    if len(values) == len(cells) > 1 and all(left < right for left, right in pairwise(values)):
+        yield from (replace(block, text=cell.strip(), is_boxed=False, source="") for cell in cells)
+    else:
+        yield block
+
+
+def _key_lines(rows: Rows) -> list[str] | None:
+    """For a table of numbers and answers, whether it runs across or down. Left empty, it is a space to write in."""
+    for table in (rows, list(zip(*rows, strict=False))):
+        entries: list[tuple[str, str]] = []
+        for numbers, answers in pairwise(table):
+            if header_key(numbers[0]) in _NUMBER_TITLES and header_key(answers[0]) in _ANSWER_TITLES:
+                entries += [pair for pair in zip(numbers[1:], answers[1:], strict=False) if pair[0]]
+        if entries and all(_NUMBER_CELL.fullmatch(number) for number, _ in entries):
+            lines = [line for number, answer in entries if answer for line in f"{_label(number)} {answer}".split("\n")]
+            return [KEY_TITLE, *lines] if lines else []
+    return None
+
+
+def _label(cell: str) -> str:
+    found = _NUMBER_CELL.fullmatch(cell)
+    return f"{found[1]}{found[2] or ''}." if found else cell
+
+
+def _problem_lines(rows: Rows) -> list[str] | None:
+    """For a table that only lays problems out. One of data keeps its rows."""
+    cells = [cell for row in rows for cell in row if cell]
+    titles = [header_key(cell) for cell in rows[0]] if rows else []
+    has_titles = bool(titles) and titles[0] in _NUMBER_TITLES and not any(map(may_ask, rows[0][1:]))
+    body = [row for row in rows[has_titles:] if any(row)]
+    numbered = [row for row in body if _NUMBER_CELL.fullmatch(row[0]) and any(map(may_ask, row[1:3]))]
+    if numbered and 2 * len(numbered) >= len(body):
+        return [line for row in body for line in _row_lines(row, titles if has_titles else [])]
+    if has_titles and set(titles) & _ANSWER_TITLES and all(may_ask(row[0]) for row in body):
+        return [line for at, row in enumerate(body, 1) for line in _row_lines([str(at), *row], ["", *titles])]
+    numbers = [number_of(cell) for cell in cells]
+    has_labels = any(each and each.style != "bare" and not each.may_be_decimal and each.rest for each in numbers)
+    if has_labels or max(map(len, rows), default=0) == 1 or sum(bool(PART.match(cell)) for cell in cells) > 1:
+        return [line for row in body or rows for line in _row_lines(row, [])] if not has_titles else _all_lines(rows)
+    if cells and all(is_sum(cell) or re.search("[?？]", cell) for cell in cells):
+        return [line for cell in cells for line in cell.split("\n")]
+    return None
+
+
+def _all_lines(rows: Rows) -> list[str]:
+    return [line for row in rows for line in _row_lines(row, [])]
+
+
+def _row_lines(row: Sequence[str], titles: Sequence[str]) -> list[str]:
+    """A cell with only a number or a letter labels the next cell."""
+    lines, label = list[str](), ""
+    for place, cell in enumerate(row):
+        title = titles[place] if place < len(titles) else ""
+        is_number = _NUMBER_CELL.fullmatch(cell) and (not place or not cell.isdigit() or place % 2 == 0)
+        if cell and title in _ANSWER_TITLES:
+            lines.append(f"Answer: {' '.join(cell.split())}")
+        elif cell and title in _POINTS_TITLES:
+            lines.append(f"[{cell.strip('[]()/ ')} marks]")
+        elif (is_number or PART.fullmatch(cell)) and any(row[place + 1 :]):
+            label += f"{_label(cell)} "
+        elif cell:
+            lines += (label + cell).split("\n")
+            label = ""
+    return lines
+
+
+def in_order_of_numbers(drafts: list[Draft]) -> list[Draft]:
+    """A grid that is numbered down its columns was read across them. Only a run with no number missing is sorted."""
+    ordered: list[Draft] = []
+    run: list[Draft] = []
+    seen: set[str] = set()
+    for draft in [*drafts, None]:
+        if (
+            draft is None
+            or not draft.label.isdigit()
+            or draft.label in seen
+            or (run and draft.section != run[0].section)
+        ):
+            values = [int(each.label) for each in run]
+            is_whole = values and max(values) - min(values) + 1 == len(values)
+            ordered += sorted(run, key=lambda each: int(each.label)) if is_whole else run
+            run, seen = [], set()
+        if draft and draft.label.isdigit():
+            run.append(draft)
+            seen.add(draft.label)
+        elif draft:
+            ordered.append(draft)
+    return ordered
+
+
+def sums_in(block: Block) -> list[Block]:
+    """The sums that stand side by side in it, or nothing if it holds anything else."""
+    text = re.sub(
+        r"(?<=[=＝≈])\s+(?=[_(（□])|(?<=[(（])\t",
+        " ",
+        BULLET.sub("", block.text, 1) if BULLET.match(block.text) else block.text,
+    )
+    cells = GAP.split(text)
+    is_whole = all(
+        is_sum(cell) and not re.match(r"[=＝+×÷]", cell) and not re.search(r"[-+×÷]$", cell) for cell in cells
+    )
+    if block.kind in ("table", "picture") or PART.match(text) or not is_whole:
+        return []
+    return [replace(block, text=cell) for cell in cells]
+
+
+def arrange_parts(draft: Draft) -> None:
+    """Parts that stand in a grid go in the order of their labels, and sums with no labels get them."""
+    blocks = [cell for block in draft.blocks for cell in _labelled_cells(block)]
+    ranks = {at: rank(label_name(label)) for at, block in enumerate(blocks) if (label := PART.match(block.text))}
+    known = sorted(each for each in ranks.values() if each)
+    is_one_run = known and known == [(known[0][0], place) for place in range(len(ranks))]
+    if is_one_run and max(ranks) - min(ranks) + 1 == len(ranks):
+        blocks[min(ranks) : max(ranks) + 1] = [blocks[at] for at in sorted(ranks, key=lambda at: ranks[at] or (0, 0))]
+    elif is_one_run and known != list(ranks.values()):
+        draft.flags.append(Flag(UNSURE_LAYOUT))
+    draft.blocks = blocks if ranks else _with_labelled_sums(blocks)
+
+
+def _labelled_cells(block: Block) -> list[Block]:
+    if block.kind in ("table", "picture") or not PART.match(block.text):
+        return [block]
+    cells: list[str] = []
+    for cell in GAP.split(block.text):
+        if cells and (not PART.match(f"{cell} ") or PART.fullmatch(cells[-1])):
+            cells[-1] += f" {cell}" if PART.fullmatch(f"{cells[-1]} ") or PART.fullmatch(cells[-1]) else f"\t{cell}"
+        else:
+            cells.append(cell)
+    return [replace(block, text=cell) for cell in cells]
+
+
+def _with_labelled_sums(blocks: list[Block]) -> list[Block]:
+    """Equations that are solved together, and sums that show a pattern, are one question."""
+    stem = blocks[0].text if blocks and not sums_in(blocks[0]) else ""
+    rows = [sums_in(block) for block in blocks[bool(stem) :]]
+    sums = [cell for row in rows for cell in row]
+    is_linked = re.search(r"together|simultaneous|system|pattern|which|order|组|规律|哪|[?？]", stem, re.IGNORECASE)
+    unknowns = {letter for cell in sums for letter in re.findall(r"(?<![a-z\\])[a-z](?![a-z])", cell.text)}
+    is_system = len(unknowns) > 1 and all(re.search(r"[=＝] ?\S", cell.text) for cell in sums)
+    is_open = all(BLANK.search(cell.text) or unknowns or not re.search("[=＝]", cell.text) for cell in sums)
+    if len(sums) < 2 or not all(rows) or is_linked or is_system or not is_open:
+        return blocks
+    if not (asks(stem) or len(rows) < len(sums)) or is_bare(stem):
+        return blocks
+    labelled = [replace(cell, text=f"({at}) {cell.text}") for at, cell in enumerate(sums, 1)]
+    return [*blocks[: bool(stem)], *labelled]
