@@ -3,7 +3,7 @@
 from functools import cache
 from pathlib import Path
 
-from babel.messages.pofile import read_po
+import polib
 
 from kemrp.core.language import Language
 
@@ -23,8 +23,5 @@ def translatable(english: str) -> str:
 
 @cache
 def _chinese() -> dict[str, str]:
-    sentences = {}
-    for path in sorted(CATALOGUES.glob("*.po")):
-        with path.open("rb") as file:
-            sentences |= {str(message.id): str(message.string) for message in read_po(file) if message.id}
-    return sentences
+    catalogues = (polib.pofile(str(path), encoding="utf-8") for path in sorted(CATALOGUES.glob("*.po")))
+    return {entry.msgid: entry.msgstr for catalogue in catalogues for entry in catalogue.translated_entries()}

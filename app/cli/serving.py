@@ -4,7 +4,6 @@ import os
 import signal
 import socket
 from importlib.resources import files
-from importlib.util import find_spec
 from typing import Annotated, Any
 
 import typer
@@ -12,6 +11,7 @@ import typer
 from kemrp.cli import options
 from kemrp.cli.terminal import no_passing_lines
 from kemrp.core.errors import InputError
+from kemrp.core.extras import require_extra
 
 commands = typer.Typer()
 
@@ -33,8 +33,7 @@ def serve(
 
     Example: kemrp serve --model deepseek
     """
-    if not (find_spec("langgraph_cli") and find_spec("langgraph_api")):
-        raise InputError("The LangGraph server is an optional extra: install kemrp[server].")
+    require_extra("server", "The LangGraph server")
     _check_address(host, port)
     _export(**given, models=models)
     os.umask(0o077)  # The server saves its threads, which hold users' text.

@@ -3,9 +3,12 @@
 import logging
 import warnings
 from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
 
 from langchain_core.documents import Document
+from pydantic import BaseModel
 
+from kemrp.core.extras import require_extra
 from kemrp.kg.concepts import ConceptGraph
 from kemrp.kg.files.assembly import Assembly
 from kemrp.kg.files.dialect import Dialect
@@ -14,14 +17,18 @@ from kemrp.kg.files.fields import node_fields
 from kemrp.kg.files.importing import mended
 from kemrp.kg.files.sources import FORMAT, Sources, check_format
 
-with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-    from langchain_community.graphs.graph_document import GraphDocument, Node, Relationship
+if TYPE_CHECKING:
+    from langchain_community.graphs.graph_document import GraphDocument
 
 _log = logging.getLogger("kemrp")
 
 
-def to_graph_document(graph: ConceptGraph) -> GraphDocument:
+def to_graph_document(graph: ConceptGraph) -> "GraphDocument":
     """One `Concept` node for each concept, with its fields as properties, and one relationship for each relation."""
+    require_extra("graph-documents", "A GraphDocument")
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        from langchain_community.graphs.graph_document import GraphDocument, Node, Relationship
+
     nodes = {}
     for name, concept in graph.concepts.items():
         cells = node_fields(concept, join_lists=False)
@@ -38,13 +45,13 @@ def to_graph_document(graph: ConceptGraph) -> GraphDocument:
 
 
 def from_graph_documents(
-    documents: GraphDocument | Iterable[GraphDocument], *, relations: Mapping[str, str] | None = None
+    documents: "GraphDocument | Iterable[GraphDocument]", *, relations: Mapping[str, str] | None = None
 ) -> ConceptGraph:
     """One graph from one or more documents. What is mended or left out is logged as a warning.
 
     `relations` gives the meaning of other relationship types: `{"REQUIRES": "prerequisite:reverse", "*": "related"}`.
     """
-    parts = [documents] if isinstance(documents, GraphDocument) else list(documents)
+    parts = [documents] if isinstance(documents, BaseModel) else list(documents)
     for part in parts:
         check_format("The document", part.source.metadata)
     edges = [edge for part in parts for edge in part.relationships]

@@ -17,6 +17,7 @@ from PIL import Image, ImageOps
 
 from kemrp.core import limits
 from kemrp.core.errors import InputError
+from kemrp.core.extras import require_extra
 from kemrp.core.io.json_rows import filled_lines
 from kemrp.problems.blocks import Block, Document, Region
 from kemrp.problems.documents.pages.geometry import Span
@@ -93,12 +94,9 @@ def _open_picture(path: Path, content: bytes) -> list[Image.Image]:
 @cache
 def _engine() -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Or onnxruntime reports to its maker.
-    try:
-        from rapidocr import RapidOCR
-    except ImportError:
-        raise InputError(
-            "To read a picture, install the extra `ocr` (`uv sync --extra ocr`), or use a model that sees."
-        ) from None
+    require_extra("ocr", "Reading a picture without a model that sees")
+    from rapidocr import RapidOCR
+
     return RapidOCR(params={"Global.log_level": "error", "Global.use_cls": False})
 
 

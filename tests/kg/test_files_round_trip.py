@@ -3,6 +3,7 @@
 import csv
 import json
 import random
+import warnings
 
 import networkx as nx
 import openpyxl
@@ -12,7 +13,9 @@ from langchain_core.documents import Document
 from kemrp.core.errors import InputError
 from kemrp.kg import ConceptGraph, from_graph_documents, load_graph, save_graph, to_graph_document
 from kemrp.kg.concepts import Concept, Relation, fold
-from kemrp.kg.files.graph_documents import GraphDocument, Node, Relationship
+
+with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+    from langchain_community.graphs.graph_document import GraphDocument, Node, Relationship
 
 LOSSLESS = ["folder", "graph.xlsx", "graph.json", "graph.graphml", "GraphDocument"]
 PIECES = [
