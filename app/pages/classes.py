@@ -65,15 +65,20 @@ def shade(tally: Tally) -> str:
 
 
 def term_picture(term: Term, graph: ConceptGraph, language: Language) -> Markup:
-    """The weakest concepts on the graph, with the prerequisites that join them."""
+    """The weakest concepts on the graph, with what joins them and what comes just before the weakest."""
     marked = [name for name in term.concepts if name in graph.concepts][:_MOST_DRAWN]
     if not marked:
         return Markup()
-    earlier = Counter(each for name in marked for each in graph.prerequisites(name) if each not in term.concepts)
-    labels = {name: name for name, count in earlier.most_common(_MOST_LINKING) if count > 1}
-    labels |= {name: f"{name} ({term.concepts[name].right}/{term.concepts[name].answers})" for name in marked}
+    near = Counter(each for name in marked for each in graph.neighbours(name) if each not in term.concepts)
+    earlier = dict.fromkeys(each for name in marked for each in graph.prerequisites(name)[:1] if each in near)
+    linking = [*(name for name, count in near.most_common(1) if count > 1), *earlier][:_MOST_LINKING]
+    labels = {name: name for name in linking} | {name: _with_figures(name, term.concepts[name]) for name in marked}
     nodes = {label: shade(term.concepts[name]) if name in marked else "unasked" for name, label in labels.items()}
     edges = [(labels[head], kind, labels[tail]) for head, kind, tail in graph.relations_among(labels)]
     title = translate("Concept graph", language)
     note = translate("A box with no figures has not been asked about.", language) if len(labels) > len(marked) else ""
     return Markup(draw_graph(nodes, edges, title=title, legend=LEGENDS[language], note=note, language=language))
+
+
+def _with_figures(concept: str, tally: Tally) -> str:
+    return f"{concept} ({tally.right}/{tally.answers}{'*' if tally.answers < FEW else ''})"

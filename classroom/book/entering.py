@@ -16,6 +16,13 @@ from kemrp.core.messages import translatable, translate
 from kemrp.kg.concepts import fold
 from kemrp.problems.parts import Item
 
+_REPLACED = translatable(
+    "These pupils have new answers, which replace the earlier ones and any ruling on them: {names}."
+)
+_NAMESAKES = translatable(
+    "Pupils share these names and have no ID, so only the order of the rows tells them apart: {names}."
+)
+
 
 def mark_into_book(
     book: Book,
@@ -110,7 +117,10 @@ def _store_questions(
 
 
 def _store_answers(db: Connection, assignment: Assignment, responses: Responses, marking: Marking) -> list[str]:
-    """Returns a note for the teacher if any answer was replaced."""
+    """Returns what the teacher should know about it."""
+    namesakes = pupils.namesakes_without_ids(
+        pupils.pupils_of(db, assignment.class_id), responses.by_pupil, responses.ids
+    )
     before, rulings = assignments.answers_to(db, assignment.id), assignments.rulings_on(db, assignment.id)
     ids = pupils.enrol(db, assignment.class_id, list(responses.by_pupil), responses.ids)
     names = {each.id: each.name for each in pupils.pupils_of(db, assignment.class_id)}
@@ -135,7 +145,5 @@ def _store_answers(db: Connection, assignment: Assignment, responses: Responses,
     db.executemany("INSERT OR REPLACE INTO answers VALUES (?, ?, ?, ?, ?, ?)", rows)
     db.execute("DELETE FROM rulings WHERE assignment_id = ?", [assignment.id])
     assignments.add_rulings(db, assignment, carried_over(rulings, before, after))
-    note = translatable(
-        "These pupils have new answers, which replace the earlier ones and any ruling on them: {names}."
-    )
-    return [translate(note, marking.language, names=", ".join(replaced))] if replaced else []
+    notes = {_REPLACED: list(replaced), _NAMESAKES: namesakes}
+    return [translate(note, marking.language, names=", ".join(names)) for note, names in notes.items() if names]

@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping
 from difflib import SequenceMatcher
 from itertools import count
 from sqlite3 import Connection
@@ -16,6 +17,8 @@ from kemrp.kg.concepts import fold
 
 _ALIKE = 0.8
 """How much of two spellings must match for the teacher to be asked: one slip in a name of five letters."""
+_SAME_ID = 0.99
+"""The likeness of a pupil with the same ID: only one with the very same name is likelier."""
 _MOST_COMPARISONS = 20_000
 
 
@@ -58,24 +61,39 @@ def doubtful_pairs(pupils: list[Pupil]) -> list[tuple[Pupil, Pupil]]:
     return [(each, by_id[each.may_be]) for each in pupils if each.may_be in by_id]
 
 
-def recognise(roster: list[Pupil], names: Iterable[str], school_ids: Mapping[str, str]) -> dict[str, Pupil]:
+def recognise(roster: list[Pupil], names: Collection[str], school_ids: Mapping[str, str]) -> dict[str, Pupil]:
     """The roster's pupils who are surely among these names. Where an ID and a name disagree, neither decides."""
-    by_school_id = {fold(each.school_id): each for each in roster if each.school_id}
-    by_spelling: dict[str, list[Pupil]] = {}
+    by_id, by_spelling = defaultdict(list), defaultdict(list)
     for pupil in roster:
+        by_id[_bare_id(pupil.school_id)].append(pupil)
         for spelling in pupil.spellings:
-            by_spelling.setdefault(spelling, []).append(pupil)
+            by_spelling[spelling].append(pupil)
+
+    def by_both(spelling: str, school_id: str) -> list[Pupil]:
+        return [each for each in by_id[school_id] if school_id and spelling in map(_unnumbered, each.spellings)]
+
+    def by_name(spelling: str, school_id: str) -> list[Pupil]:
+        return [each for each in by_spelling[spelling] if not _are_rival_ids(school_id, _bare_id(each.school_id))]
+
+    def by_id_and_likeness(spelling: str, school_id: str) -> list[Pupil]:
+        owners = by_id[school_id] if school_id and not by_spelling[spelling] else []
+        return [each for each in owners if any(_likeness(spelling, known) >= _ALIKE for known in each.spellings)]
+
     known, taken = dict[str, Pupil](), set[int]()
-    for name in sorted(names, key=lambda name: fold(school_ids.get(name, "")) not in by_school_id):
-        school_id = school_ids.get(name, "")
-        if owner := by_school_id.get(fold(school_id)):
-            found = [owner] if any(_share_a_name(_spelling(name), each) for each in owner.spellings) else []
-        else:
-            found = [each for each in by_spelling.get(_spelling(name), []) if not (school_id and each.school_id)]
-        if len(found) == 1 and found[0].id not in taken:
-            known[name] = found[0]
-            taken.add(found[0].id)
+    for find in (by_both, by_name, by_id_and_likeness):
+        for name in (name for name in names if name not in known):
+            school_id = _bare_id(school_ids.get(name, ""))
+            found = find(_unnumbered(_spelling(name)) if school_id else _spelling(name), school_id)
+            if len(found) == 1 and found[0].id not in taken:
+                known[name] = found[0]
+                taken.add(found[0].id)
     return known
+
+
+def namesakes_without_ids(roster: list[Pupil], names: Iterable[str], school_ids: Mapping[str, str]) -> list[str]:
+    """Names that several pupils of the roster share, and that only the order of the rows tells apart."""
+    pupils = Counter(name for each in roster for name in set(map(_unnumbered, each.spellings)))
+    return [name for name in names if name not in school_ids and pupils[_unnumbered(_spelling(name))] > 1]
 
 
 def enrol(db: Connection, class_id: int, names: list[str], school_ids: Mapping[str, str]) -> dict[str, int]:
@@ -135,10 +153,12 @@ def is_mentioned(pupil: Pupil, text: str) -> bool:
 
 
 def _remember(db: Connection, pupil: Pupil, spellings: list[str], school_id: str) -> None:
-    """The ID that came in last is the one that the school's gradebook knows."""
+    """A pupil keeps their first ID, unless that was only an email address."""
+    if pupil.school_id and not ("@" in pupil.school_id and school_id and "@" not in school_id):
+        school_id = pupil.school_id
     known = _as_json(list(dict.fromkeys([*pupil.spellings, *spellings])))
     query = "UPDATE pupils SET spellings = ?, school_id = ? WHERE id = ?"
-    db.execute(query, [known, school_id or pupil.school_id, pupil.id])
+    db.execute(query, [known, school_id, pupil.id])
 
 
 def _as_json(spellings: list[str]) -> str:
@@ -149,6 +169,20 @@ def _numbered(name: str, number: int) -> str:
     return name if number == 1 else f"{name} ({number})"
 
 
+def _unnumbered(spelling: str) -> str:
+    return re.sub(r" \(\d+\)$", "", spelling)
+
+
+def _bare_id(school_id: str) -> str:
+    """A spreadsheet drops the zeros at the start of a number."""
+    return re.sub(r"^0+(?=\d+$)", "", fold(school_id))
+
+
+def _are_rival_ids(one: str, other: str) -> bool:
+    """One form may ask for a pupil's number, and the next for their email address."""
+    return bool(one and other) and one != other and ("@" in one) == ("@" in other)
+
+
 def _spelling(name: str) -> str:
     """Class lists pad a Chinese name of two characters with a space."""
     return re.sub(f"(?<={HAN.pattern}) (?={HAN.pattern})", "", fold(name))
@@ -156,9 +190,9 @@ def _spelling(name: str) -> str:
 
 def _most_alike(name: str, school_id: str, pupils: list[Pupil]) -> Pupil | None:
     def likeness(pupil: Pupil) -> float:
-        if school_id and fold(school_id) == fold(pupil.school_id):
-            return 2
-        return max(_likeness(_spelling(name), each) for each in pupil.spellings)
+        has_the_id = school_id and _bare_id(school_id) == _bare_id(pupil.school_id)
+        by_name = max(_likeness(_unnumbered(_spelling(name)), _unnumbered(each)) for each in pupil.spellings)
+        return max(by_name, _SAME_ID) if has_the_id else by_name
 
     best = max(pupils, key=likeness, default=None)
     return best if best and likeness(best) >= _ALIKE else None
@@ -172,10 +206,6 @@ def _likeness(one: str, other: str) -> float:
     needed = min(2, len(fewer)) if HAN.search(one) and len(more) <= 3 else len(fewer)
     ratio = SequenceMatcher(None, one, other).ratio()
     return max(ratio, _ALIKE + ratio / 10) if matching >= needed and _share_a_part(one, other) else ratio
-
-
-def _share_a_name(one: str, other: str) -> bool:
-    return _share_a_part(one, other) or _likeness(one, other) >= _ALIKE
 
 
 def _share_a_part(one: str, other: str) -> bool:

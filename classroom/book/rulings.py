@@ -68,8 +68,9 @@ def rule(
     answer = next((each for name, each in answers if (name == pupil if pupil else each.group == group)), None)
     if not answer:
         raise TranslatableError(translatable("“{title}” has no such answer."), title=marks.title)
+    comment = comment.strip().encode(errors="replace").decode()
     share = points / question.points if question.points else 1
-    ruling = Ruling(question.id, "" if pupil else group, pupil or None, share, comment.strip(), answer.verdict)
+    ruling = Ruling(question.id, "" if pupil else group, pupil or None, share, comment, answer.verdict)
     add_rulings(db, assignment, [ruling])
     return rescore(db, assignment.id, question.id)
 

@@ -7,7 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 from kemrp import Solver
 from tests.support import HashEmbedder, ScriptedModel, script
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=15_000)
 
 
 @pytest.fixture
@@ -32,7 +32,7 @@ def browser():
 @pytest.fixture
 def page(browser):
     page = browser.new_context().new_page()
-    page.set_default_timeout(60_000)
+    page.set_default_timeout(30_000)
     page.addresses, page.faults = [], []
     page.on("request", lambda request: page.addresses.append(request.url))
     page.on("pageerror", lambda error: page.faults.append(error))

@@ -10,6 +10,7 @@ from pathlib import Path
 import pdfplumber
 import pytest
 import uvicorn
+from langchain_core.messages import AIMessage
 from openpyxl import load_workbook
 from playwright.sync_api import expect
 
@@ -71,6 +72,7 @@ def mark(page, address, worksheet, answers, title="Week 1"):
     page.set_input_files("#class-answers", answers)
     page.click("#mark button")
     page.wait_for_url("**/assignments/*")
+    page.click("h1")  # Chromium drops keys until the page has been painted.
 
 
 def total_of(page, pupil):
@@ -180,8 +182,6 @@ def test_a_page_of_another_origin_cannot_start_a_solve(page, serve, solver_with,
 
 
 def test_a_pupil_has_working_checked_and_sees_a_question_at_once(page, serve, solver_with, monkeypatch):
-    from langchain_core.messages import AIMessage
-
     release = threading.Event()
     monkeypatch.setattr("kemrp.pages.site.solving._answered", lambda *_: release.wait(60) and AIMessage("It is 1/4."))
     address = serve(solver_with({"mode": "fast"}))
@@ -248,17 +248,20 @@ def test_a_teacher_marks_rules_sets_the_next_sheet_marks_that_and_exports(page, 
     expect(total_of(page, "Pupil H")).to_have_text("4")
 
     follow(page, "Question 1")
-    group = page.locator(".group", has_text="Pupil C")
+    page.locator(".group", has_text="Pupil D").get_by_role("button", name="Right").first.click()
+    expect(page.locator(".group > p .ruled")).to_have_count(1)
+    follow(page, "Week 1")
+    expect(page.locator("#lesson .value")).to_have_text("percent change")
+    follow(page, "Question 2")
+    group = page.locator(".group", has_text="Pupil B")
     group.get_by_role("button", name="Right").first.click()
     expect(group.locator(".member .right.badge")).to_have_count(3)
     group.get_by_text("Pupil E").click()
     group.locator(".member[open]").get_by_role("button", name="Wrong").click()
     expect(group.locator(".member .right.badge")).to_have_count(2)
-    follow(page, "Week 1")
-    expect(page.locator("#lesson .value")).to_have_text("percent change")
 
     page.goto(f"{serve()}/assignments/1")
-    expect(total_of(page, "Pupil C")).to_have_text("3")
+    expect(total_of(page, "Pupil B")).to_have_text("3")
     page.get_by_text("Make the next sheet").click()
     expect(page.locator("#sheets b")).to_have_text(["5B practice 1 A", "5B practice 1 B"])
     follow(page, "Print the key")
@@ -277,10 +280,10 @@ def test_a_teacher_marks_rules_sets_the_next_sheet_marks_that_and_exports(page, 
         ["Pupil", "Week 1", "5B practice 1 A"],
         ["Pupil A", "6", str(len(key))],
         ["Pupil B", "3", str(len(key) - 1)],
-        ["Pupil C", "3", ""],
+        ["Pupil C", "2", ""],
     ]
     follow(page, "The term")
-    expect(page.locator("#over-time tr", has_text="percent change").locator("td")).to_have_text(["8/12", "4/8", "4/4"])
+    expect(page.locator("#over-time tr", has_text="percent change").locator("td")).to_have_text(["10/12", "6/8", "4/4"])
     follow(page, "Pupil H")
     page.get_by_text("Delete the pupil").click()
     expect(page.locator(".totals tbody tr")).to_have_count(7)
@@ -298,9 +301,11 @@ def figure_class(tmp_path, language="en"):
 def test_unsure_groups_are_cleared_from_the_keyboard_faster_than_the_server_replies(page, serve, tmp_path):
     mark(page, serve(), *figure_class(tmp_path))
     with Book().writing():  # No ruling can be answered until all have been typed.
-        page.keyboard.type("jrw2\n1.5\tNearly\n")
-    expect(page.locator("#decide h2")).to_have_text("Yours to decide: 0")
+        page.keyboard.type("jrw2\n1.5")
+        page.keyboard.press("Tab")
+        page.keyboard.type("Nearly\n")
     expect(page.locator(".grid tbody .total")).to_have_text(["3", "3", "0", "2", "1.5"])
+    expect(page.locator("#decide h2")).to_have_text("Yours to decide: 0")
     page.keyboard.type("kkku")
     expect(page.locator("#decide h2")).to_have_text("Yours to decide: 1")
     page.reload()
