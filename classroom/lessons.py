@@ -12,6 +12,7 @@ from kemrp.kg.concepts import ConceptGraph
 _FEWEST_PUPILS = 3
 _LEAST_SHARE = 0.2
 """Of the answers to the questions concerned. Below this, or `_FEWEST_PUPILS`, it is no lesson for the class."""
+_MOST_WEAK = 6
 _STEPS_BACK = 2
 """Further back, every concept rests on counting."""
 
@@ -35,6 +36,10 @@ class Lesson(NamedTuple):
         return list(dict.fromkeys(each.pupil for each in self.evidence))
 
     @property
+    def wrong(self) -> int:
+        return len(self.evidence)
+
+    @property
     def misconception(self) -> str | None:
         """The one that reproduces the answers of at least half of these pupils."""
         shown = {(each.marked.answer.diagnosis.misconception, each.pupil) for each in self.evidence}
@@ -53,7 +58,7 @@ class Lesson(NamedTuple):
     def reasons(self, language: Language) -> Iterator[str]:
         if self.misconception:
             yield translate("The commonest mistake: {name}.", language, name=self.misconception)
-        counts = {"pupils": len(self.pupils), "wrong": len(self.evidence), "answers": self.answers}
+        counts = {"pupils": len(self.pupils), "wrong": self.wrong, "answers": self.answers}
         yield translate("{pupils} pupils missed it, in {wrong} of {answers} answers.", language, **counts)
         if self.leads_to:
             yield translate("It comes before {topic}, and the same pupils missed both.", language, topic=self.leads_to)
@@ -77,7 +82,11 @@ def lessons_of(marks: ClassMarks) -> list[Lesson]:
     for concept, shown in evidence.items():
         asked = {each.id for each in marks.questions if each.concept == concept} | {each.question.id for each in shown}
         lessons.append(Lesson(concept, shown, sum(judged[each] for each in asked)))
-    return sorted(lessons, key=lambda each: (-len(each.pupils), -len(each.evidence) / each.answers, each.concept))
+    return sorted(lessons, key=lambda each: (-len(each.pupils), -each.wrong / each.answers, each.concept))
+
+
+def weakest(marks: ClassMarks) -> list[Lesson]:
+    return lessons_of(marks)[:_MOST_WEAK]
 
 
 def first_lesson(marks: ClassMarks, graph: ConceptGraph) -> Lesson | None:
@@ -94,7 +103,7 @@ def first_lesson(marks: ClassMarks, graph: ConceptGraph) -> Lesson | None:
 
 
 def _is_shown_by_enough(lesson: Lesson) -> bool:
-    return len(lesson.pupils) >= _FEWEST_PUPILS and len(lesson.evidence) >= _LEAST_SHARE * lesson.answers
+    return len(lesson.pupils) >= _FEWEST_PUPILS and lesson.wrong >= _LEAST_SHARE * lesson.answers
 
 
 def _prerequisites(graph: ConceptGraph, concept: str) -> Iterator[str]:

@@ -26,7 +26,7 @@ class PupilSheet(NamedTuple):
     shown: list[tuple[Question, Marked]]
     """The wrong answers, and those with a comment, that there is room for."""
     left_out: list[str]
-    """The ids of the others."""
+    """The ids of the others, and of those left blank."""
     exercises: list[tuple[str, Exercise]]
     """Each with its number in the teacher's key."""
 
@@ -48,6 +48,7 @@ def numbered(practice: Practice) -> list[tuple[str, Exercise]]:
 def sheet_for(pupil: str, marks: ClassMarks, practice: Practice) -> PupilSheet:
     given = [(question, marks.marks[pupil][question.id]) for question in marks.questions]
     missed = Counter(concept_missed(question, marked) for question, marked in given if marked.outcome == "wrong")
+    missed.update({question.concept: 0 for question, marked in given if marked.outcome == "blank"})
     concepts = [concept for concept, _ in missed.most_common() if concept in practice]
     # One problem for each concept comes before a second for any.
     fitting = [each[at] for at in range(_EXERCISES_A_CONCEPT) for c in concepts if at < len(each := practice[c or ""])]
@@ -62,6 +63,8 @@ def sheet_for(pupil: str, marks: ClassMarks, practice: Practice) -> PupilSheet:
                 room -= lines
             else:
                 left_out.append(question.id)
+        elif marked.outcome == "blank":
+            left_out.append(question.id)
     return PupilSheet(pupil, shown, left_out, [each for each in numbered(practice) if each[1] in chosen])
 
 

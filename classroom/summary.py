@@ -1,4 +1,4 @@
-"""What a class made of each question: its groups of equal answers, and the concepts that went wrong."""
+"""What a class made of each question: its groups of equal answers, and its common mistakes."""
 
 from collections import Counter, defaultdict
 from typing import NamedTuple
@@ -10,7 +10,9 @@ from kemrp.maths.answers.grading import compare_answers
 
 FEW = 5
 """A figure that rests on fewer answers than this is marked as weak evidence."""
-_MOST_WRONG_ANSWERS, _MOST_WEAK, _FEWEST_AGREEING = 5, 6, 3
+_MOST_WRONG_ANSWERS = 5
+_FEWEST_AGREEING = 3
+"""Pupils with one answer against the key, before the key is doubted."""
 _ORDER: tuple[Outcome, ...] = ("unsure", "wrong", "right", "blank")
 
 
@@ -81,14 +83,6 @@ class QuestionSummary(NamedTuple):
         return [each for each in (self.question.reference["doubt"], self.against_key and against) if each]
 
 
-class Weakness(NamedTuple):
-    concept: str
-    wrong: int
-    answers: int
-    """Those marked right or wrong, on the concept's questions."""
-    pupils: int
-
-
 def summarise(marks: ClassMarks, question: Question) -> QuestionSummary:
     members: dict[str, dict[str, Marked]] = defaultdict(dict)
     for pupil, given in marks.marks.items():
@@ -117,16 +111,3 @@ def _against_key(question: Question, groups: list[Group]) -> str:
     is_most = 2 * len(leader.members) > sum(len(each.members) for each in answered)
     answer, key = leader.example.text, question.reference["answer"]
     return answer if is_most and compare_answers(answer, key, question.text).verdict == "different" else ""
-
-
-def weakest(marks: ClassMarks) -> list[Weakness]:
-    """The concepts with the most wrong answers."""
-    judged, wrong = Counter[str](), defaultdict[str, list[str]](list)
-    for question in marks.questions:
-        for pupil, given in marks.marks.items():
-            if question.concept and (outcome := given[question.id].outcome) in ("right", "wrong"):
-                judged[question.concept] += 1
-                if outcome == "wrong":
-                    wrong[question.concept].append(pupil)
-    found = (Weakness(name, len(pupils), judged[name], len(set(pupils))) for name, pupils in wrong.items())
-    return sorted(found, key=lambda each: (-each.wrong, each.answers, each.concept))[:_MOST_WEAK]

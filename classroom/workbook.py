@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from kemrp.classroom.book.term import Gradebook
-from kemrp.classroom.lessons import first_lesson
+from kemrp.classroom.lessons import first_lesson, weakest
 from kemrp.classroom.marks import OUTCOMES, ClassMarks, plain_number
-from kemrp.classroom.summary import summaries, weakest
+from kemrp.classroom.summary import summaries
 from kemrp.core import limits
 from kemrp.core.io.tables import write_table, write_workbook
 from kemrp.core.language import Language
@@ -91,7 +91,8 @@ def _questions(marks: ClassMarks, language: Language) -> Rows:
 
 
 def _concepts(marks: ClassMarks, graph: ConceptGraph, language: Language) -> Rows:
-    rows: Rows = [_labels(language, "Concept", "wrong", "Answers", "Pupils"), *weakest(marks)]
+    rows: Rows = [_labels(language, "Concept", "wrong", "Answers", "Pupils")]
+    rows += [[each.concept, each.wrong, each.answers, len(each.pupils)] for each in weakest(marks)]
     if lesson := first_lesson(marks, graph):
         rows += [
             [],

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from pydantic import TypeAdapter
 
 from kemrp.classroom.book.classes import clean_name, no_longer_kept
+from kemrp.classroom.book.pupils import IN_ORDER
 from kemrp.classroom.errors import TranslatableError
 from kemrp.classroom.marks import Answer, ClassMarks, Question, Ruling, score
 from kemrp.classroom.responses import Response
@@ -30,6 +31,8 @@ class Assignment(NamedTuple):
     out_of: float
     slip_percent: int
     trust_key: bool
+    is_outdated: bool
+    """Whether its worksheet has been mended since it was marked."""
 
 
 _SELECT = f"SELECT {', '.join(Assignment._fields)} FROM assignments"
@@ -76,8 +79,8 @@ def marks_of(db: Connection, assignment: Assignment) -> ClassMarks:
 def answers_to(db: Connection, assignment_id: int) -> dict[str, dict[str, Answer]]:
     """By pupil, in the order of the class's list, and then by the question's id."""
     rows = db.execute(
-        """SELECT name, question, answer, working, diagnosis FROM answers JOIN pupils ON pupils.id = pupil_id
-        WHERE assignment_id = ? ORDER BY +pupil_id""",
+        f"""SELECT name, question, answer, working, diagnosis FROM answers JOIN pupils ON pupils.id = pupil_id
+        WHERE assignment_id = ? ORDER BY {IN_ORDER}""",
         [assignment_id],
     )
     answers, read = dict[str, dict[str, Answer]](), cache(Diagnosis.model_validate_json)

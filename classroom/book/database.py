@@ -53,6 +53,7 @@ CREATE TABLE assignments (
     out_of REAL NOT NULL,
     slip_percent INTEGER NOT NULL,
     trust_key INTEGER NOT NULL,
+    is_outdated INTEGER NOT NULL DEFAULT 0,
     notes TEXT NOT NULL, -- JSON
     questions TEXT NOT NULL, -- JSON
     UNIQUE (class_id, folded_title)

@@ -59,8 +59,9 @@ def mark_into_book(
         worksheet_id = worksheet.id or worksheets.add_worksheet(db, worksheet.title, worksheet.sheet)
         assignment = _store_questions(db, class_id, worksheet_id, title, marking, marker.trust_key, slip_percent)
         notes = [*responses.notes, *marking.notes, *_store_answers(db, assignment, responses, marking)]
-        query = "UPDATE assignments SET notes = ? WHERE id = ?"
-        db.execute(query, [json.dumps(notes, ensure_ascii=False), assignment.id])
+        was_mended_meanwhile = worksheets.worksheet_by_id(db, worksheet_id).sheet != worksheet.sheet
+        query = "UPDATE assignments SET notes = ?, is_outdated = ? WHERE id = ?"
+        db.execute(query, [json.dumps(notes, ensure_ascii=False), was_mended_meanwhile, assignment.id])
         return assignment, assignments.rescore(db, assignment.id)
 
 

@@ -15,6 +15,8 @@ from kemrp.core.language import HAN
 from kemrp.core.messages import translatable
 from kemrp.kg.concepts import fold
 
+IN_ORDER = "school_id = '', CAST(school_id AS INTEGER), school_id, pupils.id"
+"""By ID, as in the school's register, since a form lists pupils as they hand in. Without IDs, as they first came."""
 _ALIKE = 0.8
 """How much of two spellings must match for the teacher to be asked: one slip in a name of five letters."""
 _SAME_ID = 0.99
@@ -32,7 +34,7 @@ class Pupil(NamedTuple):
 
 
 def pupils_of(db: Connection, class_id: int) -> list[Pupil]:
-    query = "SELECT id, name, school_id, spellings, may_be FROM pupils WHERE class_id = ? ORDER BY id"
+    query = f"SELECT id, name, school_id, spellings, may_be FROM pupils WHERE class_id = ? ORDER BY {IN_ORDER}"
     rows = db.execute(query, [class_id])
     return [Pupil(id_, name, school_id, json.loads(known), may_be) for id_, name, school_id, known, may_be in rows]
 

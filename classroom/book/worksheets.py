@@ -83,9 +83,14 @@ def add_worksheet(db: Connection, title: str, sheet: Sheet, class_id: int | None
     return int((same or db.execute(query, values).fetchone())[0])
 
 
-def mend_worksheet(db: Connection, worksheet_id: int, title: str, sheet: Sheet) -> None:
-    query = "UPDATE worksheets SET title = ?, content = ? WHERE id = ?"
-    db.execute(query, [clean_name(title), sheet.model_dump_json(), worksheet_id])
+def mend_worksheet(db: Connection, worksheet_id: int, sheet: Sheet) -> None:
+    query = "UPDATE worksheets SET content = :content WHERE id = :id AND content != :content"
+    if db.execute(query, {"content": sheet.model_dump_json(), "id": worksheet_id}).rowcount:
+        db.execute("UPDATE assignments SET is_outdated = 1 WHERE worksheet_id = ?", [worksheet_id])
+
+
+def rename_worksheet(db: Connection, worksheet_id: int, title: str) -> None:
+    db.execute("UPDATE worksheets SET title = ? WHERE id = ?", [clean_name(title), worksheet_id])
 
 
 def list_worksheets(db: Connection) -> list[SheetListing]:

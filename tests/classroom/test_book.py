@@ -81,7 +81,7 @@ def test_three_weeks_give_the_totals_that_are_worked_out_here(cli, mark, rule, t
     assert cli("class", "export", "5B", "--out", "book.csv").err == ""
     header, *rows = csv.reader((tmp_path / "book.csv").read_text("utf-8-sig").splitlines())
     assert header == ["Pupil", "ID", "Week 1", "Week 2", "5B practice 1"]
-    assert sorted(rows) == sorted([re.sub("^=", "'=", name), ids[name], *expected[name]] for name in names)
+    assert rows == [[re.sub("^=", "'=", name), ids[name], *expected[name]] for name in names]
     cli("class", "export", "5B", "--out", "book.xlsx")
     assert {cell.data_type for cell in load_workbook(tmp_path / "book.xlsx").active["A"]} == {"s"}
 

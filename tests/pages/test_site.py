@@ -98,7 +98,9 @@ def test_marking_uses_the_solutions_that_the_worksheet_has_and_a_mended_key(solv
     marked = finished(client, "/classes", "/mark", data={"class": "5B", "kept": "1"}, files=answers)
     assert "Yours to decide: 1" in marked.text
     client.post("/worksheets/1/rows/0", data={"gold": "4"})
+    assert "has been mended since" in client.get(client.post("/worksheets/1/done").headers["HX-Redirect"]).text
     again = finished(client, "/assignments/1", "/assignments/1/again")
+    assert "has been mended since" not in again.text
     assert '<td class="total">1</td>' in again.text and len(calls) == 1
 
 

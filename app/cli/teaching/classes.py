@@ -103,6 +103,8 @@ def export(
     for each in gradebook.assignments:
         if unsure := gradebook.unsure(each):
             say(f"warning: {each.title} has unsure answers, which earn nothing until you rule: {unsure}.", err=True)
+        if each.is_outdated:
+            say(f"warning: The worksheet of {each.title} has been mended since it was marked.", err=True)
     say_doubtful_names(name)
 
 

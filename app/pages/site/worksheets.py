@@ -78,7 +78,7 @@ def mend(visit: Visit, number: int, place: int) -> Response:
             setattr(row, name, visit.text(name).strip())
         for letter in row.options:
             row.options[letter] = visit.text(f"option-{letter}").strip() or row.options[letter]
-        worksheets.mend_worksheet(db, number, kept.title, kept.sheet)
+        worksheets.mend_worksheet(db, number, kept.sheet)
     return visit.back()
 
 
@@ -87,19 +87,21 @@ def add_row(visit: Visit, number: int) -> Response:
         kept = worksheets.worksheet_by_id(db, number)
         _refuse_too_many(len(kept.sheet.rows) + 1)
         kept.sheet.rows.append(Row(id=str(len(kept.sheet.rows) + 1)))
-        worksheets.mend_worksheet(db, number, kept.title, kept.sheet)
+        worksheets.mend_worksheet(db, number, kept.sheet)
     return visit.back()
 
 
 def rename(visit: Visit, number: int) -> Response:
     with visit.book.writing() as db:
-        worksheets.mend_worksheet(db, number, visit.text("title"), worksheets.worksheet_by_id(db, number).sheet)
+        worksheets.rename_worksheet(db, number, visit.text("title"))
     return visit.back()
 
 
 def end_review(visit: Visit, number: int) -> Response:
     """Unlike a link, this waits its turn behind a mend that is still being sent."""
-    return visit.go(f"/worksheets/{number}")
+    with visit.book.reading() as db:
+        outdated = [each.id for each in assignments.assignments_on(db, number) if each.is_outdated]
+    return visit.go(f"/assignments/{outdated[0]}" if len(outdated) == 1 else f"/worksheets/{number}")
 
 
 def show(visit: Visit, number: int) -> Response:
