@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from markupsafe import Markup
 
 from kemrp.classroom.book.term import Tally, Term
-from kemrp.classroom.lessons import first_lesson, weakest
 from kemrp.classroom.marks import ClassMarks
-from kemrp.classroom.sheets import numbered, practice_for, sheet_for
-from kemrp.classroom.summary import FEW, summaries
+from kemrp.classroom.reports.lessons import first_lesson, weakest
+from kemrp.classroom.reports.sheets import numbered, practice_for, sheet_for
+from kemrp.classroom.reports.summary import FEW, summaries
 from kemrp.core.language import Language
 from kemrp.core.messages import translate
 from kemrp.kg.concepts import ConceptGraph

@@ -1,8 +1,8 @@
 """What "Teach first" names, and when it says nothing."""
 
 from kemrp import Diagnosis
-from kemrp.classroom.lessons import first_lesson
 from kemrp.classroom.marks import Answer, ClassMarks, Question, Ruling, score
+from kemrp.classroom.reports.lessons import first_lesson
 from kemrp.classroom.responses import Response
 from kemrp.kg.concepts import Concept, ConceptGraph, Relation
 

@@ -9,9 +9,9 @@ from kemrp.classroom.book.classes import class_named
 from kemrp.classroom.book.database import Book
 from kemrp.classroom.book.pupils import doubtful_pairs, pupils_of
 from kemrp.classroom.book.term import Gradebook, Term
-from kemrp.classroom.lessons import Lesson, first_lesson, weakest
 from kemrp.classroom.marks import ClassMarks, Outcome, plain_number
-from kemrp.classroom.summary import summaries
+from kemrp.classroom.reports.lessons import Lesson, first_lesson, weakest
+from kemrp.classroom.reports.summary import summaries
 from kemrp.cli.terminal import say
 from kemrp.core.language import Language
 from kemrp.core.messages import translate

@@ -54,7 +54,7 @@ def show(
     """
     from kemrp.classroom.book import assignments, classes, term
     from kemrp.classroom.book.database import Book
-    from kemrp.classroom.lessons import first_lesson
+    from kemrp.classroom.reports.lessons import first_lesson
     from kemrp.cli.teaching.class_text import class_lines, lesson_lines, say_doubtful_names
 
     if title is None and (out or html or sheets):
@@ -90,7 +90,7 @@ def export(
     """
     from kemrp.classroom.book import classes, term
     from kemrp.classroom.book.database import Book, book_path
-    from kemrp.classroom.workbook import write_gradebook
+    from kemrp.classroom.reports.workbook import write_gradebook
     from kemrp.cli.teaching.class_text import say_doubtful_names
 
     check_table(out)

@@ -124,7 +124,7 @@ def report(
         say(f"warning: {note}", err=True)
     if not (out or html or sheets):
         return
-    from kemrp.classroom.workbook import write_marks
+    from kemrp.classroom.reports.workbook import write_marks
     from kemrp.core.io.files import write_file
     from kemrp.pages.classes import class_page, pupil_sheets
 

@@ -12,9 +12,9 @@ from kemrp.classroom.book.entering import mark_into_book
 from kemrp.classroom.book.worksheets import KeptSheet
 from kemrp.classroom.errors import TranslatableError
 from kemrp.classroom.marking import Marker
+from kemrp.classroom.reports.summary import summarise
+from kemrp.classroom.reports.workbook import write_marks
 from kemrp.classroom.responses import Responses, read_responses
-from kemrp.classroom.summary import summarise
-from kemrp.classroom.workbook import write_marks
 from kemrp.core.messages import translatable
 from kemrp.pages.classes import class_page, findings, practice_key, pupil_sheets, sheets_page
 from kemrp.pages.site.jobs import Job

@@ -3,10 +3,10 @@
 from starlette.responses import Response
 
 from kemrp.classroom.book import assignments, classes, forgetting, pupils, term, worksheets
-from kemrp.classroom.lessons import first_lesson
-from kemrp.classroom.next_sheet import language_of_class, set_next_sheet
-from kemrp.classroom.summary import FEW
-from kemrp.classroom.workbook import write_gradebook
+from kemrp.classroom.book.next_sheet import language_of_class, set_next_sheet
+from kemrp.classroom.reports.lessons import first_lesson
+from kemrp.classroom.reports.summary import FEW
+from kemrp.classroom.reports.workbook import write_gradebook
 from kemrp.pages.classes import SHADE_BOUNDS, shade, term_picture
 from kemrp.pages.site.visit import Visit, table_download
 

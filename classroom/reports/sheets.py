@@ -6,9 +6,9 @@ from collections import Counter
 from itertools import islice
 from typing import NamedTuple
 
-from kemrp.classroom.lessons import concept_missed, lessons_of
 from kemrp.classroom.marks import ClassMarks, Marked, Question
 from kemrp.classroom.practice import exercises_for
+from kemrp.classroom.reports.lessons import concept_missed, lessons_of
 from kemrp.classroom.variation import Exercise
 from kemrp.kg.concepts import ConceptGraph
 

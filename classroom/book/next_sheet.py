@@ -9,8 +9,8 @@ from typing import NamedTuple
 from kemrp.classroom.book import assignments, classes, worksheets
 from kemrp.classroom.book.database import Book
 from kemrp.classroom.errors import TranslatableError
-from kemrp.classroom.lessons import first_lesson, lessons_of
 from kemrp.classroom.practice import exercises_for
+from kemrp.classroom.reports.lessons import first_lesson, lessons_of
 from kemrp.classroom.variation import Exercise
 from kemrp.core.language import Language
 from kemrp.core.messages import translatable, translate

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from kemrp.classroom.book.term import Gradebook
-from kemrp.classroom.lessons import first_lesson, weakest
 from kemrp.classroom.marks import OUTCOMES, ClassMarks, plain_number
-from kemrp.classroom.summary import summaries
+from kemrp.classroom.reports.lessons import first_lesson, weakest
+from kemrp.classroom.reports.summary import summaries
 from kemrp.core import limits
 from kemrp.core.io.tables import write_table, write_workbook
 from kemrp.core.language import Language
