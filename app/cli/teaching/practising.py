@@ -39,7 +39,7 @@ def practice(
         raise InputError("Name a concept, or a class with --for.")
     check_table(out)
     claim({"--out": out, "--html": html}, [book_path(), *files_in_settings({"kg": kg})], force=force)
-    from kemrp.classroom.book.next_sheet import language_of_class, set_next_sheet
+    from kemrp.classroom.next_sheet import language_of_class, set_next_sheet
     from kemrp.classroom.practice import practice as make_practice
     from kemrp.core.io.files import write_file
     from kemrp.core.io.tables import write_table

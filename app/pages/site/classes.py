@@ -3,7 +3,7 @@
 from starlette.responses import Response
 
 from kemrp.classroom.book import assignments, classes, forgetting, pupils, term, worksheets
-from kemrp.classroom.book.next_sheet import language_of_class, set_next_sheet
+from kemrp.classroom.next_sheet import language_of_class, set_next_sheet
 from kemrp.classroom.reports.lessons import first_lesson
 from kemrp.classroom.reports.summary import FEW
 from kemrp.classroom.reports.workbook import write_gradebook
