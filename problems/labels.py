@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from kemrp.problems.line_kinds import PART, QUESTION, is_bare, is_sum, may_ask
+from kemrp.problems.line_kinds import PART, QUESTION, asks, is_bare, is_sum, may_ask
 
 _LABEL = re.compile(rf"(?:^|(?<=[\s.?:;。？：；．])|(?=[（①-⑳⑴-⒇]))(?:{PART.pattern})", re.IGNORECASE | re.MULTILINE)
 _ORDERS = (
@@ -13,7 +13,7 @@ _ORDERS = (
     tuple(map(chr, range(ord("⑴"), ord("⒇") + 1))),
     ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii"),
 )
-_LONGEST_OPTION = 80
+_MOST_OPTIONS, _LONGEST_OPTION = 8, 80
 
 
 class Labelled(NamedTuple):
@@ -58,12 +58,7 @@ def labelled_in(text: str) -> list[Labelled]:
 
 def options_in(text: str) -> list[Labelled]:
     labels = labelled_in(text)
-    if (
-        not labels
-        or labels[0].name not in "aA"
-        or len(labels) > 8
-        or text[labels[0].start :].lower().startswith("part")
-    ):
+    if not 0 < len(labels) <= _MOST_OPTIONS or text[labels[0].start :].lower().startswith("part"):
         return []
     stem, texts = text[: labels[0].start].strip(), [label.text for label in labels]
     if not stem or any(len(each) >= _LONGEST_OPTION for each in texts):
@@ -71,6 +66,9 @@ def options_in(text: str) -> list[Labelled]:
     has_gap, is_in_capitals = re.search(r"[(（]\s*[)）]", stem), labels[0].name == "A"
     if has_gap and is_in_capitals:
         return labels
+    if labels[0].name not in "aA":
+        is_choice_of_circled = labels[0].name == "①" and has_gap and not any(map(asks, texts))
+        return labels if is_choice_of_circled and not re.search(r"^A[.．、]", text, re.MULTILINE) else []
     if any(may_ask(each) and not is_sum(each) for each in texts) or re.search(r"\b(?:each|these)\b[^?]*$", stem):
         return []
     is_choice = has_gap or re.search(r"\bwhich\b|哪|\b(?:choose|select|circle|tick)\b", stem, re.IGNORECASE)

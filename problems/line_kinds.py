@@ -17,7 +17,7 @@ STARTS_A_PROBLEM = re.compile(
 BULLET = re.compile(r"(?:[-*]\s|[•·●◦▪■➢►])\s*(?=\S)")
 GAP = re.compile(r"\t| {2,}")
 QUESTION = re.compile("[?？]|多少")
-BLANK = re.compile(r"[(（][\s,，]*+[)）]|[_＿]{2}|\.{5}|…{3}|[□○◯☐]|[=＝≈]\s*$")
+BLANK = re.compile(r"[(（][\s,，]*+[)）]|[_＿]{2}|\.{5}|…{3}|[□○◯☐]|[=＝≈]\s*(?:\$|\\\))?$")
 ARITHMETIC = re.compile(r"[\d)）%}] *(?:[-+*/×÷=＋－＝−]|\\times|\\div) *[\d(（\\]")
 _VERBS = (
     "find|calculate|compute|solve|work out|(?:re)?write|simplify|evaluate|estimate|round|convert|change|express|reduce"
@@ -34,14 +34,17 @@ _TASK = re.compile(
     r"|递等式",
     re.IGNORECASE,
 )
-_QUESTION_WORD = re.compile(r"\b(?:how|what|which|find|calculate|solve|work out)\b|几|哪|吗|问", re.IGNORECASE)
+_QUESTION_WORD = re.compile(r"\b(?:how|what|which|find|calculate|solve|work out|half of)\b|几|哪|吗|问", re.IGNORECASE)
 ANSWER_FORM = re.compile(
     r"\bnearest\b|\bsimplest\b|lowest terms|decimal places?|\d places?|\bd\.?p\b|significant fig|\bs\.f\b|π|\bpi\b"
-    r"|\banswers? (?:as|in (?!the (?:space|box)|pen|ink|black|blue)|correct to|to \d)|保留|精确到|最简|四舍五入"
+    r"|\banswers? (?:as|in (?!(?:the )?(?:space|box)|pen|ink|black|blue)|correct to|to \d)"
+    r"|保留|精确到|最简|四舍五入"
     r"|单位[:：]",
     re.IGNORECASE,
 )
 """What changes the answer even of a problem that has its own question."""
+
+FOR_SEVERAL = re.compile(r"\b(?:each|these|the following|answers|all|true or false)\b|下列|各题|下面", re.IGNORECASE)
 
 SECTION_LABEL = re.compile(
     r"(?P<chinese>[一二三四五六七八九十]{1,3})\s?[、．.]|第(?P<ordinal>[一二三四五六七八九十\dⅠⅡⅢ]+)(?:部分|节|单元"
@@ -50,8 +53,9 @@ SECTION_LABEL = re.compile(
     r"|(?P<roman>I{1,3}|IV|VI{0,3})[.、]\s"
 )
 EXTRA = re.compile(
-    r"(?:\W{0,3}(challenge|bonus|extension|extra credit|stretch|warm[- ]?up|附加题|思考题|挑战题|拓展题|选做题))"
-    r"(?: question| problem)?\s?[:：.】]\s*",
+    r"\W{0,3}(challenge|bonus|extension|extra credit|stretch|warm[- ]?up|附加题|思考题|挑战题|拓展题|选做题"
+    r"|(?:典?例题?|变式(?:训练)?|(?<=【)练习) ?\d+(?:-\d+)?)"
+    r"(?: question| problem)?(?:\s?[:：.．、】]|(?<=\d)\s|\s?(?=[(（]\d))\s*",
     re.IGNORECASE,
 )
 """The label of a problem that has no number."""
@@ -72,12 +76,15 @@ TIP = re.compile(
 
 _FIELD = (
     r"(?:(?:student|pupil|first|last|your|parent'?s?|teacher'?s?) )?(?:name|date|class|score|period|teacher|signature)"
-    r"|answer|ans|working|total|答案?|解|列式|姓\s?名|班\s?级|日期|学\s?[号校]|考\s?[号场]|座位?号|得\s?分|等级|成绩"
+    r"|answer|ans|(?:show (?:your )?)?(?:work(?:ings?)?(?: ?space| out| area)?|method)|number sentence|solution"
+    r"|total|答案?|解|列式|姓\s?名|班\s?级|日期|学\s?[号校]|考\s?[号场]|座位?号|得\s?分|等级|成绩"
     r"|家长签[字名]"
 )
 _FILLER = re.compile(
-    rf"(?:(?:{_FIELD})[ :：.]{{0,3}}+[_＿…\s.。,，]*+(?:/ ?\d+\s*)?)++"
-    r"|[-_＿=*….\s|—·]++|(?:page )?\d+ of \d+|page \d+(?: ?/ ?\d+)?|[-–—] ?\d+ ?[-–—]"
+    rf"(?:(?:{_FIELD})[ :：.]{{0,3}}+[_＿…\s.。,，|]*+(?:/ ?\d+\s*)?)++"
+    r"|(?:equation|explanation|check|算式|解答过程) ?[:：][_＿\s]*+|\d{1,3}[.)]\s*+_{3,}+"
+    r"|[-_＿=*….\s|—·•]++|(?:page )?\d+ of \d+|page \d+(?: ?/ ?\d+)?|[-–—] ?\d+ ?[-–—]"
+    r"|[^?]{1,80}\tpage \d+(?: of \d+)?|cont(?:inued)?\.*"
     r"|[^。？?]{0,24}第\s?\d+\s?页(?:[\s,，/（(]*+共\s?\d+\s?页[)）]?)?"
     r"|(?:answer|ans|答案?) ?[:：][^_＿\d(（]{0,20}(?:[_＿.…]{2,}+|[(（]\s*+[)）])[^_＿\d]{0,12}"
     r"|[£$€]?\s?(?:\.{6,}+|…{3,}+)\s?[a-z%°²³/]{0,8}"
@@ -90,7 +97,8 @@ _FILLER = re.compile(
 _SCORE_BOX = re.compile(r"(?:题\s?号|得\s?分|评卷人|总\s?分|阅卷人|[一二三四五六七八九十]|[\s|])+")
 _ABOUT_THE_SHEET = re.compile(
     r"\b(?:questions?|problems?|homework|worksheet|marks|due|calculators?|working|your (?:work|name|calculation)"
-    r"|you (?:have|may|must|will need)|time allowed|ink|ball-point|spaces? provided|instructions|boxes at)\b"
+    r"|you (?:have|may|must|will need)|time allowed|ink|ball-point|spaces? provided|instructions|boxes at"
+    r"|total (?:number of )?points)\b"
     r"|满分|每题|考试|本卷|试卷|作答|答题|小题|答卷|铅笔",
     re.IGNORECASE,
 )
@@ -141,14 +149,15 @@ def is_bare(line: str) -> bool:
     >>> is_bare("3.5 km = ____ m"), is_bare("3 km in 2 hours is how fast?")
     (True, False)
     """
-    has_words = re.search(r"[A-Za-z]{3}|[\u3400-\u9fff]", _UNITS.sub(" ", without_points(line)))
+    line = without_points(line)
+    has_words = re.search(r"[A-Za-z]{3}|[\u3400-\u9fff]", _UNITS.sub(" ", line))
     is_question = re.fullmatch(r"[^=＝]*[?？]", line)
     return not (has_words or is_question) and bool(re.search(r"[\d¼-¾⅐-⅞]|[a-z] ?[-+=^]", line))
 
 
 def is_sum(line: str) -> bool:
     return is_bare(line) and bool(
-        re.search(r"[\w)）%}¼-¾⅐-⅞] ?(?:[-+*×÷=＋－＝−·^<>]|x \d|\\times|\\div|\\cdot)", line)
+        re.search(r"[\w)）%}¼-¾⅐-⅞] ?(?:[-+*×÷=＋－＝−·^<>]|[x–] \d|of \W?\d|\\times|\\div|\\cdot)", line)
     )
 
 
@@ -171,7 +180,7 @@ def heading_words(line: str) -> str:
     """A heading without its label, its points and its time."""
     found = SECTION_LABEL.match(line)
     rest = line[found.end() :] if found else line
-    note = r"[(（\[【][^()（）]{0,60}(?:\d\s?分|marks?|points?|pts|minutes)[^()（）]{0,12}[)）\]】]"
+    note = r"[(（\[【][^()（）]{0,60}(?:\d\s?分|marks?|points?|pts|min(?:ute)?s?\b)[^()（）]{0,12}[)）\]】]"
     rest = re.sub(note, lambda each: each[0] if ANSWER_FORM.search(each[0]) else "", rest, flags=re.IGNORECASE)
     return re.sub(r"^[^\w(（$\\]+", "", rest).strip()
 

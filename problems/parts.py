@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from kemrp.core.errors import InputError
 from kemrp.core.language import Language, detect_language
-from kemrp.problems.fields import read_key
+from kemrp.problems.fields import LETTERS, read_key
 from kemrp.problems.flags import HAS_A_PICTURE, NEAR_A_PICTURE, NEEDS_A_FIGURE, UNREAD_POINTS, Flag, flags_in
 from kemrp.problems.labels import Labelled, labelled_in, options_in, parts_in
 from kemrp.problems.line_kinds import is_bare
@@ -87,9 +87,16 @@ def _whole(row: Problem) -> Item:
     whole = Item(row.id, row.as_written, "", row.key, row.gold, row.options, row.key_fault, solution=row.solution)
     if row.options or not (labels := options_in(row.text)):
         return whole
+    key = row.key
+    if labels[0].name == "①":  # Options are known by their letters. A pupil may still write the circled number.
+        key = next((letter for letter, label in zip(LETTERS, labels, strict=False) if label.name == key), key)
+        labels = [
+            Labelled(letter.upper(), label.start, f"{label.name} {label.text}")
+            for letter, label in zip(LETTERS, labels, strict=False)
+        ]
     lines = [row.text[: labels[0].start].strip(), *(f"({label.name}) {label.text}" for label in labels)]
     options = {label.name.lower(): label.text for label in labels}
-    return _with_key(replace(whole, question="\n".join(lines), options=options), row.key)
+    return replace(_with_key(replace(whole, question="\n".join(lines), options=options), key), key=row.key)
 
 
 def _part_labels(row: Problem) -> list[Labelled]:
@@ -144,7 +151,7 @@ def _points_in_column(cell: str, count: int) -> list[float]:
 
 def _keys_of_parts(key: str, count: int) -> list[str]:
     ways = [_listed(key, r"[;；\n]"), _listed(key, r"[;；\n，、\t]|, | and |  ")]
-    if count > 2 and all(map(is_bare, key.split())):  # With two parts, `2 1/2` would pass for both answers.
+    if all(map(is_bare, key.split())) and not re.fullmatch(r"\d+ (?:\d+/\d+|\d{3})", key):  # That is one number.
         ways.append(key.split())
     return next((keys for keys in ways if len(keys) == count), [])
 

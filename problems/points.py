@@ -55,6 +55,10 @@ def points_in_section(heading: str, count: int) -> list[float]:
     >>> points_in_section("每题2分", 2), points_in_section("（2×3=6分）", 3), points_in_section("（4+6=10分）", 2)
     ([2.0, 2.0], [2.0, 2.0, 2.0], [4.0, 6.0])
     """
+    named = {int(number): float(points) for number, points in re.findall(rf"第(\d+)小?题({_NUMBER})分", heading)}
+    others = re.search(rf"其[余他]每小?题({_NUMBER})分", heading)
+    if named and heading.count("第") == len(named) and (others or len(named) == count):
+        return [named.get(number, float(others[1]) if others else 0) for number in range(1, count + 1)]
     if len(each := _EACH.findall(heading)) == 1 and not re.search(r"每空|第\s?\d|其[余他]", heading):
         return [float("".join(each[0]))] * count
     if found := re.search(rf"[(（\[]({_NUMBER})×({_NUMBER})[=＝]{_NUMBER}\s?分", heading):

@@ -1,12 +1,26 @@
-"""Red text. In a teacher's copy it is the answer."""
+"""Red text, which in a teacher's copy is the answer, and text that is struck out."""
 
 import re
+from collections.abc import Sequence
 
-from kemrp.problems.flags import MAY_HOLD_ITS_ANSWER, Flag
+from kemrp.problems.flags import MAY_HOLD_ITS_ANSWER, STRUCK_OUT, Flag
 
 
 def is_red(red: int, green: int, blue: int) -> bool:
     return red > 170 and max(green, blue) < 80
+
+
+def struck_flags(struck: str, neighbours: str) -> tuple[Flag, ...]:
+    """A number with no other beside it was not corrected, and may be a price before a sale."""
+    is_lost = re.search(r"\d", struck) and len(struck) < 15 and neighbours.strip() and not re.search(r"\d", neighbours)
+    return (Flag(STRUCK_OUT, struck.strip()),) if is_lost else ()
+
+
+def without_struck(pieces: Sequence[str]) -> tuple[str, tuple[Flag, ...]]:
+    """Every second piece is struck out."""
+    places = range(1, len(pieces) - 1, 2)
+    flags = (flag for at in places for flag in struck_flags(pieces[at], pieces[at - 1][-3:] + pieces[at + 1][:3]))
+    return "".join(pieces[::2]), tuple(flags)
 
 
 def red_flags(line: str, red: str) -> tuple[Flag, ...]:

@@ -39,6 +39,11 @@ def settled(text: str) -> str:
     return re.sub(f"{FRACTION_EDGE}([^{FRACTION_EDGE}]*){FRACTION_EDGE}", set_off, text)
 
 
+def with_whole_signs(text: str) -> str:
+    """TeX builds ≠ of a slash and =, and ° of a raised ring."""
+    return re.sub(r"(?<=\d) ?[◦∘]", "°", re.sub("\u0338 ?=|=\u0338", "≠", text))
+
+
 def root(degree: str, radicand: str) -> str:
     radicand = settled(radicand).strip()
     return f"root({radicand}, {degree.strip()})" if degree.strip() not in ("", "2") else f"sqrt({radicand})"

@@ -6,17 +6,20 @@ from dataclasses import replace
 from itertools import groupby
 
 from kemrp.problems.blocks import UNDERLINE, Block, Kind, grouped, marked, table_text, tidy
+from kemrp.problems.documents.emphasis import without_struck
 
 _HEADING = re.compile(r"(#{1,6})\s+(.*?)(?:\s+#+)?")
 _RULE = re.compile(r"(?:-\s?){3,}|(?:\*\s?){3,}|={3,}|<hr ?/?>|\\newpage|\\pagebreak")
 _ITEM = re.compile(r"(?:[-*+]|\d{1,6}[.)])\s")
 _PICTURE = re.compile(r"!\[[^\]]{0,200}\]\([^)]{0,2000}\)(?:\{[^}]{0,200}\})?|<img\b[^>]{0,2000}>|\\includegraphics\S*")
 _EMPHASIS = re.compile(r"(?<![\w*)])\*\*(?=\S)(.{1,500}?)(?<=\S)\*\*(?![*\d])|(?<=[^\x00-\x7f])\*\*([^*]{1,500})\*\*")
+_STRUCK = re.compile(r"(?:~~|<del>|<s>)(.{1,200}?)(?:~~|</del>|</s>)")
 _MARKDOWN = [
-    (r"<!--.*?-->|~~[^~]{1,200}~~|<(del|s)>.{0,200}?</\1>|^(?:>\s?)+|\\$|(?<=^[-*] )\[[ x]\] ", ""),
+    (r"<!--.*?-->|^(?:>\s?)+|\\$|(?<=^[-*] )\[ \] ", ""),
     (r"<sup>(.{1,20}?)</sup>", lambda found: f"^{grouped(found[1])}"),
     (r"<sub>(.{1,20}?)</sub>", lambda found: f"_{grouped(found[1])}"),
     (r"<u>(.{1,200}?)</u>", lambda found: marked(found[1], UNDERLINE)),
+    (r"<summary>.{0,20}?(?:answers|solutions).{0,20}?</summary>", "Answers"),
     (r"<summary>.{0,20}?(?:answer|solution|答案).{0,20}?</summary>", "Answer:"),
     (r"<summary>.{0,20}?(?:hint|提示).{0,20}?</summary>", "Hint:"),
     (r"</?(?:br|p|div|span|b|i|em|strong|center|details|summary|font)\b[^<>]{0,200}>|&nbsp;", " "),
@@ -57,6 +60,8 @@ def _blocks_of(block: Block, is_markdown: bool) -> Iterator[Block]:
     if _RULE.fullmatch(line):
         yield replace(block, kind="rule")
         return
+    line, flags = without_struck(_STRUCK.split(line) if is_markdown else [line])
+    block = replace(block, flags=flags) if flags else block
     for pattern, replacement in _MARKDOWN if is_markdown else ():
         line = re.sub(pattern, replacement, line, flags=re.IGNORECASE)  # type: ignore[call-overload]
     is_bold = bool(re.fullmatch(r"\*\*[^*]+\*\*:?", line.strip()))

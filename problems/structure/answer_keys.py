@@ -1,11 +1,14 @@
 """Lists of answers. They are known by numbers that come again with no question, whatever their title."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from kemrp.problems.blocks import Block
+from kemrp.problems.flags import UNSURE_KEY, Flag
 from kemrp.problems.line_kinds import (
+    EXTRA,
     OWN_KEY,
     PART,
     QUESTION,
@@ -14,6 +17,7 @@ from kemrp.problems.line_kinds import (
     asks,
     heading_words,
     is_bare,
+    is_filler,
     is_sum,
     is_task,
     is_title,
@@ -23,7 +27,8 @@ from kemrp.problems.structure.numbering import Number, number_of, problem_starts
 from kemrp.problems.structure.own_answers import key_and_solution
 
 _KEY_WORDS = re.compile(
-    r"\b(?:answers|answer (?:key|sheet)|key$|^key\b(?! \w)|solutions|mark(?:ing)? (?:scheme|guide))|答案|解析|评分标准",
+    r"\b(?:answers|answer (?:key|sheet|section)|key$|^key\b(?! \w)|solutions|mark(?:ing)? (?:scheme|guide))"
+    r"|^(?:question|q|no\.?|#)\tanswer$|答案|解析|评分标准",
     re.I,
 )
 _TITLE_BEFORE_ENTRIES = re.compile(r"([^:：]{2,30})[:：]\s*(?=\(?(?:q ?)?\d+ ?[-.、．)].)", re.IGNORECASE)
@@ -158,7 +163,7 @@ def _squeezed(text: str) -> str:
     return re.sub(r"[\s_]", "", text)
 
 
-def assign_keys(blocks: Sequence[Block], drafts: Sequence[Draft]) -> list[Block]:
+def assign_keys(blocks: Sequence[Block], drafts: Sequence[Draft], is_only_key: bool) -> list[Block]:
     """Gives each answer to the next problem with its number, and returns the blocks that were not used whole."""
     waiting: dict[tuple[str, str], list[Draft]] = {}
     sections: dict[str, list[Draft]] = {}
@@ -168,6 +173,7 @@ def assign_keys(blocks: Sequence[Block], drafts: Sequence[Draft]) -> list[Block]
             waiting.setdefault((section, draft.label or str(place)), []).append(draft)
     entries, unused = _entries(blocks)
     served: set[int] = set()
+    asked, answered = Counter(draft.label for draft in drafts), Counter(each.label for each in entries if each.label)
     for entry in entries:
         if not entry.label:  # The answers to a section's sums, which have no numbers.
             values, own = (
@@ -182,11 +188,14 @@ def assign_keys(blocks: Sequence[Block], drafts: Sequence[Draft]) -> list[Block]
             while queue and id(queue[-1]) in served:
                 queue.pop()
             pairs = [(queue[-1], _without_question(entry.lines, queue[-1]))] if queue else _by_letter(entry, waiting)
+        is_short = 0 < answered[entry.label] < asked[entry.label]
         for draft, lines in pairs:
             served.add(id(draft))
             key, solution = key_and_solution(lines)
             if draft.key:  # It has an answer below it already.
                 unused += entry.blocks
+            elif is_only_key and not (entry.section and entry.section in sections) and is_short:
+                draft.flags.append(Flag(UNSURE_KEY, key[:40]))
             draft.key, draft.solution = draft.key or key, draft.solution or solution
         kept = " ".join(f"{draft.key} {draft.solution}" for draft, _ in pairs)
         is_all_kept = pairs and (len(entry.lines) == 1 or all(line in kept for line in entry.lines))
@@ -215,10 +224,23 @@ def _entries(blocks: Sequence[Block]) -> tuple[list[_Entry], list[Block]]:
     entries, unused = list[_Entry](), list[Block]()
     section, last, is_open = "", 0, False
     is_spaced = any(re.match(r"\d+(?:\.\s|[)、）]|．\D)", block.text) for block in blocks)
+    is_named = any(re.match(r"(?:question|problem) \d", block.text, re.IGNORECASE) for block in blocks[:5])
     for block in [row for each in blocks for row in _rows_of(each)]:
+        if "__" in block.text and is_filler(block.text):
+            unused.append(block)
+            continue
         text = block.text
-        if (title := _TITLE_BEFORE_ENTRIES.match(text)) and _KEY_WORDS.search(title[1]):
-            text = text[title.end() :]
+        if extra := EXTRA.match(text.replace("\t", ": ", 1)):
+            entries.append(_Entry(extra[1], "", [extra.string[extra.end() :]], [block]))
+            is_open = True
+            continue
+        if is_named and is_open and (inner := number_of(text)) and inner.style == "dotted" and inner.is_spaced:
+            entries[-1].lines.append(f"({inner.value}) {inner.rest}")
+            entries[-1].blocks.append(block)
+            continue
+        title = _TITLE_BEFORE_ENTRIES.match(text)
+        if title and (_KEY_WORDS.search(title[1]) or re.fullmatch(r"[A-Za-z ]+: 1[.)] .*", text)):
+            text, last = text[title.end() :], 0
         elif label := SECTION_LABEL.match(text):
             section, last, is_open = next(filter(None, label.groups())), 0, False
             text = re.sub(r"^[^\d]*?(?=\d|$)", "", heading_words(text))

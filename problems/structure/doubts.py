@@ -4,10 +4,33 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from kemrp.problems.flags import HAS_A_PICTURE, NO_QUESTION, NUMBERING_GAP, UNSURE_END, UNSURE_LAYOUT, Flag
+from kemrp.problems.flags import (
+    HAS_A_PICTURE,
+    MAY_HOLD_ITS_ANSWER,
+    NO_QUESTION,
+    NUMBERING_GAP,
+    UNSURE_END,
+    UNSURE_LAYOUT,
+    Flag,
+)
 from kemrp.problems.labels import labelled_in, options_in
-from kemrp.problems.line_kinds import ANSWER_FORM, GAP, PART, QUESTION, count_numbers, is_bare, is_sum, is_task, may_ask
+from kemrp.problems.line_kinds import (
+    ANSWER_FORM,
+    BULLET,
+    GAP,
+    PART,
+    QUESTION,
+    count_numbers,
+    is_bare,
+    is_story,
+    is_sum,
+    is_task,
+    may_ask,
+)
 from kemrp.problems.structure.drafts import Draft, text_of
+
+_TICKED = re.compile(r"\S{1,20} ?(?:[✓✔✅]|\(correct\))(?=$|\t)|\[[xX]\] .{1,20}", re.MULTILINE)
+_VALUE_AT_THE_END = re.compile(r"[?？]\s*([(（\[]?[-$£€]?\d[\d.,/: ]*\s?[^\d\n?？_=]{0,12})$")
 
 
 def flag_gaps(drafts: Sequence[Draft]) -> None:
@@ -29,17 +52,41 @@ def flag_doubts(draft: Draft, is_last: bool, is_typed: bool) -> None:
     draft.flags += [flag for block in blocks for flag in block.flags]
     if any(block.kind == "picture" for block in blocks):
         draft.flags.append(Flag(HAS_A_PICTURE))
-    is_only_a_task = not (re.search(r"\d", text) or QUESTION.search(text)) and text.endswith((":", "："))
-    is_only_a_value = (
-        is_bare(draft.own_text) and not is_sum(text) and not any(is_task(each.text) for each in draft.shared)
+    has_something = re.search(r"[\d=+_(（]|\b[b-z]\b|[\u3400-\u9fff]", text) or count_numbers(text)
+    is_only_a_task = not QUESTION.search(text) and (
+        not has_something or (text.endswith((":", "：")) and not re.search(r"\d", text))
     )
+    is_told = any(is_task(each.text) for each in draft.shared)
+    is_only_a_value = is_bare(draft.own_text) and not (is_sum(draft.own_text) or is_told)
     is_asked = may_ask(text) or any(is_sum(block.text) for block in draft.blocks) or options_in(text)
     if not is_typed and (is_only_a_task or not is_asked or (is_only_a_value and not re.search(r"[?？_]", text))):
         draft.flags.append(Flag(NO_QUESTION))
-    if stray := _stray_ending(draft, is_last):
+    ticked = _TICKED.search(draft.own_text)
+    if value := (ticked[0] if ticked else _value_after_question(draft)):
+        draft.flags.append(Flag(MAY_HOLD_ITS_ANSWER, value))
+    elif stray := _stray_ending(draft, is_last) or ("" if is_typed else _fact_after_question(draft)):
         draft.flags.append(Flag(UNSURE_END, stray[:60]))
     if _has_stray_labels(draft) or _is_set_in_columns(draft):
         draft.flags.append(Flag(UNSURE_LAYOUT))
+
+
+def _value_after_question(draft: Draft) -> str:
+    """One value that ends a question which has its own numbers, as in a teacher's copy."""
+    found = _VALUE_AT_THE_END.search(draft.own_text[-200:])
+    if not found or draft.key or ANSWER_FORM.search(found[1]) or not count_numbers(draft.own_text[: -len(found[0])]):
+        return ""
+    return "" if options_in(draft.own_text) or re.search(r"\d\s+\d+(?![\d/])|, ", found[1]) else found[1]
+
+
+def _fact_after_question(draft: Draft) -> str:
+    """A sentence with numbers below a complete question may be a note, an answer, or the next problem's story."""
+    last = max((at for at, block in enumerate(draft.blocks) if QUESTION.search(block.text)), default=None)
+    below = [] if last is None else draft.blocks[last + 1 :]
+    if not below or count_numbers(text_of([*draft.shared, *draft.blocks[: -len(below)]])) < 2:
+        return ""
+    text = below[0].text
+    is_its_own = PART.match(text) or BULLET.match(text) or ANSWER_FORM.search(text) or may_ask(text_of(below))
+    return text if below[0].kind == "paragraph" and is_story(text) and not is_its_own else ""
 
 
 def _stray_ending(draft: Draft, is_last: bool) -> str:

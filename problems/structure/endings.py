@@ -9,6 +9,7 @@ from kemrp.problems.line_kinds import (
     BLANK,
     BULLET,
     EXTRA,
+    FOR_SEVERAL,
     OWN_KEY,
     PART,
     QUESTION,
@@ -23,22 +24,29 @@ from kemrp.problems.line_kinds import (
     may_ask,
     problems_named,
 )
-from kemrp.problems.points import noted_points
+from kemrp.problems.points import noted_points, without_points
 from kemrp.problems.structure.drafts import is_heading, may_be_heading, text_of
 
-_FOR_SEVERAL = re.compile(r"\b(?:each|these|the following|answers|all)\b|下列|各题|下面", re.IGNORECASE)
 _LOOKAHEAD = 30
 
 
-def own_length(blocks: Sequence[Block], following: str | None, is_under_heading: bool = False) -> int:
-    """How many of the blocks from a number on are that problem's. `following` is the text of the next problem."""
+def own_length(blocks: Sequence[Block], following: str | None, *, is_under_heading: bool, is_served: bool) -> int:
+    """How many of the blocks from a number on are that problem's.
+
+    `following` is the text of the next problem. `is_served` says that a story above gives this one its facts.
+    """
     has_asked = is_answered = False
     for place, block in enumerate(blocks):
         if place and (is_heading(block) and not (is_under_heading and block.level > blocks[0].level)):
             return place
-        if place and (has_asked or is_bare(blocks[0].text)):
+        if place and EXTRA.match(block.text):
+            return place
+        if place and (
+            has_asked or is_bare(blocks[0].text) or _may_be_instruction(blocks[place : place + 2], following)
+        ):
             rest = _up_to_heading(blocks[place : place + _LOOKAHEAD])
-            if _starts_something_else(rest, blocks[max(0, place - _LOOKAHEAD) : place], following, is_answered):
+            own = blocks[max(0, place - _LOOKAHEAD) : place]
+            if _starts_something_else(rest, own, following, is_answered, is_served):
                 return place
         elif place and problems_named(block.text):
             return place
@@ -47,12 +55,18 @@ def own_length(blocks: Sequence[Block], following: str | None, is_under_heading:
     return len(blocks)
 
 
+def _may_be_instruction(rest: Sequence[Block], following: str | None) -> bool:
+    """Whether all that is left may be the instruction for a next problem that has none."""
+    text = rest[0].text
+    return len(rest) == 1 and bool(following and not may_ask(following) and FOR_SEVERAL.search(text) and is_task(text))
+
+
 def _up_to_heading(blocks: Sequence[Block]) -> Sequence[Block]:
     return blocks[: next((at for at, block in enumerate(blocks) if at and is_heading(block)), len(blocks))]
 
 
 def _starts_something_else(
-    rest: Sequence[Block], own: Sequence[Block], following: str | None, is_answered: bool
+    rest: Sequence[Block], own: Sequence[Block], following: str | None, is_answered: bool, is_served: bool
 ) -> bool:
     block, text, own_text = rest[0], rest[0].text, text_of(own)
     if problems_named(text) or EXTRA.match(text):
@@ -72,7 +86,7 @@ def _starts_something_else(
         return True
     if block.kind == "picture" and len(rest) > 1 and rest[1].is_boxed and block.regions and rest[1].regions:
         is_beside_box = block.regions[0].top > rest[1].regions[0].top - 10
-        return is_beside_box and _starts_something_else(rest[1:], own, following, is_answered)
+        return is_beside_box and _starts_something_else(rest[1:], own, following, is_answered, is_served)
     if has_more or block.kind in ("table", "picture", "formula") or noted_points(text):
         return False
     if following is not None and is_complete and _is_instruction_for_next(rest, own, following):
@@ -87,12 +101,15 @@ def _starts_something_else(
         and not (text.isascii() and asks(text))
     ):
         return True
-    if following is not None and block.is_apart and is_story(text) and is_complete and not is_task(text):
+    is_after_question = QUESTION.search(own[-1].text) and not noted_points(text_of(rest))
+    is_new_story = (block.is_apart or is_after_question) and is_story(text) and not is_task(text)
+    if following is not None and is_new_story and (is_complete or (is_after_question and len(own) == 1 and is_served)):
         return count_numbers(following) < 2 and not re.search(r"[.。，] ?\D", following)
     return (_is_closing(rest, is_last=following is None) and is_complete) or _is_label(rest)
 
 
 def _is_extra(text: str) -> bool:
+    text = without_points(text)
     return bool(EXTRA.fullmatch(f"{text}:") or EXTRA.fullmatch(text))
 
 
@@ -102,8 +119,10 @@ def _is_instruction_for_next(rest: Sequence[Block], own: Sequence[Block], follow
         return False
     is_among_sums = is_bare(text_of(own)) and is_bare(following)
     is_finished = QUESTION.search(own[-1].text) or is_bare(own[-1].text) or rest[0].is_apart or rest[0].is_bold
-    is_for_several = _FOR_SEVERAL.search(text) and (is_bare(following) or rest[0].is_apart or rest[0].is_bold)
-    return is_among_sums or bool(is_finished and is_for_several and not QUESTION.search(text))
+    is_needed = is_bare(following) or not may_ask(following)
+    is_for_several = FOR_SEVERAL.search(text) and (is_needed or rest[0].is_apart or rest[0].is_bold)
+    is_finished = is_finished or (is_needed and count_numbers(text_of(own[:1])) and not own[0].text.endswith(":"))
+    return is_among_sums or bool(is_finished and is_for_several and (is_needed or not QUESTION.search(text)))
 
 
 def _is_closing(rest: Sequence[Block], is_last: bool) -> bool:
@@ -120,5 +139,5 @@ def _is_closing(rest: Sequence[Block], is_last: bool) -> bool:
 def _is_label(rest: Sequence[Block]) -> bool:
     """A heading in plain text, such as `Decimals`."""
     text = rest[0].text
-    is_alone = len(rest) == 1 or all(is_task(block.text) and _FOR_SEVERAL.search(block.text) for block in rest[1:])
+    is_alone = len(rest) == 1 or all(is_task(block.text) and FOR_SEVERAL.search(block.text) for block in rest[1:])
     return is_alone and rest[0].is_apart and is_title(text) and not (re.search(r"\d", text) or is_task(text))

@@ -33,7 +33,9 @@ from kemrp.problems.structure.sections import Sections
 from kemrp.problems.structure.unnumbered import group_problems
 
 # A number in brackets at the right margin, or alone on its line, gives the points in an English examination.
-_BARE_POINTS = re.compile(r"(?:^|\t|(?<=[.…_?])\s?(?=\[))(?:\[(\d\d?)\]|\((\d\d?)\))$")
+_BARE_POINTS = re.compile(
+    r"(?:^|\t|(?<=[.…_?])\s?(?=\[))(?:\[(\d\d?)\]|\((\d\d?)\)|(\d\d?) marks?|(?<![\d\t])/ ?(\d\d?))$"
+)
 
 
 @dataclass
@@ -50,22 +52,32 @@ def find_problems(blocks: Sequence[Block], is_typed: bool = False) -> Found:
     >>> [(each.label, each.text, each.key) for each in found.problems], [block.text for block in found.passed]
     ([('1', 'What is 3 + 4?', '7')], ['Week 3', 'Answers'])
     """
-    finder = _Finder()
+    finder = _Finder(is_typed)
     body, keys = split_off_keys(list(spread(finder.without_margins(blocks))))
     finder.read(finder.without_fillers(body))
-    drafts, done = in_order_of_numbers(finder.drafts), 0
+    drafts = in_order_of_numbers(finder.drafts)
     for draft in drafts:
         finder.passed += take_answers(draft)
         arrange_parts(draft)
     for _, key in keys:
-        finder.passed += assign_keys(key, [draft for draft in drafts[done:] if len(keys) == 1 or not draft.key])
+        finder.passed += assign_keys(key, [each for each in drafts if len(keys) == 1 or not each.key], len(keys) == 1)
     flag_gaps(drafts)
     for draft in drafts:
-        flag_doubts(draft, draft is drafts[-1], is_typed)
         _take_points(draft)
+        flag_doubts(draft, draft is drafts[-1], is_typed)
+    _name_by_section(drafts)
     order = {place: at for at, place in enumerate(dict.fromkeys(block.place for block in blocks))}
     passed = sorted((block for block in finder.passed if block.text), key=lambda block: order[block.place])
     return Found(drafts, passed)
+
+
+def _name_by_section(drafts: Sequence[Draft]) -> None:
+    """Where the numbers start again, `B-1` is found on the paper more easily than a second `1`."""
+    numbered = [draft for draft in drafts if re.fullmatch(r"\d+[a-h]?", draft.label)]
+    names = [f"{draft.section}-{draft.label}" for draft in numbered if draft.section]
+    if len({draft.label for draft in numbered}) < len(numbered) == len(set(names)):
+        for draft, name in zip(numbered, names, strict=True):
+            draft.label = name
 
 
 def _take_points(draft: Draft) -> None:
@@ -75,12 +87,14 @@ def _take_points(draft: Draft) -> None:
         if len(known) < len(points):
             return
         draft.points = f"{sum(known):g}" if len(set(known)) == 1 else "; ".join(f"{each:g}" for each in known)
-    draft.blocks = [replace(block, text=without_points(block.text)) for block in draft.blocks]
+    blocks = (replace(block, text=without_points(block.text)) for block in draft.blocks)
+    draft.blocks = [block for block in blocks if block.text or block.kind == "picture"]
     draft.shared = [replace(block, text=without_points(block.text)) for block in draft.shared]
 
 
 class _Finder:
-    def __init__(self) -> None:
+    def __init__(self, is_typed: bool) -> None:
+        self._is_typed = is_typed
         self.drafts: list[Draft] = []
         self.passed: list[Block] = []
         self._sections = Sections()
@@ -96,7 +110,7 @@ class _Finder:
         for block in blocks:
             points = _BARE_POINTS.search(block.text)
             if points and not (points[2] and block.kind == "item"):
-                rest, note = block.text[: points.start()], f"[{points[1] or points[2]} marks]"
+                rest, note = block.text[: points.start()], f"[{next(filter(None, points.groups()))} marks]"
                 block = replace(block, text=note if not rest or is_filler(rest) else f"{rest}\t{note}")
             if block.kind not in ("picture", "rule") and is_filler(block.text):
                 self.passed.append(block)
@@ -113,7 +127,9 @@ class _Finder:
             number, following = starts[start], starts[end].rest if end in starts else None
             first = replace(blocks[start], text=number.rest, kind="paragraph")
             own = [first, *blocks[start + 1 : end]]
-            length = own_length(own, following, is_under_heading=blocks[start].kind == "heading")
+            length = own_length(
+                own, following, is_under_heading=blocks[start].kind == "heading", is_served=self._sections.has_story
+            )
             self._add_numbered(number, blocks[start], own[:length])
             self._read_between(own[length:], is_followed=following is not None)
         self._sections.close()
@@ -121,7 +137,7 @@ class _Finder:
         self.passed += [block for block in self._between if block.place + block.text not in used]
 
     def _add_numbered(self, number: Number, first: Block, blocks: list[Block]) -> None:
-        text, last = text_of(blocks), self.drafts[-1] if self.drafts else None
+        text, last = text_of(blocks).partition("\nFor example")[0], self.drafts[-1] if self.drafts else None
         as_read = [first, *blocks[1:]]
         has_no_problem = not QUESTION.search(text) and count_numbers(text) < 3 and not is_bare(text)
         is_rule_of_the_test = (
@@ -174,7 +190,7 @@ class _Finder:
 
     def _read_chunk(self, blocks: list[Block], is_followed: bool) -> None:
         """The blocks of one section that belong to no numbered problem."""
-        groups, lead_in, count = group_problems(_instructions_apart(blocks)), list[Block](), 0
+        groups, lead_in, count = group_problems(_instructions_apart(blocks), self._is_typed), list[Block](), 0
         for place, group in enumerate(groups):
             following = text_of(groups[place + 1]) if place + 1 < len(groups) else None
             if not self._is_problem(group, following, is_followed):
@@ -184,8 +200,13 @@ class _Finder:
             lead_in, count = [], count + 1
             extra = EXTRA.match(group[0].text) if self._has_numbers else None
             label = "" if not self._has_numbers else extra[1] if extra else self._sections.name or "0"
-            label = f"{label}-{count}" if label and is_sum(text_of(group)) else label
-            self._add(Draft(label, list(group), list(group)))
+            label = f"{label}-{count}" if label and is_sum(text_of(group)) and not parts_in(text_of(group)) else label
+            own = (
+                [replace(group[0], text=group[0].text[extra.end() :]), *group[1:]]
+                if extra and text_of(group)[0] == "【"
+                else list(group)
+            )
+            self._add(Draft(label, own, list(group)))
         self._lead_in(lead_in)
 
     def _lead_in(self, blocks: list[Block]) -> None:
@@ -196,6 +217,10 @@ class _Finder:
     def _is_problem(self, group: list[Block], following: str | None, is_followed: bool) -> bool:
         text = text_of([block for block in group if block.kind != "picture"])
         has_numbers = bool(count_numbers(text))
+        if self._has_numbers and (extra := EXTRA.match(text)) and may_ask(text) and has_numbers:
+            return self._sections.is_for_solving or "例" not in extra[1]
+        if re.match(r"(?:worked )?example\b", text, re.IGNORECASE) and (self._has_numbers or following):
+            return False
         if not text or problems_named(text) or (not self._sections.is_for_solving and self._has_numbers):
             return False
         if is_bare(text) and group[0].kind != "table":
@@ -214,12 +239,15 @@ class _Finder:
             and (is_bare(following) or not re.search(r"\d", text))
         ):
             return False
+        if following is None and self.drafts and re.search("[!！]", text) and not may_ask(text):
+            return False
         is_remark = not (QUESTION.search(text) or is_sum(text)) and (is_about_the_sheet(text) or is_title(text))
         return not (is_remark and not (has_numbers and may_ask(text)) and (following is not None or self.drafts))
 
 
 def _sets_a_sum(text: str) -> bool:
-    return may_ask(text) and count_numbers(text) > 0 and not is_about_the_sheet(text)
+    is_about_all = is_about_the_sheet(text) or (count_numbers(text) < 2 and re.search(r"\banswers\b", text))
+    return may_ask(text) and count_numbers(text) > 0 and not is_about_all
 
 
 def _instructions_apart(blocks: list[Block]) -> list[Block]:
@@ -255,10 +283,8 @@ def _with_inner_labels(blocks: list[Block]) -> list[Block]:
     }
     if len(inner) < 2 or not all(may_ask(each.rest) or is_bare(each.rest) for each in inner.values()):
         return blocks
-    if not all(
-        QUESTION.search(each.rest) or is_bare(each.rest) or not QUESTION.search(blocks[-1].text)
-        for each in inner.values()
-    ):
+    lead_to_a_question = len(blocks) - 1 not in inner and QUESTION.search(blocks[-1].text)
+    if lead_to_a_question and not all(QUESTION.search(each.rest) or is_bare(each.rest) for each in inner.values()):
         return blocks
     return [
         replace(block, text=f"({inner[at].value}) {inner[at].rest}") if at in inner else block

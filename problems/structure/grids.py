@@ -3,13 +3,25 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from kemrp.core.io.tables import header_key
 from kemrp.problems.blocks import Block, Kind
 from kemrp.problems.flags import UNSURE_LAYOUT, Flag
 from kemrp.problems.labels import label_name, rank
-from kemrp.problems.line_kinds import BLANK, BULLET, GAP, PART, asks, is_bare, is_sum, may_ask
+from kemrp.problems.line_kinds import (
+    BLANK,
+    BULLET,
+    EXTRA,
+    GAP,
+    PART,
+    QUESTION,
+    STARTS_A_PROBLEM,
+    asks,
+    is_bare,
+    is_sum,
+    may_ask,
+)
 from kemrp.problems.structure.drafts import Draft
 from kemrp.problems.structure.numbering import number_of
 
@@ -43,12 +55,13 @@ _ANSWER_TITLES = {
 }
 _POINTS_TITLES = {"marks", "mark", "points", "分值"}
 _NUMBER_CELL = re.compile(r"(?:q|第)? ?(\d{1,4}) ?(?:\(?([a-h])\)?)?[.、)题]?", re.IGNORECASE)
+_DOTTED_PART = re.compile(r"(\d\d?\.\d\d?(?=\.\d)|\d\d?(?=\.\d\d?\.?\s+[A-Z][a-z ]\w))\.(1?\d)\.?\s+")
 _NUMBER_AFTER_GAP = re.compile(r"(?:\t| {2,}|(?<=[_=＝]) )(?=(?:Q?\d{1,3}(?:[)）、．]|\.(?!\d))))")
 
 
-def spread(blocks: Iterable[Block]) -> Iterator[Block]:
+def spread(blocks: Sequence[Block]) -> Iterator[Block]:
     """The blocks, with every numbered problem and every entry of a key at the start of a block of its own."""
-    for block in blocks:
+    for block in _with_whole_sums(_with_dotted_parts(blocks)):
         if block.kind == "table":
             lines = _key_lines(block.rows) or _problem_lines(block.rows)
             if lines is None:
@@ -58,7 +71,41 @@ def spread(blocks: Iterable[Block]) -> Iterator[Block]:
                 cell = replace(block, kind=kind, text=line, rows=(), is_apart=block.is_apart and not place)
                 yield from _side_by_side(cell)
         else:
-            yield from _side_by_side(block)
+            yield from _side_by_side(_from_its_label(block))
+
+
+def _with_dotted_parts(blocks: Sequence[Block]) -> Iterator[Block]:
+    """3.1 and 3.2 become (1) and (2), and 3.2.1 becomes (a). Decimals are not followed by sentences, in order."""
+    labels = [None if block.kind in ("table", "heading") else _DOTTED_PART.match(block.text) for block in blocks]
+    known = {(found[1], int(found[2])) for found in labels if found}
+    for block, found in zip(blocks, labels, strict=True):
+        if found and all((found[1], each) in known for each in range(1, max(2, int(found[2])) + 1)):
+            name = chr(ord("a") + int(found[2]) - 1) if "." in found[1] else found[2]
+            yield replace(block, text=f"({name}) {block.text[found.end() :]}")
+        else:
+            yield block
+
+
+def _with_whole_sums(blocks: Iterable[Block]) -> list[Block]:
+    """A row of numbers above a row such as `+ 13` and `- 15` is sums that are written in columns."""
+    whole: list[Block] = []
+    for block in blocks:
+        below = block.text.split("\t")
+        above = whole[-1].text.split("\t") if whole and len(below) > 1 else []
+        pairs = [f"{top} {bottom}" for top, bottom in zip(above, below, strict=False)]
+        if len(above) == len(below) and all(re.fullmatch(r"[\d.,]+ [-+×÷−x] ?[\d.,]+", pair) for pair in pairs):
+            whole[-1] = replace(whole[-1], text="\t".join(pairs), regions=whole[-1].regions + block.regions)
+        else:
+            whole.append(block)
+    return whole
+
+
+def _from_its_label(block: Block) -> Block:
+    """Without a bullet before a part's label, or a space for the answer before a problem's number."""
+    start = BULLET.match(block.text) or re.match(r"(?:_{2,}|[(（] [)）])\s*", block.text)
+    rest = block.text[start.end() :] if start else ""
+    is_labelled = STARTS_A_PROBLEM.match(rest) or (PART.match(rest) and BULLET.match(block.text))
+    return replace(block, text=rest) if is_labelled else block
 
 
 def _side_by_side(block: Block) -> Iterator[Block]:
@@ -78,7 +125,7 @@ def _key_lines(rows: Rows) -> list[str] | None:
         for numbers, answers in pairwise(table):
             if header_key(numbers[0]) in _NUMBER_TITLES and header_key(answers[0]) in _ANSWER_TITLES:
                 entries += [pair for pair in zip(numbers[1:], answers[1:], strict=False) if pair[0]]
-        if entries and all(_NUMBER_CELL.fullmatch(number) for number, _ in entries):
+        if entries and all(_NUMBER_CELL.fullmatch(number) or EXTRA.match(f"{number}:") for number, _ in entries):
             lines = [line for number, answer in entries if answer for line in f"{_label(number)} {answer}".split("\n")]
             return [KEY_TITLE, *lines] if lines else []
     return None
@@ -86,7 +133,7 @@ def _key_lines(rows: Rows) -> list[str] | None:
 
 def _label(cell: str) -> str:
     found = _NUMBER_CELL.fullmatch(cell)
-    return f"{found[1]}{found[2] or ''}." if found else cell
+    return f"{found[1]}{found[2] or ''}." if found else cell + ":" * bool(EXTRA.fullmatch(f"{cell}:"))
 
 
 def _problem_lines(rows: Rows) -> list[str] | None:
@@ -102,7 +149,8 @@ def _problem_lines(rows: Rows) -> list[str] | None:
         return [line for at, row in enumerate(body, 1) for line in _row_lines([str(at), *row], ["", *titles])]
     numbers = [number_of(cell) for cell in cells]
     has_labels = any(each and each.style != "bare" and not each.may_be_decimal and each.rest for each in numbers)
-    if has_labels or max(map(len, rows), default=0) == 1 or sum(bool(PART.match(cell)) for cell in cells) > 1:
+    labels = sum(bool(PART.match(f"{cell} ") or STARTS_A_PROBLEM.fullmatch(cell)) for cell in cells)
+    if has_labels or labels > 1 or max(map(len, rows), default=0) == 1:
         return [line for row in body or rows for line in _row_lines(row, [])] if not has_titles else _all_lines(rows)
     if cells and all(is_sum(cell) or re.search("[?？]", cell) for cell in cells):
         return [line for cell in cells for line in cell.split("\n")]
@@ -123,7 +171,7 @@ def _row_lines(row: Sequence[str], titles: Sequence[str]) -> list[str]:
             lines.append(f"Answer: {' '.join(cell.split())}")
         elif cell and title in _POINTS_TITLES:
             lines.append(f"[{cell.strip('[]()/ ')} marks]")
-        elif (is_number or PART.fullmatch(cell)) and any(row[place + 1 :]):
+        elif (is_number or PART.fullmatch(cell) or PART.fullmatch(f"{cell} ")) and any(row[place + 1 :]):
             label += f"{_label(cell)} "
         elif cell:
             lines += (label + cell).split("\n")
@@ -158,7 +206,7 @@ def in_order_of_numbers(drafts: list[Draft]) -> list[Draft]:
 def sums_in(block: Block) -> list[Block]:
     """The sums that stand side by side in it, or nothing if it holds anything else."""
     text = re.sub(
-        r"(?<=[=＝≈])\s+(?=[_(（□])|(?<=[(（])\t",
+        r"(?<=[=＝≈])\s+(?=(?:_++|[(（]\s?[)）]|□)(?! ?[-+×÷−＋－=＝]))|(?<=[(（])\t",
         " ",
         BULLET.sub("", block.text, 1) if BULLET.match(block.text) else block.text,
     )
@@ -181,7 +229,7 @@ def arrange_parts(draft: Draft) -> None:
         blocks[min(ranks) : max(ranks) + 1] = [blocks[at] for at in sorted(ranks, key=lambda at: ranks[at] or (0, 0))]
     elif is_one_run and known != list(ranks.values()):
         draft.flags.append(Flag(UNSURE_LAYOUT))
-    draft.blocks = blocks if ranks else _with_labelled_sums(blocks)
+    draft.blocks = blocks if ranks else _with_labelled_bullets(_with_labelled_sums(blocks))
 
 
 def _labelled_cells(block: Block) -> list[Block]:
@@ -194,6 +242,15 @@ def _labelled_cells(block: Block) -> list[Block]:
         else:
             cells.append(cell)
     return [replace(block, text=cell) for cell in cells]
+
+
+def _with_labelled_bullets(blocks: list[Block]) -> list[Block]:
+    """Bullets that end a problem are its parts if each asks something."""
+    bullets = list(takewhile(lambda block: BULLET.match(block.text), reversed(blocks[1:])))[::-1]
+    if len(bullets) < 2 or not all(QUESTION.search(each.text) or BLANK.search(each.text) for each in bullets):
+        return blocks
+    labelled = [replace(each, text=BULLET.sub(f"({at}) ", each.text, 1)) for at, each in enumerate(bullets, 1)]
+    return [*blocks[: -len(bullets)], *labelled]
 
 
 def _with_labelled_sums(blocks: list[Block]) -> list[Block]:

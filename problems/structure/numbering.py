@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from kemrp.problems.blocks import Block
@@ -63,12 +64,19 @@ def problem_starts(blocks: Sequence[Block]) -> dict[int, Number]:
     return _Numbering(blocks).starts()
 
 
+def _may_head_a_section(block: Block, number: Number) -> bool:
+    is_named_so = re.match(r"exercise|task|练习", block.text, re.IGNORECASE)
+    is_set_off = block.kind == "heading" and number.style not in ("named", "ordinal")
+    return bool(is_named_so or is_set_off) and is_title(number.rest)
+
+
 class _Numbering:
     """Walks down the blocks. The first number of a section sets the style, and numbers in other styles are parts."""
 
     def __init__(self, blocks: Sequence[Block]) -> None:
         self._blocks = blocks
         self._numbers = [None if block.kind in ("table", "picture") else number_of(block.text) for block in blocks]
+        self._drop_numbered_headings()
         self._drop_false_numbers()
         dotted = [each for each in self._numbers if each and each.style == "dotted" and not each.may_be_decimal]
         self._is_always_spaced = all(each.is_spaced or not each.rest for each in dotted)
@@ -78,6 +86,19 @@ class _Numbering:
         self._has_asked = False
         self._inner: Number | None = None
         """The last number of a list inside the current problem."""
+
+    def _drop_numbered_headings(self) -> None:
+        """`Exercise 4` and `2. Decimals` head sections if most such titles have numbered problems below them."""
+        numbered = [(place, each) for place, each in enumerate(self._numbers) if each and not each.may_be_decimal]
+        titles = {place for place, number in numbered if _may_head_a_section(self._blocks[place], number)}
+        heads = [
+            place
+            for (place, _), (below, number) in pairwise(numbered)
+            if place in titles and below not in titles and number.style not in (*_STYLES_OF_PARTS, "bare")
+        ]
+        if 2 * len(heads) > len(titles):
+            for place in titles:
+                self._numbers[place] = None
 
     def _drop_false_numbers(self) -> None:
         """一、 heads a section, unless the problems are numbered so. Numbers with no full stop must run from 1."""
@@ -167,7 +188,7 @@ class _Numbering:
     def _is_no_decimal(self, place: int, number: Number) -> bool:
         """`2.5 kg` starts problem 2 only if the author leaves no space after a number, and no other line does."""
         is_between = self._style and [each.value for each in self._ahead(place)[:1]] == [number.value + 1]
-        if is_between and self._has_asked and not is_bare(number.rest):
+        if is_between and self._has_asked:
             return True
         if self._is_always_spaced or self._comes_again(place, number):
             is_first = not self._style and [each.value for each in self._ahead(place)[:1]] == [2]

@@ -24,7 +24,7 @@ _FILLED = re.compile(r"[(（]\s+([^\s()（）][^()（）\n]{0,14}?)\s+[)）]|(?<
 _FILLED_CLOSELY = re.compile(r"(?<=[\u3400-\u9fff=＝。])\s?[(（]([A-D√×✓✗]|[\d./%]+)[)）]")
 _CONCLUSION = re.compile(r"故(?:答案为|选)[:：]?\s*(.+?)[。.．]?$")
 _CHECK = re.compile(r"(?:check|verify|检验|验算)\b|检验|验算", re.IGNORECASE)
-_MARKING_NOTE = re.compile(r"\s[(\[]?[MAB][12][)\]]?(?=\s|$)|[….]{2,}\s?\d+分")
+_MARKING_NOTE = re.compile(r"\s[(\[]?[MAB][12][)\]]?(?=\s|$)|[….]{2,}\s?\d+分|\sPTS:.*")
 
 
 def take_answers(draft: Draft) -> list[Block]:
@@ -33,8 +33,9 @@ def take_answers(draft: Draft) -> list[Block]:
     answers: dict[str, list[str]] = {}
     """The lines that follow each part, by the part's label."""
     part, taking = "", ""
+    has_options = any(block.text.startswith("B:") for block in draft.blocks)
     for block in [piece for each in draft.blocks for piece in _split_at_marker(each)]:
-        text = block.text
+        text = block.text if has_options else _with_marker(block.text, kept)
         if not kept:
             taking = ""
         elif TIP.match(text) and "π" not in text:
@@ -59,6 +60,13 @@ def take_answers(draft: Draft) -> list[Block]:
     draft.key, draft.solution = key_and_solution(lines if len(answers) > 1 else next(iter(answers.values()), []))
     _take_filled_blanks(draft)
     return tips + [each for each in explanations if not draft.solution and each.text not in draft.key]
+
+
+def _with_marker(text: str, kept: Sequence[Block]) -> str:
+    """Right below a question, an arrow or `A:` stands for `Answer:`."""
+    found = re.match(r"(?:A:|→|⇒|=>|->|✓|✔|✅)\s*(?=.*\d)", text)
+    is_answer = found and kept and QUESTION.search(kept[-1].text) and not asks(text) and "B:" not in text
+    return f"Answer: {text[found.end() :]}" if found and is_answer else text
 
 
 def _split_at_marker(block: Block) -> list[Block]:
@@ -166,4 +174,6 @@ def _final_answer(lines: list[str]) -> str:
     is_worked = _CALCULATION.search(last) or re.match("[=＝≈]", last)
     if not is_worked or re.search(r"\b[a-z] ?= ?[-\d./]+(?:,| and| or) ?[a-z] ?=", last):
         return last
-    return re.split("[=＝≈]", last)[-1].strip(" 。")
+    result = re.split("[=＝≈]", last)[-1].strip(" 。")
+    is_whole_formula = re.match(r"\\\(|\$[^$]*\$", result)
+    return result if is_whole_formula else re.sub(r"(?<=[\d}%])(?:\$\$?|\\[)\]])", "", result)

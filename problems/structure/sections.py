@@ -9,6 +9,7 @@ from kemrp.problems.flags import NEAR_A_PICTURE, NEEDS_A_FIGURE, Flag, flags_in
 from kemrp.problems.line_kinds import (
     ANSWER_FORM,
     BULLET,
+    FOR_SEVERAL,
     QUESTION,
     SECTION_LABEL,
     TIP,
@@ -30,13 +31,15 @@ _NOT_FOR_SOLVING = re.compile(
     r"|goals?)\b"
     r"|(?:top )?tips?\b|hints?\b|remember\b|reminders?\b|vocabulary\b|materials\b|(?:teacher'?s? )?notes?\b"
     r"|key (?:facts|words)"
-    r"|success criteria|注意事项|考生须知|例题?\b|学习目标|知识(?:点|梳理)|温馨提示",
+    r"|success criteria|注意事项|考生须知|例题?\b|学习目标|知识(?:要?点|梳理)|温馨提示"
+    r"|how (?:to|it works)|steps\b|strateg|rules\b|summary|recap|next (?:time|lesson|steps)|key (?:idea|concept|point)"
+    r"|self[- ]?(?:check|assess)|reflect|自我评价",
     re.IGNORECASE,
 )
 _SAYS_NOTHING = re.compile(
     r"(?:(?:guided|independent|extra|mixed|more|number|maths?) )?(?:practice|exercises?|questions|problems|warm[- ]?up"
-    r"|starter|challenge|extension|homework|review|bonus|easy|medium|hard|(?:level|set|week|day) \w+)\W*|(?:填空|选择"
-    r"|练习)题?\W*|",
+    r"|starter|challenge|extension|homework|review|bonus|easy|medium|hard|(?:level|set|week|day) \w+|\w+day)\W*"
+    r"|(?:填空|选择|练习)题?\W*|",
     re.IGNORECASE,
 )
 _SENTENCE_END = re.compile(r"(?<=[a-z)]{2}[.!])\s+(?=[A-Z])|(?<=[。！])")
@@ -59,6 +62,12 @@ class Sections:
         self._members: list[Draft] = []
         self._points_note = ""
         self._has_picture = self._has_served = False
+        self._was_needed = False
+        """Whether the last problem made no sense without the text above it."""
+
+    @property
+    def has_story(self) -> bool:
+        return any(is_story(block.text) and not _is_instruction(block) for block in self._lead_in)
 
     def enter(self, heading: Block) -> None:
         self.close()
@@ -81,6 +90,7 @@ class Sections:
         """Takes the text that stands above the next problems, in place of what served the earlier ones."""
         blocks = [block for block in blocks if block.kind != "rule" and not TIP.match(block.text)]
         self._points_note += text_of(blocks)
+        self._was_needed = False
         self._has_picture = self._has_picture or any(block.kind == "picture" for block in blocks)
         start = next((at for at, block in enumerate(blocks) if problems_named(block.text)), None)
         if start is None:
@@ -102,6 +112,12 @@ class Sections:
         number = int(found[0]) if (found := re.match(r"\d+", draft.label)) else 0
         passage = self._named.get(number, []) if draft.label[-1:].isalpha() else self._named.pop(number, [])
         passage = passage or (self._for_next.pop() if self._for_next else [])
+        is_complete = may_ask(text) and not is_bare(text) and (count_numbers(text) > 1 or QUESTION.search(text))
+        if is_complete and self._was_needed:  # The instruction was for the bare problems above it.
+            self._lead_in = [
+                each for each in self._lead_in if not _is_instruction(each) or ANSWER_FORM.search(each.text)
+            ]
+        self._was_needed = is_bare(text) or not may_ask(text)
         shared = [*self._for_all, *self._lead_in, *passage]
         draft.shared = [*self._tasks_in_headings(text, shared), *shared]
         draft.section = self.label
@@ -137,7 +153,7 @@ def _is_instruction(block: Block) -> bool:
     return (
         block.kind != "table"
         and is_task(block.text)
-        and (not is_story(block.text) or bool(ANSWER_FORM.search(block.text)))
+        and (not is_story(block.text) or bool(ANSWER_FORM.search(block.text) or FOR_SEVERAL.search(block.text)))
     )
 
 

@@ -8,6 +8,7 @@ from kemrp.problems.blocks import Block
 from kemrp.problems.line_kinds import (
     ANSWER_FORM,
     BULLET,
+    EXTRA,
     OWN_KEY,
     PART,
     QUESTION,
@@ -25,15 +26,19 @@ from kemrp.problems.structure.grids import sums_in
 Group = list[Block]
 
 
-def group_problems(blocks: Sequence[Block]) -> list[Group]:
-    """By bullets and blank lines, or else one a line. A story with no question goes with the question after it."""
+def group_problems(blocks: Sequence[Block], is_typed: bool) -> list[Group]:
+    """By bullets and blank lines, or else one a line. A story with no question goes with the question after it.
+
+    In typed text it does so only if that question lacks facts, as a list may have one problem on each line.
+    """
     paragraphs = _paragraphs(blocks)
     groups = paragraphs[0] if len(paragraphs) == 1 else [group for each in paragraphs for group in _joined(each)]
     merged: list[Group] = []
     for group in groups:
         text = text_of(group)
         lacks_facts = may_ask(text) and count_numbers(text) < 2 and not is_bare(text)
-        if merged and lacks_facts and _is_story(merged[-1]):
+        is_new = EXTRA.match(text) or is_bare(text) or (group[0].kind == "item" and not lacks_facts)
+        if merged and (lacks_facts or not is_typed) and not is_new and _is_story(merged[-1]):
             merged[-1] += group
         else:
             merged.append(group)
@@ -59,7 +64,9 @@ def _paragraphs(blocks: Sequence[Block]) -> list[list[Group]]:
         # A list that a colon opens belongs to the problem, and so does the question after it.
         opens_list = above.endswith((":", "：")) and not may_ask(above)
         is_item = bool(bullet) and not QUESTION.search(line) and (is_in_list or opens_list)
-        if paragraphs and (is_item or (is_in_list and not bullet) or _goes_on(block, blocks[place - 1])):
+        if EXTRA.match(line):
+            paragraphs.append([[block]])
+        elif paragraphs and (is_item or (is_in_list and not bullet) or _goes_on(block, blocks[place - 1])):
             paragraphs[-1][-1].append(block)
         elif len(sums) > 1:
             paragraphs += [[[each]] for each in sums]

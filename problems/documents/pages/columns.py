@@ -125,7 +125,14 @@ def _above_closing(left: list[Span], right: list[Span], top: float) -> float:
     starts = [[span for span in side if span.y >= top and _number(span)] for side in (left, right)]
     if not all(starts):
         return float("inf")
-    last, floor = max(starts[0], key=lambda span: span.y), max(span.y for span in right)
+    floor, first = max(span.y for span in right), min(starts[1], key=lambda span: span.y)
+    last = max(starts[0], key=lambda span: span.y)
+    beside = max((_number(span) or 0 for span in starts[0] if span.y < floor + span.size), default=0)
+    starts_lower = any(span.y < first.y - first.size for span in left)  # A page's column would start at the top.
+    if beside and _number(first) == beside + 1 and (starts_lower or _number(last) != beside):
+        last = max(
+            (span for span in starts[0] if _number(span) and span.y < floor + span.size), key=lambda span: span.y
+        )
     closing = [span for span in left if span.y > max(floor, last.y) + span.size and _leads_in(span, last)]
     goes_on_at_right = any(top <= span.y < min(each.y for each in starts[1]) - span.size for span in right)
     return float("inf") if goes_on_at_right else min((span.y - span.size / 2 for span in closing), default=float("inf"))

@@ -9,7 +9,7 @@ from itertools import pairwise
 from kemrp.core.language import HAN
 from kemrp.problems.blocks import Block, Kind, Region, tidy
 from kemrp.problems.documents.emphasis import red_flags
-from kemrp.problems.documents.notation import settled
+from kemrp.problems.documents.notation import settled, with_whole_signs
 from kemrp.problems.documents.pages.columns import columns_of
 from kemrp.problems.documents.pages.geometry import Span
 from kemrp.problems.documents.pages.margins import running_lines
@@ -24,6 +24,7 @@ from kemrp.problems.line_kinds import (
     SOLUTION,
     STARTS_A_PROBLEM,
     TIP,
+    count_numbers,
     is_bare,
     is_filler,
 )
@@ -32,7 +33,9 @@ _HEADING_SIZE = 1.14
 """Against the usual size of the text."""
 _WIDEST_LEADING = 2.7
 """In font sizes. Chinese papers are set with more than double spacing."""
-_UNFINISHED = re.compile(r"[\w,，、；“（(+×÷−-]$")
+BREAKING_HYPHEN = "\u2010"
+"""At the end of a line, from a program that breaks words."""
+_UNFINISHED = re.compile(rf"(?:[\w,，、；“（(+×÷−{BREAKING_HYPHEN}-]|\d :)$")
 _LABELS = (PART, BULLET, OWN_KEY, SOLUTION, TIP, EXTRA, SECTION_LABEL)
 
 
@@ -91,10 +94,10 @@ def _lines(column: list[Span], page: Page) -> Iterator[_Line]:
     for line in lines:
         leading = (line.baseline - above.baseline) / min(line.size, above.size) if above else None
         if line.kind == "paragraph":
-            line.text = tidy(settled(line.text))
+            line.text = tidy(with_whole_signs(settled(line.text)))
             if above and above.kind == "paragraph" and _are_stacked(above, line):
                 above.flags, line.flags = ((*each.flags, Flag(UNSURE_LAYOUT)) for each in (above, line))
-            if re.search(r"(?:^|\s)[\^_][\d(]", line.text):  # Raised or lowered, with nothing before it.
+            if re.search(r"(?:^|\s|[a-z][.,?])[\^_][\d(]", line.text):  # It is the power of nothing.
                 line.flags += (Flag(UNSURE_LAYOUT),)
             if any(abs(line.y - each.y) < 0.3 * each.height for each in pictures):
                 line.flags += (Flag(HAS_A_PICTURE),)
@@ -106,7 +109,12 @@ def _lines(column: list[Span], page: Page) -> Iterator[_Line]:
 def _are_stacked(above: Span, line: Span) -> bool:
     """Lines that are closer than lines of text can be are the pieces of a formula that was not understood."""
     is_close = line.baseline - above.baseline < 0.8 * min(line.size, above.size) + 0.05 * max(line.size, above.size)
-    return is_close and above.touches(line, line.size) and not (is_filler(above.text) or is_filler(line.text))
+    smaller, larger = sorted((above, line), key=lambda each: each.size)
+    is_tiny = smaller.size < 0.8 * larger.size and smaller.width < 4 * larger.size
+    is_a_script = is_tiny and above.touches(line, 0.6 * larger.size) and not re.search(r"[^\W\d]{3}", smaller.text)
+    overlaps = above.bottom - line.top > 0.4 * line.size and above.touches(line)
+    is_stacked = (is_close and above.touches(line, line.size)) or is_a_script or overlaps
+    return is_stacked and not (is_filler(above.text) or is_filler(line.text))
 
 
 def _paragraphs(lines: Sequence[_Line], usual_leading: float) -> Iterator[list[_Line]]:
@@ -174,7 +182,10 @@ def _block(paragraph: list[_Line], size: float, usual_leading: float) -> Block:
     first, text = paragraph[0].span, paragraph[0].span.text
     for above, line in pairwise(each.span.text for each in paragraph):
         has_no_space = HAN.search(above[-4:] + line[:4]) and not (above[-1].isdigit() and line[0].isdigit())
-        text += line if has_no_space or re.search(r"[a-z]-$", above) else f" {line}"
+        if above.endswith(BREAKING_HYPHEN):  # It stays in twenty-five and 3-digit.
+            text = text[:-1] + "-" * bool(count_numbers(f"{above.split()[-1]} {line.split()[0]}")) + line
+        else:
+            text += line if has_no_space or re.search(r"[a-z]-$", above) else f" {line}"
     kind: Kind = first.kind
     is_large = first.size > _HEADING_SIZE * size and not is_bare(text) and not re.search("[?？]|_{3}", text)
     if kind == "paragraph" and is_large and len(text) < 120 and "\t" not in text:

@@ -73,8 +73,10 @@ def _glyphs(text: Any, turn: Any) -> Iterator[dict[str, Any]]:
         mode = raw.FPDFTextObj_GetTextRenderMode(raw.FPDFText_GetTextObject(text, index))
         name, size = font.value.decode(errors="replace"), raw.FPDFText_GetFontSize(text, index)
         is_mapped = not raw.FPDFText_HasUnicodeMapError(text, index)
+        ends_line = raw.FPDFText_IsHyphen(text, index) == 1
         yield {
-            "text": "-" if raw.FPDFText_IsHyphen(text, index) == 1 else chr(min(code, sys.maxunicode)),
+            "text": "-" if ends_line else chr(min(code, sys.maxunicode)),
+            "ends_line": ends_line,
             "is_mapped": is_mapped,
             "origin": turn.on_point(x.value, y.value),
             "ink": ink,

@@ -10,9 +10,11 @@ from kemrp.problems.documents.notation import settled
 from kemrp.problems.documents.pages.geometry import Box, Span, around, clusters, span_at
 from kemrp.problems.documents.pages.spans import joined, rows_of, text_in
 from kemrp.problems.documents.pdf.stacks import Stacks
+from kemrp.problems.flags import HAS_A_PICTURE, Flag
 from kemrp.problems.line_kinds import PART, STARTS_A_PROBLEM
 
 _TOUCHING = 2.0
+_TALLEST_IN_A_LINE = 4
 _LARGEST_SIGN = 2.6
 """In font sizes. A larger shape is no part of a line of text."""
 
@@ -62,7 +64,10 @@ def place_signs(shapes: Sequence[Box], stacks: Stacks, size: float, sign: str) -
         elif outside:
             main = min(outside, key=lambda each: abs(each.x - shape.x))
             text = "• " if is_first and shape.width < 0.6 * size else sign if is_round or sign == "□" else UNREAD
-            stacks.replace([], span_at(shape, UNREAD if inside else text, main.baseline, main.size))
+            middle = shape.y + 0.35 * size  # Beside a fraction, the nearest character is not on the line's baseline.
+            baseline = min((each.baseline for each in outside), key=lambda each: abs(each - middle))
+            baseline = baseline if abs(baseline - middle) < 0.35 * size or sign != "□" else middle
+            stacks.replace([], span_at(shape, UNREAD if inside else text, baseline, main.size))
         else:
             others.append(shape)
     return others
@@ -146,6 +151,10 @@ def with_figures(spans: list[Span], drawings: Sequence[Box], empty_boxes: Sequen
         )
         picture.text = f"[figure: {picture.text}]" if picture.text else ""
         spans = [*(span for span in spans if span not in labels), picture]
+        for span in spans if box.height < _TALLEST_IN_A_LINE * size else ():
+            is_in_its_line = box.top - size < span.y < box.bottom + size and 0 <= box.left - span.right < 3 * size
+            if is_in_its_line and span.kind == "paragraph":
+                span.flags += (Flag(HAS_A_PICTURE),)
     return spans
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from kemrp.problems.blocks import UNREAD
 from kemrp.problems.documents.emphasis import is_red
 from kemrp.problems.documents.pages.geometry import Box, Span, around, clusters
-from kemrp.problems.documents.pages.layout import Page, usual_size
+from kemrp.problems.documents.pages.layout import BREAKING_HYPHEN, Page, usual_size
 from kemrp.problems.documents.pages.margins import inside_the_seal
 from kemrp.problems.documents.pages.spans import spans_of
 from kemrp.problems.documents.pdf.drawings import is_closed, merged_lines, place_signs, table_in, with_figures
@@ -34,6 +34,10 @@ _TEX_SIGNS = {
     }.items()
     for code in codes
 }
+_TEX_MATH_SIGNS = dict(zip("0fgjp", "′{}|√", strict=True))
+_TEX_FONT = re.compile(r"(?:^|\+)(?:CM[A-Z]{1,4}\d|LMRoman|LMSans|SF[A-Z]{2}\d)")
+_TEX_TEXT_SIGNS = dict(zip("$\x88£°×÷¼½¾¿", "$•£°×÷¼½¾€", strict=True))
+"""TeX may take these from a bitmap font, which has neither a name nor names for them."""
 _NAMELESS_LETTER, _LETTERS = "\ud835", "xyzabcmnpq"
 """WPS stores only the first half of the code of a letter in a formula."""
 _ADOBE_PIECES = str.maketrans("\uf8eb\uf8ec\uf8ed\uf8f6\uf8f7\uf8f8\uf8f1\uf8f2\uf8f3\uf8f4", "⎛⎜⎝⎞⎟⎠⎧⎨⎩⎪")
@@ -42,7 +46,8 @@ _ADOBE_PIECES = str.maketrans("\uf8eb\uf8ec\uf8ed\uf8f6\uf8f7\uf8f8\uf8f1\uf8f2\
 def read_page(number: int, contents: dict[str, Any]) -> Page:
     whole = Box(0, 0, contents["width"], contents["height"])
     letters: list[Span] = []
-    pairs = [(each, _glyph(each, letters)) for each in _without_repeats(contents["glyphs"])]
+    is_tex = any(map(_TEX_FONT.search, {each["font"] for each in contents["glyphs"]}))
+    pairs = [(each, _glyph(each, letters, is_tex)) for each in _without_repeats(contents["glyphs"])]
     pairs = [(each, glyph) for each, glyph in pairs if glyph.text.strip()]
     body = inside_the_seal([glyph for _, glyph in pairs], whole)
     lines, shapes, fills, images = (
@@ -86,11 +91,19 @@ def _without_repeats(glyphs: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
     return list(kept.values())
 
 
-def _glyph(each: dict[str, Any], letters: list[Span]) -> Span:
+def _glyph(each: dict[str, Any], letters: list[Span], is_tex: bool) -> Span:
     """`letters` gathers one of each nameless letter."""
     text, font = each["text"].translate(_ADOBE_PIECES), each["font"]
-    if re.search("cmex|mathextension", font, re.IGNORECASE) and ord(text) < 0x80 and text not in "()[]{}":
-        text = _TEX_SIGNS.get(ord(text), UNREAD)
+    if re.search("cmex|mathextension", font, re.IGNORECASE) and ord(text) < 0x80:
+        text = text if each["is_mapped"] and text in "()[]{}" else _TEX_SIGNS.get(ord(text), UNREAD)
+    elif "CMSY" in font and not each["is_mapped"]:
+        text = _TEX_MATH_SIGNS.get(text, UNREAD)
+    elif is_tex and not font and not each["is_mapped"] and text in _TEX_TEXT_SIGNS:
+        text = _TEX_TEXT_SIGNS[text]
+    elif each["ends_line"] and _TEX_FONT.search(font):
+        text = BREAKING_HYPHEN
+    elif text == "¿" and "OpenSymbol" in font:  # LibreOffice puts it after a formula that ends in `=`.
+        text = ""
     elif "\uf000" <= text <= "\uf0ff":
         text = in_font(text, "Wingdings" if "wingding" in font.lower() else font)
     elif text in " \xa0\u3000":

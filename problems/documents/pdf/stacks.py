@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from kemrp.problems.blocks import BLANK, DOT_ABOVE, OVERLINE, UNDERLINE, UNREAD
+from kemrp.problems.documents.emphasis import struck_flags
 from kemrp.problems.documents.notation import fraction, root, settled
 from kemrp.problems.documents.pages.geometry import Box, Span, around, span_at
 from kemrp.problems.documents.pages.spans import text_in
@@ -128,6 +129,8 @@ class Stacks:
         elif struck and around(struck).width > 0.7 * line.width:
             self.struck.append(span_at(line, text_in(struck), y, size))
             self.replace(struck, None)
+            for glyph in beside:
+                glyph.flags += struck_flags(self.struck[-1].text, "".join(each.text for each in beside))
         elif not self._fraction(line, above, below, close, beside, lines):
             return self._bar_or_blank(line, above, below, beside)
         return True

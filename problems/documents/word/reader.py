@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 
 from kemrp.core.errors import InputError
 from kemrp.problems.blocks import DOT_ABOVE, UNDERLINE, UNREAD, Block, Kind, grouped, marked, table_text, tidy
-from kemrp.problems.documents.emphasis import is_red, red_flags
+from kemrp.problems.documents.emphasis import is_red, red_flags, without_struck
 from kemrp.problems.documents.notation import fraction, settled
 from kemrp.problems.documents.symbols import in_font, plain
 from kemrp.problems.documents.word.formulas import eq_field, equation
@@ -20,6 +20,8 @@ _UNSEEN = ("del", "moveFrom", "pPr", "rPr", "sectPr", "Fallback", "sdtPr", "m_ct
 _OFF = ("0", "false", "off", "none", None)
 _RAISED, _LOWERED, _END = "\x01", "\x02", "\x03"
 """They enclose raised and lowered text until the whole paragraph is known."""
+_STRUCK = "\x05"
+"""It encloses text that is struck out until what stands beside that is known."""
 _POINT = 12_700
 """Word's drawings are measured in units of which a point has this many."""
 _TALLEST_IN_A_LINE = 36 * _POINT
@@ -84,7 +86,8 @@ class _Reader:
     def _paragraph(self, element: Element) -> Iterator[Block]:
         self._count += 1
         paragraph, place = _Paragraph(self._styles.chain(setting(element, "pPr/pStyle"))), self._place
-        owners, text = [element, *paragraph.styles], _with_scripts(self._text(element, paragraph))
+        text, struck = without_struck(self._text(element, paragraph).replace(_STRUCK * 2, "").split(_STRUCK))
+        owners, text = [element, *paragraph.styles], _with_scripts(text)
         is_deleted = not text and element.find("pPr/rPr/del") is not None
         label, depth = ("", 0) if is_deleted else self._numbering.label(owners)
         rank = _heading_rank(owners)
@@ -93,7 +96,7 @@ class _Reader:
         is_boxed = element.find("pPr/pBdr/left") is not None or element.find("pPr/framePr") is not None
         for at, line in enumerate(f"{label}{text}".split("\n")):
             if line := tidy(line):
-                flags = red_flags(line, paragraph.red)
+                flags = (*red_flags(line, paragraph.red), *struck)
                 own_kind = "paragraph" if at and kind == "item" else kind
                 is_bold = paragraph.is_bold and not is_formula
                 yield Block(own_kind, line, place, rank or depth, self._is_apart, is_bold, is_boxed, flags=flags)
@@ -149,7 +152,7 @@ class _Reader:
         text = "".join(self._content(child, font, value("vertAlign"), paragraph) for child in run)
         if any(value(name) not in _OFF for name in ("strike", "dstrike", "vanish")):
             paragraph.struck.append(text)
-            return ""
+            return f"{_STRUCK}{text}{_STRUCK}" if value("vanish") in _OFF else ""
         if text.strip():
             paragraph.is_bold = paragraph.is_bold and value("b") not in _OFF
             if re.fullmatch("[0-9A-Fa-f]{6}", colour := value("color") or "") and is_red(*bytes.fromhex(colour)):
