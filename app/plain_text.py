@@ -25,8 +25,8 @@ _CHINESE = {
     "Notes": "说明",
     "Verdict": "判定",
     "The right answer": "正确答案",
-    "the first wrong step": "第一处错误",
-    "probably the first wrong step": "可能是第一处错误",
+    "the first false calculation": "第一处算错的地方",
+    "the method may go wrong here; not proved": "思路可能从这里出错，未经证实",
     "Mistake": "错因",
     "Mistake, reproduced exactly": "错因（已精确复现）",
     "Other causes": "其他可能的错因",
@@ -84,10 +84,11 @@ def checked_text(checked: CheckedWorking, language: Language) -> str:
 
 
 def diagnosis_text(found: Diagnosis, language: Language) -> str:
-    step, steps = found.first_wrong_step, _step_lines(found.steps, language)
-    if step is not None:
-        how = "the first wrong step" if found.step_is_proved else "probably the first wrong step"
-        steps[step] += f"  [{_word(language, how)}]"
+    steps = _step_lines(found.steps, language)
+    if found.first_wrong_step is not None:
+        steps[found.first_wrong_step] += f"  [{_word(language, 'the first false calculation')}]"
+    if found.suspected_step is not None:
+        steps[found.suspected_step] += f"  [{_word(language, 'the method may go wrong here; not proved')}]"
     right_answer = f"{_word(language, 'The right answer')}: {found.right_answer}" * (found.verdict == "wrong")
     return _joined(
         _section(language, f"{_word(language, 'Verdict')}: {found.verdict}", [found.reason, right_answer]),

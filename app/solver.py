@@ -135,16 +135,20 @@ class Solver:
         reference: str = "",
         *,
         key: str = "",
+        form: str = "",
+        topic: str = "",
         suggest: bool = False,
         config: RunnableConfig | None = None,
     ) -> Diagnosis:
         """Marks a pupil's answer or working. `reference` is a right solution; with it, no chat model is needed.
 
         Without it KEMRP solves the problem, and must agree with `key`, the teacher's answer, if there is one. With
-        `suggest`, the model guesses at a cause that cannot be reproduced.
+        `suggest`, the model guesses at a cause that cannot be reproduced. `form` and `topic` overrule the form of
+        answer and the concept that are read from the problem.
         """
         steps = list(working) if isinstance(working, tuple) else cast(str, working)
-        attempt = Attempt(problem=problem, working=steps, answer=answer, reference=reference, key=key, suggest=suggest)
+        attempt = Attempt(problem=problem, working=steps, answer=answer, reference=reference, key=key)
+        attempt.update({"form": form, "topic": topic, "suggest": suggest})
         return diagnose_attempt(attempt, self._toolkit(), config)
 
     def _solve_aloud(
@@ -168,11 +172,14 @@ def diagnose(
     reference: str = "",
     *,
     key: str = "",
+    form: str = "",
+    topic: str = "",
     suggest: bool = False,
     **settings: Any,
 ) -> Diagnosis:
     """As `Solver.diagnose`. The settings are those of `Solver`."""
-    return Solver(**settings).diagnose(problem, working, answer, reference, key=key, suggest=suggest)
+    solver = Solver(**settings)
+    return solver.diagnose(problem, working, answer, reference, key=key, form=form, topic=topic, suggest=suggest)
 
 
 async def asolve(problem: str, **settings: Any) -> Solution:

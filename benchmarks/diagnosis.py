@@ -11,6 +11,7 @@ import random
 import time
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -22,8 +23,11 @@ from kemrp import Diagnosis, Solver
 from kemrp.classroom.marking import Marker, mark_class
 from kemrp.classroom.responses import Responses
 from kemrp.evals.records import read_run
-from kemrp.maths.mistakes.cases import Work
-from kemrp.maths.mistakes.locating import WEIGHTS, signs_of
+from kemrp.maths.mistakes.attempts import read_right_work, read_work
+from kemrp.maths.mistakes.locating import WEIGHTS, candidate_steps, signs_of
+from kemrp.maths.mistakes.reproducing import causes_of
+from kemrp.maths.reading.question import read_question
+from kemrp.maths.reasons import Why
 from kemrp.pages.classes import class_page
 from kemrp.problems.parts import Item
 
@@ -39,8 +43,12 @@ class Bench:
             self._known[case] = self.solver.diagnose(case.problem, case.working, case.answer, reference, key=case.key)
         return self._known[case]
 
+    def step(self, case: Case) -> int | None:
+        found = self.diagnosed(case)
+        return found.first_wrong_step if found.suspected_step is None else found.suspected_step
+
     def f1(self, name: str, cases: Sequence[Case]) -> None:
-        hits = Counter((case.label is None, self.diagnosed(case).first_wrong_step == case.label) for case in cases)
+        hits = Counter((case.label is None, self.step(case) == case.label) for case in cases)
         sizes = [hits[kind, True] + hits[kind, False] for kind in (False, True)]
         faulty, sound = hits[False, True] / sizes[0], hits[True, True] / sizes[1]
         print(f"{name}: F1 {200 * faulty * sound / (faulty + sound):.1f}", end="; ")
@@ -49,9 +57,7 @@ class Bench:
     def steps(self) -> None:
         self.f1("MR-GSM8K", in_half(sets.mr_gsm8k(self.data), self.half))
         cases = in_half(sets.stepverify(self.data), self.half)
-        print(
-            "Stepverify:", share(sum(self.diagnosed(each).first_wrong_step == each.label for each in cases), len(cases))
-        )
+        print("Stepverify:", share(sum(self.step(each) == each.label for each in cases), len(cases)))
 
     def own(self) -> None:
         """The run's solution is the reference, and GSM8K's answer the key. Where they differ, the verdict is unsure."""
@@ -116,19 +122,16 @@ class Bench:
     def fit(self) -> None:
         """A softmax over each solution's steps, on the tuning half."""
         rows = []
-        for case in (
-            each for source in (sets.mr_gsm8k, sets.stepverify) for each in in_half(source(self.data), "tuning")
-        ):
-            if case.label is not None:
-                pupil, right = Work(case.problem, case.working, case.answer), Work(case.problem, case.reference)
-                signs, count = signs_of(pupil, right), len(pupil.texts) if pupil.slip is None else pupil.slip + 1
-                if pupil.answer != right.answer and case.label < count:
-                    rows.append(
-                        (np.array([[at in signs[name] for name in WEIGHTS] for at in range(count)]), case.label)
-                    )
+        for case in in_half(chain(sets.mr_gsm8k(self.data), sets.stepverify(self.data)), "tuning"):
+            question = read_question(case.problem)
+            pupil, right = read_work(question, case.working, case.answer), read_right_work(question, case.reference)
+            steps = candidate_steps(pupil)
+            if case.label in steps and right.marker.mark(pupil.answer).why is Why.WRONG:
+                signs = signs_of(pupil, right, causes_of(pupil, right))
+                rows.append((np.array([[step in signs[name] for name in WEIGHTS] for step in steps]), case.label))
 
         def loss(weights: np.ndarray) -> float:
-            return weights @ weights / 2 + sum(
+            return weights @ weights + sum(
                 np.logaddexp.reduce(steps @ weights) - steps[at] @ weights for steps, at in rows
             )
 

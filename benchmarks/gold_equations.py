@@ -12,9 +12,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from kemrp.maths.answers.grading import clean_gold, grade
-from kemrp.maths.answers.stated_values import pair_off
-from kemrp.maths.exact_check import EquationError, check_answer, solve_equations
+from kemrp.maths.answers.pairing import pair_off
+from kemrp.maths.limits import EquationError
 from kemrp.maths.values import show
+from kemrp.maths.working.equations import check_answer, solve_equations
 
 Row = tuple[str, list[str], str]
 
@@ -64,7 +65,7 @@ def main() -> None:
             seconds.append(time.perf_counter() - started)
             counts[kind] += 1
             if arguments.misses and kind != "reproduced":
-                print(f"  {identifier}, {kind}: {equations} gold {gold}: {check_answer(equations, gold).reason}")
+                print(f"  {identifier}, {kind}: {equations} gold {gold}: {check_answer(equations, gold).reason.code}")
         share, median = counts["reproduced"] / counts.total(), statistics.median(seconds) * 1000
         print(f"{load.__name__}: {share:.2%} of {counts.total()}, median {median:.1f} ms; {dict(counts)}")
 

@@ -31,7 +31,7 @@ def main() -> None:
     for name, pairs in answers(asked.data).items():
         failed = [failed_test(*pair) for pair in pairs]
         counts = Counter(failed)
-        print(f"{name}, of {len(pairs):,}: {', '.join(f'{test} {counts[test]}' for test in TESTS)}")
+        print(f"{name}, of {len(pairs):,}: {', '.join(f'{test.name.lower()} {counts[test]}' for test in TESTS)}")
         for test, (problem, answer) in zip(failed, pairs, strict=True):
             if test and asked.show and name.startswith("right"):
                 print(f"    {test}: {problem[-100:]} {answer}")

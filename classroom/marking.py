@@ -15,7 +15,7 @@ from kemrp.core.messages import translate
 from kemrp.core.progress import waiting
 from kemrp.core.solution import Solution
 from kemrp.core.verdicts import Diagnosis
-from kemrp.graph.diagnosing import diagnose_against
+from kemrp.nodes.diagnosis.judge import diagnose_against
 from kemrp.nodes.diagnosis.reference import read_attempt
 from kemrp.nodes.diagnosis.state import Attempt, Case, Reference
 from kemrp.nodes.toolkit import Toolkit

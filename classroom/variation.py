@@ -11,13 +11,14 @@ from typing import NamedTuple
 
 from kemrp.kg.concepts import Concept
 from kemrp.kg.examples import read_example
-from kemrp.maths.answers.rewriting import rewritten
-from kemrp.maths.answers.typed import numbers_in
-from kemrp.maths.exact_check import check_answer, solve_equations
 from kemrp.maths.limits import EquationError
-from kemrp.maths.mistakes.programs import Program
+from kemrp.maths.mistakes.attempts import read_right_work
+from kemrp.maths.reading.answer import read_answer
+from kemrp.maths.reading.question import read_question
 from kemrp.maths.restating import IN_TEXT, Numbers, changeable, value_in, with_numbers
 from kemrp.maths.values import Irrational, decimal, magnitude
+from kemrp.maths.working.equations import check_answer, solve_equations
+from kemrp.maths.writing import with_values
 
 _BOUNDS = {0: "", 1: "", 10: "digit|位上", 24: "a day|each day|每天", 100: "%|percent|score|mark|分"}
 _BOUNDS |= {90: "angle|角", 180: "angle|角"}
@@ -38,7 +39,11 @@ def variations(concept: Concept, chance: random.Random) -> Iterator[Exercise]:
     """Distinct problems, for as long as new ones are found. None if the example cannot be varied safely."""
     if not (concept.equations and (worked := read_example(concept.example))):
         return
-    stated = [each.number for each in numbers_in(worked.answer, worked.problem)]
+    stated = [
+        each.expression
+        for each in read_answer(worked.answer, read_question(worked.problem)).parts
+        if each.kind == "quantity"
+    ]
     forms = changeable(worked.problem, concept.equations)
     try:
         answers = solve_equations(concept.equations)
@@ -62,7 +67,7 @@ def variations(concept: Concept, chance: random.Random) -> Iterator[Exercise]:
         except EquationError:
             continue
         if len(values) == len(answers) and _answers_alike(answers, values, _pairs(worked.problem, problem)):
-            answer = re.sub(r"\.0+(?!\d)", "", rewritten(worked.answer, stated, values))
+            answer = re.sub(r"\.0+(?!\d)", "", with_values(worked.answer, stated, values))
             if check_answer(equations, answer, problem).status == "checked":
                 yield Exercise(concept.name, problem, answer, equations)
                 tries = solves = 0
@@ -115,8 +120,8 @@ def _keep_order(pairs: Pairs) -> bool:
 
 
 def _workings(equations: Sequence[str]) -> list[Fraction]:
-    (program := Program(" ".join(equations).replace("/", " "))).read_equations(equations)
-    return [term.value for term in program.terms if term.sign and term.value is not None]
+    right = read_right_work(read_question(""), "", "", tuple(equations))
+    return [node.value for node in right.operations if node.value is not None]
 
 
 def _is_like(old: Fraction, new: Fraction, is_answer: bool = False) -> bool:

@@ -28,6 +28,7 @@ class CheckedWorking(BaseModel):
     answer: str = Field(description="The stated answer, unless the status is corrected.")
     stated_answer: str
     reason: str = Field(description="Why it has this status, in the problem's language.")
+    reason_code: str = Field(default="", description="The same reason as a word for programs, such as `mended`.")
     steps: list[Step]
 
 
@@ -43,14 +44,18 @@ class Diagnosis(BaseModel):
 
     verdict: Mark
     reason: str = Field(description="Why it has this verdict.")
+    reason_code: str = Field(default="", description="The same reason as a word for programs, such as `wrong_form`.")
+    blank: bool = Field(default=False, description="There is no attempt: nothing, or words such as `idk`.")
     answer: str = Field(default="", description="The pupil's: as given, or as the working ends.")
     answer_group: str = Field(default="", description="The same for equal answers to a question, however typed.")
     right_answer: str = ""
     steps: list[Step] = Field(default=[], description="A step that follows rightly from an earlier mistake is right.")
-    first_wrong_step: int | None = Field(default=None, description="From 0.")
-    step_is_proved: bool = Field(default=False, description="Its calculation is false. Otherwise it is an estimate.")
+    first_wrong_step: int | None = Field(default=None, description="The first with a false calculation, from 0.")
+    suspected_step: int | None = Field(default=None, description="Where the method may first go wrong. Not proved.")
+    step_is_proved: bool = Field(default=False, description="A step is false, and no earlier one is suspected.")
     only_a_slip: bool = Field(default=False, description="With one calculation mended, the working is right.")
     mistake: str = Field(default="", description="What went wrong; empty if no cause was found.")
+    calculation: str = Field(default="", description="The reference with that mistake. It gives the pupil's answer.")
     reproduced: bool = Field(default=False, description="Making this mistake gives exactly the pupil's answer.")
     other_causes: list[str] = Field(default=[], description="Other mistakes that give it too.")
     misconception: str | None = Field(default=None, description="Its name in the graph's table of mistakes.")

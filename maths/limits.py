@@ -10,8 +10,11 @@ EQUATION_CHARACTERS = 500
 NESTING = 30
 SECONDS = 2.0
 DIGITS = 1_000
+ANSWER_CHARACTERS = 2_000
 
-Fault = Literal["none", "restated", "unreadable", "no_value", "contradiction", "undetermined", "too_large", "too_hard"]
+Fault = Literal[
+    "too_long", "none", "restated", "unreadable", "no_value", "contradiction", "undetermined", "too_large", "too_hard"
+]
 
 
 class EquationError(InputError):

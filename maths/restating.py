@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from itertools import product
 
-from kemrp.maths.answers.stated_values import read_values
+from kemrp.maths.reading.question import numbers_written, read_question
 from kemrp.maths.values import decimal
-from kemrp.maths.working.mending import implied_numbers, numbers_written
 
 IN_TEXT = re.compile(r"\d{1,3}(?:,\d{3})+(?!\d)|\d+(?:\.\d+)?")
 _LITERAL = re.compile(r"(?<![\w.])\d+(?:\.\d+)?")
@@ -49,7 +48,7 @@ def changeable(problem: str, equations: Sequence[str]) -> Forms:
     held = _CONSTANTS | numbers_written(IN_TEXT.sub(" ", problem))
     held |= {Fraction(5), Fraction(18)} if any(map(_KMH_TO_MS.search, equations)) else set()
     # A number that the story implies, as 7 in a week, is the problem's own if the equations have it only once.
-    implied = implied_numbers(problem)
+    implied = read_question(problem).implied
     held |= {each for each in implied if literals[each] > 1 or each not in written}
     # A constant such as 7 may also be 4 + 3, worked out in the head.
     constants = literals.keys() - written.keys() - _CONSTANTS
@@ -74,9 +73,7 @@ def changeable(problem: str, equations: Sequence[str]) -> Forms:
 
 def _discounts(problem: str) -> set[Fraction]:
     """八五折 is 0.85, and 二成 more is 1.2 times."""
-    shares = [
-        each.value for text in re.findall("[一二三四五六七八九]{1,2}[折成]", problem) for each in read_values(text)
-    ]
+    shares = [each.value for each in read_question(problem).quantities if each.scale == Fraction(1, 10)]
     return {value for share in shares for value in (share, 1 + share, 1 - share)}
 
 

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from kemrp.core.errors import InputError, ReplyError
 from kemrp.core.messages import translate
-from kemrp.maths.sentences import sentence
+from kemrp.maths.reasons import Why
 from kemrp.nodes.edits import SOLUTION_KEYS, without_edited
 from kemrp.nodes.explanation import explained
 from kemrp.nodes.state import State, noted
@@ -51,7 +51,7 @@ def _check_reply(state: State, toolkit: Toolkit) -> State:
         update, fault = (style.read_repair(state), "") if len(state["replies"]) > 1 else style.read(state)
     except ReplyError as error:
         if may_repair:
-            return {"fault": str(error) if state["language"] == "en" else sentence(error.kind, state["language"])}
+            return {"fault": str(error) if state["language"] == "en" else Why[error.kind.upper()].text("zh")}
         if state["answer"] is None and toolkit.options.samples > 1:
             return State(fault="") | noted(state, f"The first try failed: {error}")
         if state["answer"] is None:

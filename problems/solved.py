@@ -12,7 +12,7 @@ from kemrp.core.io.files import read_text, write_file
 from kemrp.core.problem import clean_problem
 from kemrp.core.solution import Example
 from kemrp.maths.answers.grading import clean_gold, final_answer
-from kemrp.maths.text.formulas import calculate
+from kemrp.maths.reading.chains import read_expression
 from kemrp.maths.values import show
 from kemrp.maths.working.checking import check_solution
 from kemrp.problems.fields import COLUMNS, read_options
@@ -105,7 +105,8 @@ def steps_of_formula(formula: str) -> str:
     steps = []
     while found := _OPERATION.search(formula):
         left, right = (f"({each})" if re.search("[-/]", each) else each for each in found.groups()[1:])
-        if (value := calculate(step := f"{left} {_SIGNS[found[1]]} {right}")) is None:
+        node = read_expression(step := f"{left} {_SIGNS[found[1]]} {right}")
+        if not node or (value := node.value) is None:
             return ""
         steps.append(f"{step} = {show(value)}")
         formula = formula.replace(found[0], show(value))

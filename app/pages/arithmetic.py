@@ -1,157 +1,149 @@
-"""Plain arithmetic such as `1/6 + x^2`, with its fractions, powers and roots typeset.
+"""Plain arithmetic such as `1/6 + x^2`, with its fractions, powers and roots typeset from the check's own tree.
 
-The rest stays text, so that a long line can wrap. The check's parser cannot serve: its tree forgets how a line was
-written. What has two readings, such as `1/2x` or `3/4/5`, is left as it was typed.
+The rest stays text, so that a long line can wrap. What a reader may take in two ways, as `1/2x` or `3/4/5`, is left
+as it was typed.
 """
 
-import re
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 from markupsafe import Markup, escape
 
-_NUMBER = r"[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])(?:\.[0-9]+)?%?|[0-9]*\.?[0-9]+%?"
-_IN_PROSE = re.compile(rf"({_NUMBER})|([A-Za-zπ][A-Za-z0-9_]*)|\*\*|//|\s+|.")
-_IN_EQUATION = re.compile(rf"({_NUMBER})|([^\W\d]\w*(?: [^\W\d]\w*|\xa0\d+)*)|\*\*|//|\s+|.")
-_SIGNS = {"*": "×", "-": "−", "pi": "π"}
-_NOT_BEFORE_FRACTION = ("/", "//", "%", "^", "**", ":", "√")
-_UNITS = set("dghlLms")
-_DEEPEST = 12
+from kemrp.core.language import Language
+from kemrp.core.messages import translate
+from kemrp.maths.expression import Expression, Name, Operation, Quantity, Span, is_operation
+from kemrp.maths.limits import EquationError
+from kemrp.maths.reading.chains import read_passage
+from kemrp.maths.reading.equations import read_equations
+
+Edit = tuple[Span, Markup]
+_SIGNS = {"*": "×", "-": "−"}
 
 
-@dataclass
-class _Piece:
-    """A token, a bracket with its content, or something built from those."""
-
-    typed: str
-    kind: str = "sign"
-    parts: list["_Piece"] = field(default_factory=list)
-    wordy: bool = False
-    """Whether it holds a word of a sentence, as in `km/h`."""
-
-    @property
-    def is_operand(self) -> bool:
-        return self.kind not in ("sign", "space")
+def arithmetic_html(text: str) -> Markup:
+    """In prose only single letters are variables."""
+    return _Typesetter(text).html(side.expression for side in read_passage(text).sides)
 
 
-def arithmetic_html(text: str, *, equation: bool = False) -> Markup:
-    """In an equation every word names a quantity; in prose only single letters do."""
-    levels: list[list[_Piece]] = [[]]
-    for token in (_IN_EQUATION if equation else _IN_PROSE).finditer(text):
-        kind = "mn" if token[1] else "mi" if token[2] else "space" if token[0].isspace() else "sign"
-        wordy = kind == "mi" and not equation and not re.fullmatch(r".[_0-9]*|pi", token[0])
-        if token[0] == "(":
-            levels.append([])
-            if len(levels) > _DEEPEST:
-                return escape(text)
-        levels[-1].append(_Piece(token[0], kind, wordy=wordy))
-        if token[0] == ")" and len(levels) > 1:
-            bracket = _of("bracket", _built(levels.pop(), equation))
-            if levels[-1] and levels[-1][-1].typed == "sqrt":
-                levels[-1][-1] = _of("msqrt", [bracket])
-            else:
-                levels[-1].append(bracket)
-    return _as_text(_built([piece for level in levels for piece in level], equation), equation)
+def equation_as_html(text: str, language: Language) -> Markup:
+    """In an equation every word names a quantity."""
+    with suppress(EquationError):
+        return _Typesetter(text, language).html(side for each in next(read_equations([text])) for side in each.sides)
+    return escape(text)
 
 
-def _of(kind: str, parts: list[_Piece]) -> _Piece:
-    return _Piece("", kind, parts, any(part.wordy for part in parts))
+class _Typesetter:
+    def __init__(self, text: str, language: Language | None = None) -> None:
+        """The language is given for an equation, whose names and signs are shown as a person would write them."""
+        self._text, self._language = text, language
+
+    def html(self, trees: Iterable[Expression]) -> Markup:
+        pieces, done = [], 0
+        for (start, end), shown in sorted(
+            (edit for tree in trees for edit in self._edits(tree)), key=lambda edit: edit[0]
+        ):
+            if start >= done:
+                pieces += escape(self._text[done:start]), shown
+                done = end
+        return Markup().join([*pieces, escape(self._text[done:])])
+
+    def _edits(self, node: Expression, is_unclear: bool = False) -> Iterator[Edit]:
+        if not is_unclear and (stack := self._stack(node)):
+            before, span, math = stack
+            yield from self._edits(before) if before else ()
+            yield from self._sign_edits(before.span[1], span[0]) if before and before.span[1] <= span[0] else ()
+            yield span, Markup('<span class="formula"><math displaystyle="true">{}</math></span>').format(math)
+        elif self._language and (isinstance(node, Name) or is_operation(node, "pi")):
+            yield node.span, escape(self._name(node))
+        elif isinstance(node, Operation):
+            for operand in node.operands:
+                yield from self._edits(operand, _is_unclear_in(operand, node))
+            for first, second in zip(node.operands, node.operands[1:], strict=False):
+                yield from self._sign_edits(first.span[1], second.span[0])
+
+    def _sign_edits(self, start: int, end: int) -> Iterator[Edit]:
+        between = self._text[start:end]
+        if between.strip() == "*" or (self._language and between.strip() == "-"):
+            yield (start, end), escape(between.replace(between.strip(), _SIGNS[between.strip()]))
+
+    def _stack(self, node: Expression) -> tuple[Expression | None, Span, Markup] | None:
+        """A node that is typeset: what stays text before it, its place, and its MathML."""
+        match node:
+            case Quantity(form="mixed", parts=(_, top, bottom)) if self._between(top, bottom) == "/":
+                return None, (top.span[0], bottom.span[1]), self._layout("mfrac", top, bottom)
+            case Operation("/", (top, bottom)) if self._between(top, bottom) == "/":
+                before = None
+                if isinstance(top, Operation) and top.operator == "*" and top.symbol:
+                    before, top = top.operands  # `3 * x / 4` is 3 times the fraction.
+                elif isinstance(top, Operation) and top.operator == "neg":
+                    top = top.operands[0]
+                is_clear = not is_operation(top, "/", "mod") and not is_operation(bottom, "neg", "factorial")
+                is_clear = is_clear and not self._text.startswith("!", bottom.span[1])
+                if is_clear and self._is_plain(top) and self._is_plain(bottom):
+                    return before, (top.span[0], bottom.span[1]), self._layout("mfrac", top, bottom)
+            case Operation("^", (base, power)) if self._between(base, power) in ("^", "**"):
+                if not is_operation(power, "^") and self._is_plain(node):
+                    return (
+                        None,
+                        node.span,
+                        Markup("<msup>{}{}</msup>").format(self._math(base), self._math(power, True)),
+                    )
+            case Operation("sqrt", (inner,)) if self._is_plain(inner):
+                return None, node.span, self._layout("msqrt", inner)
+        return None
+
+    def _between(self, first: Expression, second: Expression) -> str:
+        return self._text[first.span[1] : second.span[0]].strip()
+
+    def _is_plain(self, node: Expression) -> bool:
+        """With no unit, word or LaTeX in it."""
+        if not isinstance(node, Operation):
+            typed = self._text[slice(*node.span)]
+            return isinstance(node, Name) or (bool(typed) and set(typed) <= set("0123456789.,% /"))
+        if node.symbol == "/" and is_operation(node.operands[0], "/"):
+            return False  # Its spaces tell `2 ÷ 1 / 6` from `2 ÷ 1/6`, and a formula would lose them.
+        signs = (self._between(*pair) for pair in zip(node.operands, node.operands[1:], strict=False))
+        return all(map(self._is_plain, node.operands)) and not any(each.isalpha() for sign in signs for each in sign)
+
+    def _layout(self, tag: str, *parts: Expression) -> Markup:
+        return Markup("<{0}>{1}</{0}>").format(tag, Markup().join(self._math(part, True) for part in parts))
+
+    def _math(self, node: Expression, is_bare: bool = False, is_unclear: bool = False) -> Markup:
+        """`is_bare` drops a bracket whose work the layout does."""
+        if is_bare and isinstance(node, Operation) and node.operator == "()":
+            return self._math(node.operands[0])
+        if isinstance(node, Name) or is_operation(node, "pi"):
+            return Markup("<{0}>{1}</{0}>").format("mi" if len(name := self._name(node)) == 1 else "mtext", name)
+        stack = None if is_unclear else self._stack(node)
+        inner = [stack[0]] if stack and stack[0] else [] if stack or not isinstance(node, Operation) else node.operands
+        edits = [(each.span, self._math(each, False, not stack and _is_unclear_in(each, node))) for each in inner]
+        if not (edits := [*edits, stack[1:]] if stack else edits):
+            return Markup("<mn>{}</mn>").format(self._text[slice(*node.span)])
+        pieces, done = [], node.span[0]
+        for (start, end), math in (*edits, ((node.span[1], node.span[1]), Markup())):
+            sign = self._text[done:start].strip()
+            pieces += Markup("<mo>{}</mo>").format(_SIGNS.get(sign, sign)) if sign else Markup(), math
+            done = end
+        return Markup("<mrow>{}</mrow>").format(Markup().join(pieces))
+
+    def _name(self, node: Expression) -> str:
+        """A name such as `total_cost` reads as words, while `x_1` stays."""
+        if not isinstance(node, Name):
+            return "π"
+        stem, _, number = node.text.partition("_")
+        if self._language and stem == "answer" and (number.isdigit() or not number):
+            return translate("answer\xa0{number}", self._language, number=number).rstrip("\xa0")
+        if self._language and stem == "step" and number.isdigit():
+            return translate("step\xa0{number}", self._language, number=number)
+        typed = self._text[slice(*node.span)]
+        return node.text if len(node.text) == 1 else typed.replace("_", " ") if len(typed) > 3 else typed
 
 
-def _built(pieces: list[_Piece], equation: bool) -> list[_Piece]:
-    return _fractions(_terms(_powers(pieces)), equation)
-
-
-def _beside(pieces: list[_Piece], place: int, step: int) -> tuple[int, _Piece]:
-    """The next piece in that direction that is not a space; a blank one past either end."""
-    place += step
-    place += step * (0 <= place < len(pieces) and pieces[place].kind == "space")
-    return place, pieces[place] if 0 <= place < len(pieces) else _Piece("")
-
-
-def _powers(pieces: list[_Piece]) -> list[_Piece]:
-    pieces = list(pieces)
-    for place in reversed(range(len(pieces))):
-        if place < len(pieces) and pieces[place].typed in ("^", "**"):
-            (start, base), (end, exponent) = _beside(pieces, place, -1), _beside(pieces, place, 1)
-            if exponent.typed == "-" and end + 1 < len(pieces) and pieces[end + 1].is_operand:
-                exponent, end = _of("mrow", pieces[end : end + 2]), end + 1
-            tower = {"^", "**"} & {_beside(pieces, start, -1)[1].typed, _beside(pieces, end, 1)[1].typed}
-            if base.is_operand and exponent.is_operand and not exponent.wordy and not tower:
-                pieces[start : end + 1] = [_of("msup", [base, exponent])]
-    return pieces
-
-
-def _terms(pieces: list[_Piece]) -> list[_Piece]:
-    """Operands that touch, such as `2x` or `gcd(4, 6)`, are one term."""
-    terms: list[_Piece] = []
-    for piece in pieces:
-        if not (piece.is_operand and terms and terms[-1].is_operand):
-            terms.append(piece)
-        elif terms[-1].kind == "term":
-            terms[-1].parts.append(piece)
-            terms[-1].wordy |= piece.wordy
-        else:
-            terms[-1] = _of("term", [terms[-1], piece])
-    return terms
-
-
-def _fractions(pieces: list[_Piece], equation: bool) -> list[_Piece]:
-    pieces = list(pieces)
-    for place in reversed(range(len(pieces))):
-        if place < len(pieces) and pieces[place].typed == "/":
-            (start, top), (end, bottom) = _beside(pieces, place, -1), _beside(pieces, place, 1)
-            before, after = _beside(pieces, start, -1)[1], _beside(pieces, end, 1)[1]
-            tight = end - start == 2
-            # As the check reads it: in `2 / 2/5` and `2 ÷ 2/5`, a slash with no spaces is a fraction's bar.
-            divides = before.typed == "÷" or (before.typed == "/" and pieces[start - 1].kind == "space")
-            divisor = divides and tight and top.typed.isdecimal() and bottom.typed.isdecimal()
-            term = _beside(pieces, _beside(pieces, start, -1)[0], -1)[1]
-            follows_label = before.typed == ":" and (term.wordy or not term.is_operand)  # And is no part of a ratio.
-            unclear = (
-                (before.typed in _NOT_BEFORE_FRACTION and not (divisor or follows_label))
-                or after.typed in ("/", "!", "^", "**", "²", "³")
-                or bottom.kind == "term"
-                or (before.typed == "÷" and (equation or not tight) and not divisor)
-                or (before.is_operand and not before.wordy and not (tight and top.kind == bottom.kind == "mn"))
-            )
-            words = top.wordy or bottom.wordy or (not equation and bottom.typed in _UNITS)
-            if top.is_operand and bottom.is_operand and not unclear and not words:
-                pieces[start : end + 1] = [_of("mfrac", [top, bottom])]
-    return pieces
-
-
-def _as_text(pieces: list[_Piece], equation: bool) -> Markup:
-    shown = []
-    for place, piece in enumerate(pieces):
-        if piece.kind in ("bracket", "term"):
-            shown.append(_as_text(piece.parts, equation))
-        elif piece.parts:
-            shown.append(
-                Markup('<span class="formula"><math displaystyle="true">{}</math></span>').format(_math(piece))
-            )
-        elif equation:
-            shown.append(escape(_as_shown(piece.typed)))
-        else:
-            between = _beside(pieces, place, -1)[1].is_operand and _beside(pieces, place, 1)[1].is_operand
-            even = between and (pieces[place - 1].kind == "space") == (pieces[place + 1].kind == "space")
-            shown.append(escape("×" if piece.typed == "*" and even else piece.typed))
-    return Markup().join(shown)
-
-
-def _as_shown(typed: str) -> str:
-    """A name such as `total_cost` reads as words, while `x_1` stays."""
-    return _SIGNS.get(typed, typed.replace("_", " ") if len(typed) > 3 else typed)
-
-
-def _math(piece: _Piece, bare: bool = False) -> Markup:
-    """`bare` drops a bracket whose work the layout does."""
-    if piece.kind == "space":
-        return Markup('<mspace width="0.1em"></mspace>')
-    if not piece.parts:
-        tag = {"sign": "mo", "mi": "mi" if len(piece.typed) == 1 else "mtext"}.get(piece.kind, piece.kind)
-        return Markup("<{0}>{1}</{0}>").format(tag, _as_shown(piece.typed))
-    if piece.kind in ("mfrac", "msup", "msqrt"):
-        parts = (_math(part, bare=bool(place) or piece.kind != "msup") for place, part in enumerate(piece.parts))
-        return Markup("<{0}>{1}</{0}>").format(piece.kind, Markup().join(parts))
-    content = piece.parts[1:-1] if bare and piece.kind == "bracket" else piece.parts
-    return Markup("<mrow>{}</mrow>").format(Markup().join(map(_math, content)))
+def _is_unclear_in(operand: Expression, parent: Expression) -> bool:
+    """The first division of `1/2x`, `3/4/5` and `1/4!`, and the upper power of `2^3^2`."""
+    if not (isinstance(parent, Operation) and isinstance(operand, Operation)):
+        return False
+    is_first = operand is parent.operands[0]
+    if operand.operator == "/":
+        return is_first and (parent.symbol == "/" or (parent.operator == "*" and not parent.symbol))
+    return operand.operator == parent.operator == "^"

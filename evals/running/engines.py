@@ -16,9 +16,9 @@ from kemrp.evals.running import fingerprints
 from kemrp.evals.running.leaks import ProblemsUnderTest
 from kemrp.kg.retrieval.library import Library
 from kemrp.kg.retrieval.retriever import Retriever
+from kemrp.maths.reasons import Why
 from kemrp.nodes.resources import Resources
 from kemrp.nodes.state import State
-from kemrp.nodes.styles.paper_json import NO_CHECK
 from kemrp.problems.reader import Problem
 from kemrp.prompts.templates import overridden_by
 
@@ -125,7 +125,7 @@ def note_findings(result: Result, state: Mapping[str, Any]) -> None:
 def note_solution(result: Result, solution: Solution) -> None:
     for name in _FINDINGS | _SOLVED:
         setattr(result, name, getattr(solution, name))
-    result.status = None if solution.status_reason in NO_CHECK.values() else solution.status
+    result.status = None if solution.status_reason == Why.NO_CHECK.text(solution.language) else solution.status
 
 
 def note_usage(result: Result, usage: Mapping[str, int]) -> None:

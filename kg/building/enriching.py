@@ -7,8 +7,8 @@ from typing import NamedTuple
 from kemrp.kg.concepts import Concept, ConceptGraph, Mistake, fold
 from kemrp.kg.examples import read_example
 from kemrp.kg.retrieval.words import tokens
-from kemrp.maths.exact_check import check_answer
 from kemrp.maths.mistakes.misconceptions import fault_of
+from kemrp.maths.working.equations import check_answer
 from kemrp.prompts.building import Draft
 
 Drafter = Callable[[Sequence[str]], Sequence[Draft | None]]

@@ -1,1 +1,1 @@
-"""Finding, reading and comparing answers."""
+"""Comparing answers: with a tolerance for a benchmark, and strictly for a pupil."""

@@ -1,97 +1,120 @@
-"""Multiple choice: the options of a problem, and those that an answer picks."""
+"""Multiple choice: the options that an answer picks."""
 
-import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
+from kemrp.maths import vocabulary as words
 from kemrp.maths.answers.comparison import same_answer
-from kemrp.maths.answers.stated_values import ANSWER_CHARACTERS, bare_text, read_values
-from kemrp.maths.answers.words import content_words
-from kemrp.maths.text.notation import plain
+from kemrp.maths.answers.wording import bare_text, content
+from kemrp.maths.lexer.layout import split_options
+from kemrp.maths.lexer.scanner import scan
+from kemrp.maths.lexer.tokens import Reading, Token, at
+from kemrp.maths.limits import ANSWER_CHARACTERS
+from kemrp.maths.reading.answer import Answer, read_answer
+from kemrp.maths.reading.question import read_question
 
-_LETTER = r"([a-h])(?![a-z\d'])"
-# A lone `a` is an article unless punctuation or a verb shows otherwise.
-_NOT_ARTICLE = r"(?!a +(?!is\b|or\b|and\b)[a-z\d])"
-_NAMED = [
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in [
-        rf"(?:answer|option|choice|letter|choose|答案|选项|选择|选)(?:\s|is\b|be\b|[:是为*(\[\"'])*(?<![a-z]){_NOT_ARTICLE}"
-        rf"{_LETTER}(?! *[-+/^=] *[a-z])",
-        rf"^[\s*(\[\"']*{_LETTER}\s*(?:[).:,、\]*\"'。]|$|(?<= )\(|(?<=[b-h] )(?=\d)|(?<= )(?=or\b|and\b|is\b))(?!m\b)",
-        r"(?<![a-z])\( ?([a-e]) ?\)",
-        r"(?:(?<=[,:;] )|(?<=\bis ))([a-e]) ?(?:\)|\.?$)",
-    ]
-]
-_FEWEST_OPTIONS, _LONGEST_OPTION = 3, 80
-_ASKS = re.compile(r"[?？]|^(?:find|how|what|calculate|work out)\b|^求", re.IGNORECASE)
-_ANOTHER = re.compile(rf"[)\s]*(?:,|、|/|or\b|and\b|或|和)[\s(]*(?:option )?{_NOT_ARTICLE}{_LETTER}", re.IGNORECASE)
+_NAMES_ONE = words.ANNOUNCES | {"option", "choice", "letter", "choose", "选", "项", "择"}
+_BETWEEN = ("is", "be", ":", "是", "为", "(", "[", "'", "*", "\n", "would", "will")
+_JOINS = words.OR | {",", "/", "and", "和"}
 
 
 def parse_options(text: str) -> dict[str, str]:
-    """Each option by its letter, from `a ) 38 , b ) 27`, a list literal of the same, or doubled labels.
+    return split_options(text)[1]
 
-    >>> parse_options("a ) 38 , b ) 27")
-    {'a': '38', 'b': '27'}
+
+def options_in(problem: str) -> Mapping[str, str]:
+    return read_question(problem).options
+
+
+@lru_cache(1024)
+def letters_named(answer: str) -> frozenset[str]:
+    """The option letters that an answer names: one, unless it hedges or names none.
+
+    >>> set(letters_named("The answer is (B), 27."))
+    {'b'}
     """
-    text = text.strip()
-    if text.startswith("[") and text.endswith("]"):
-        text = re.sub(r"""['"], ['"]""", " , ", text[1:-1].strip("'\""))
-    labels: list[re.Match[str]] = []
-    for letter in "abcdefgh":
-        label = rf"\(?{letter} ?\)(?: *[a-h] ?\))?"
-        start = labels[-1].end() if labels else 0
-        # Look after a comma first, since the `b )` in `( a + b )` is not a label.
-        patterns = [rf"(?:^|[,;\n])\s*{label}", rf"(?<![-+*/(])\s{label}"]
-        found = next(filter(None, (re.compile(each, re.IGNORECASE).search(text, start) for each in patterns)), None)
-        if not found:
-            break
-        labels.append(found)
-    ends = [label.start() for label in labels[1:]] + [len(text)]
-    return {
-        letter: text[label.end() : end].strip() for letter, label, end in zip("abcdefgh", labels, ends, strict=False)
-    }
+    scanned = scan(answer[:ANSWER_CHARACTERS], Reading()).tokens
+    tokens = [
+        token for token in scanned if token.kind != "item" or any(map(str.isalpha, answer[token.start : token.end]))
+    ]
+    places = [place for place in range(len(tokens)) if _may_be_an_option(tokens, place)]
+    for is_named in (_is_announced, _starts, _ends):
+        for place in (place for place in places if is_named(tokens, place)):
+            named = {tokens[place].text.lower()}
+            while (place := _next_letter(tokens, place)) in places:
+                named.add(tokens[place].text.lower())
+            return frozenset(named)
+    return frozenset()
 
 
-def options_in(problem: str) -> dict[str, str]:
-    """The options that end a problem. Parts such as `(a) Find the area.` are none: they are few, long or questions."""
-    options = parse_options(problem)
-    are_parts = any(len(text) > _LONGEST_OPTION or _ASKS.search(text) for text in options.values())
-    return {} if len(options) < _FEWEST_OPTIONS or are_parts else options
+def _may_be_an_option(tokens: Sequence[Token], place: int) -> bool:
+    """Not an article, a variable or a unit."""
+    token, after = tokens[place], at(tokens, place + 1)
+    if len(token.text) != 1 or token.text.lower() not in "abcdefgh" or token.kind == "item":
+        return token.kind == "item" and bool(token.text)
+    is_article = (
+        token.text.lower() == "a"
+        and after.kind in ("word", "number")
+        and after.text.isascii()
+        and after.text not in ("is", "or", "and", "because", "cos")
+    )
+    is_operand = (
+        after.kind in ("operator", "relation") and at(tokens, place + 2).kind == "word" and after.text not in "/:"
+    )
+    return not (
+        is_article
+        or is_operand
+        or (after.kind == "number" and not after.spaced)
+        or at(tokens, place - 1).kind == "number"
+    )
+
+
+def _is_announced(tokens: Sequence[Token], place: int) -> bool:
+    before = (token.text for token in reversed(tokens[max(0, place - 5) : place]) if token.text not in _BETWEEN)
+    return next(before, "") in _NAMES_ONE
+
+
+def _starts(tokens: Sequence[Token], place: int) -> bool:
+    is_first = all(token.text in _BETWEEN or token.text.lower() in words.FILLERS for token in tokens[:place])
+    return is_first and (tokens[place].kind == "item" or at(tokens, place + 1).text not in ("+", "-", "*", "^"))
+
+
+def _ends(tokens: Sequence[Token], place: int) -> bool:
+    before, after = at(tokens, place - 1), at(tokens, place + 1)
+    is_bracketed = tokens[place].kind == "item" or (before.text == "(" and after.text == ")")
+    return is_bracketed or (before.text in (",", ":", ";", "is", *words.CONCLUDES) and after.text in ("", ".", ")"))
+
+
+def _next_letter(tokens: Sequence[Token], place: int) -> int:
+    ahead = [
+        each for each in range(place + 1, min(place + 6, len(tokens))) if tokens[each].text not in ("(", ")", "option")
+    ]
+    return ahead[1] if len(ahead) > 1 and tokens[ahead[0]].text in _JOINS else -1
 
 
 def picked(answer: str, options: Mapping[str, str]) -> set[str]:
-    return {letter for letter in options if picks(answer, letter, options)}
-
-
-def letters_named(answer: str) -> set[str]:
-    """The option letters that an answer names: one, unless it hedges or names none.
-
-    >>> letters_named("The answer is (B), 27.")
-    {'b'}
-    """
-    text = plain(answer[:ANSWER_CHARACTERS])
-    for pattern in _NAMED:
-        if found := pattern.search(text):
-            another = _ANOTHER.match(text, found.end(1))
-            return {found[1].lower(), *(another[1].lower() if another else "")}
-    return set()
-
-
-def picks(answer: str, letter: str, options: Mapping[str, str]) -> bool:
-    """Whether the answer picks that option. A letter outweighs a value, and a value picks the closest options."""
+    """A letter outweighs a value, and a value picks the closest options. Options with the same text go together."""
+    texts = {letter: bare_text(text) for letter, text in options.items()}
     if named := letters_named(answer) & options.keys():
-        return {bare_text(options[each]) for each in named} == {bare_text(options[letter])}
-    if bare_text(answer) and bare_text(answer) in map(bare_text, options.values()):
-        return bare_text(answer) == bare_text(options[letter])
-    fit = _fit(answer, options[letter])
-    return fit > (0,) and all(_fit(answer, option) <= fit for option in options.values())
+        chosen = {texts[letter] for letter in named}
+        return {letter for letter in options if {texts[letter]} == chosen}
+    if (text := bare_text(answer)) and text in texts.values():
+        return {letter for letter in options if texts[letter] == text}
+    fits = {letter: _fit(answer, option) for letter, option in options.items()}
+    return {letter for letter, fit in fits.items() if fit == max(fits.values()) > (0,)}
 
 
 def _fit(answer: str, option: str) -> tuple[int, ...]:
-    given, offered = read_values(answer), read_values(option)
-    if len(bare_text(option)) > 8 and bare_text(option) in bare_text(answer) and not (given or offered):
+    given, offered = (read_answer(text, read_question("")) for text in (answer, option))
+    if len(bare_text(option)) > 8 and bare_text(option) in bare_text(answer) and not (given.parts or offered.parts):
         return (1, 0)
-    exact = bool(given) and [each.value for each in given] == [each.value for each in offered]
+    values = [[part.expression.value for part in each.parts] for each in (given, offered)]
+    is_exact = bool(given.parts) and values[0] == values[1] and None not in values[0]
     # With the very numbers of an option, words that are merely unfamiliar do not rule it out.
-    if not ((same := same_answer(answer, option)) or (same is None and exact)):
+    if not ((same := same_answer(answer, option)) or (same is None and is_exact)):
         return (0,)
-    return (2 if exact else 1, bool(same), len(content_words(answer) & content_words(option)))
+    return (2 if is_exact else 1, bool(same), len(_words_of(given) & _words_of(offered)))
+
+
+def _words_of(answer: Answer) -> frozenset[str]:
+    return content([*answer.remarks, *(word for part in answer.parts for word in part.words)])

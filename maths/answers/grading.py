@@ -1,23 +1,24 @@
 """The one grader that serves every method. Its rules are in docs/check.md."""
 
-import re
 from collections.abc import Mapping
 from fractions import Fraction
 
 from kemrp.core.errors import InputError
-from kemrp.core.language import Language, detect_language
+from kemrp.core.language import detect_language
 from kemrp.core.problem import clean_problem
 from kemrp.core.verdicts import Comparison, Sameness
-from kemrp.maths.answers.choices import letters_named, options_in, parse_options, picked, picks
-from kemrp.maths.answers.comparison import joined_units, same_answer
+from kemrp.maths.answers.choices import letters_named, options_in, parse_options, picked
+from kemrp.maths.answers.comparison import same_answer
 from kemrp.maths.answers.final_answer import final_answer
-from kemrp.maths.answers.typed import read_answer
-from kemrp.maths.sentences import sentence
+from kemrp.maths.expression import as_quantity
+from kemrp.maths.reading.answer import read_answer
+from kemrp.maths.reading.chains import read_expression
+from kemrp.maths.reading.question import read_question
+from kemrp.maths.reasons import Reason, Why
 from kemrp.maths.values import decimal
 
-__all__ = ["clean_gold", "compare", "compare_answers", "final_answer", "grade", "parse_options"]
+__all__ = ["clean_gold", "compare", "compare_answers", "final_answer", "grade", "is_numbers", "parse_options"]
 
-_FRACTION = re.compile(r"(-?)(\d*)\((?:\((\d+)\)/\((\d+)\)|(\d+)/(\d+))\)")
 _SIGNIFICANT_DIGITS = 12
 
 
@@ -41,25 +42,46 @@ def compare(answer: str, gold: str, options: Mapping[str, str] | None = None, pr
     if "####" in gold or ("\\boxed" in gold and not gold.lstrip("$ ").startswith("\\boxed")):  # It has its working.
         gold = final_answer(gold)
     options = {letter.lower(): text for letter, text in (options or {}).items()}
-    right = [gold.lower()] if gold.lower() in options else sorted(picked(gold, options))
+    right = [gold.lower()] if gold.lower() in options else sorted(picked(gold, options)) if options else []
     if not right:
         same = same_answer(answer, gold, problem)
-    elif not (same := any(picks(answer, letter, options) for letter in right)) and not picked(answer, options):
-        same = False if letters_named(answer) else same_answer(answer, options[right[0]], problem) and None
-    language = detect_language(problem or f"{answer} {gold}")
-    kinds = [_kind_of(text, problem, language) for text in (answer, options[right[0]] if right else gold)]
+    elif (chosen := picked(answer, options)) or letters_named(answer):
+        same = not chosen.isdisjoint(right)
+    else:
+        same = same_answer(answer, options[right[0]], problem) and None
     verdict: Sameness = "unsure" if same is None else "same" if same else "different"
+    reason = _reason(same, answer, None if right else gold, problem)
+    return Comparison(verdict=verdict, reason=reason.text(detect_language(problem or f"{answer} {gold}")))
+
+
+def _reason(same: bool | None, answer: str, gold: str | None, problem: str) -> Reason:
+    """The gold is None if it is an option."""
     if not answer.strip():
-        return Comparison(verdict=verdict, reason=sentence("no_answer", language))
-    key = f"{verdict}_option" if right and same is not None else verdict
-    reason = sentence(key if kinds[0] == kinds[1] or key != "different" else "other_kind", language, *kinds)
-    return Comparison(verdict=verdict, reason=reason)
+        return Why.BLANK()
+    if same is None:
+        return Why.UNDECIDED()
+    if gold is None:
+        return Why.SAME_OPTION() if same else Why.DIFFERENT_OPTION()
+    kind, other = _kind_of(answer, problem), _kind_of(gold, problem)
+    return (Why.SAME if same else Why.DIFFERENT if kind is other else Why.OTHER_KIND)(kind=kind(), other=other())
 
 
-def _kind_of(text: str, problem: str, language: Language) -> str:
-    first, *others = joined_units(read_answer(text, problem))
-    name = "WithUnit" if first.quantity and first.quantity.units else type(first.readings[0]).__name__
-    return sentence("Several" if others else name, language)
+def _kind_of(text: str, problem: str) -> Why:
+    match read_answer(text, read_question(problem)).parts:
+        case []:
+            return Why.WORDS
+        case [part]:
+            return (
+                Why.MEASURE
+                if part.kind == "quantity" and part.quantity and part.quantity.units
+                else Why[part.kind.upper()]
+            )
+    return Why.SEVERAL
+
+
+def is_numbers(answer: str, problem: str) -> bool:
+    """Whether it is nothing but numbers, with their units and labels."""
+    return bool(read_answer(answer, read_question(problem)).quantities)
 
 
 def grade(answer: str, gold: str, options: Mapping[str, str] | None = None, problem: str = "") -> bool:
@@ -76,12 +98,13 @@ def clean_gold(value: object) -> str:
     text = str(value).strip()
     if text.lower() in ("", "nan", "inf", "-inf"):
         raise InputError(f"The gold answer {value!r} has no value.")
-    if isinstance(value, float) or re.fullmatch(r"-?\d{1,20}\.\d{12,20}", text):
-        number = Fraction(text)
-        return decimal(number, max(_SIGNIFICANT_DIGITS, len(str(int(number))) + 2))
-    if found := _FRACTION.fullmatch(text):
-        sign, whole, *terms = found.groups()
-        top, bottom = filter(None, terms)
-        if not whole or int(top) < int(bottom):
-            return f"{sign}{whole} {top}/{bottom}" if whole else f"{sign}{top}/{bottom}"
+    whole, _, places = text.removeprefix("-").partition(".")
+    is_digits = text.isascii() and len(text) <= 42 and whole.isdigit() and places.isdigit()
+    if isinstance(value, float) or (is_digits and len(places) >= _SIGNIFICANT_DIGITS):
+        exact = Fraction(text)
+        return decimal(exact, max(_SIGNIFICANT_DIGITS, len(str(int(exact))) + 2))
+    is_bracketed = text.endswith(")") and set(text) <= set("0123456789()/-")
+    if (node := is_bracketed and read_expression(text)) and (number := as_quantity(node)) and number.parts:
+        *first, top, bottom = (part.text for part in number.parts)
+        return "-" * (number.value < 0) + " ".join([*first, f"{top.lstrip('-')}/{bottom}"])
     return text

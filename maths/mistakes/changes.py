@@ -1,73 +1,93 @@
-"""The ways in which one term of a right solution may be got wrong."""
+"""The ways in which one node of a right solution may be got wrong."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from fractions import Fraction
 from typing import NamedTuple
 
-from kemrp.maths.mistakes.programs import Program
-from kemrp.maths.mistakes.terms import ARITHMETIC, Term, worked
+from kemrp.maths.expression import ARITHMETIC, Expression, Operation, Quantity, bare, nodes_in, operation
+from kemrp.maths.mistakes.attempts import Work
+from kemrp.maths.reasons import Why
 
 _CONFUSED = {"+": "-*", "-": "+", "*": "/+", "/": "*"}
 _ROUNDINGS = {"ceil": "floor", "floor": "ceil"}
 
 
 class Change(NamedTuple):
-    kind: str
-    """The name of its sentence, or `misconception`."""
-    old: Term
-    new: Term
-    values: tuple[object, ...] = ()
-    """What its sentence names."""
+    why: Why | None
+    """None for a misconception."""
+    old: Expression
+    new: Expression
+    named: Expression | None = None
+    """The calculation that its sentence names, if that is not the old one."""
+    misconception: str = ""
+    explanation: str = ""
 
 
-def usual_changes(terms: Sequence[Term], factors: set[Fraction]) -> Iterator[Change]:
+def usual_changes(nodes: Sequence[Expression], factors: Set[Fraction]) -> Iterator[Change]:
     """Few enough to be told apart by the answer alone. `factors` convert the problem's units."""
-    for term in terms[:-1]:
-        if term.sign and term.value is not None:
-            yield Change("stopped", terms[-1], term, (term.calculation,))
-    for term in terms:
-        if term.sign in _ROUNDINGS:
-            yield Change("rounding", term, worked(_ROUNDINGS[term.sign], *term.operands), term.operands)
-        if term.sign not in ARITHMETIC:
+    operations = [node for node in nodes if isinstance(node, Operation)]
+    for node in operations[:-1]:
+        if node.value is not None and node.operands:
+            yield Change(Why.STOPPED, nodes[-1], node, node)
+    for node in operations:
+        if node.operator in _ROUNDINGS:
+            yield Change(Why.ROUNDING, node, operation(_ROUNDINGS[node.operator], *node.operands), node.operands[0])
+        if node.operator not in ARITHMETIC:
             continue
-        left, right = term.operands
-        for kept, lost in ((left, right), (right, left))[: 1 if term.sign == "/" else 2]:
-            is_unit = term.sign in "*/" and not lost.sign and lost.value in factors
-            yield Change("unit" if is_unit else "skipped", term, kept, (term.calculation, kept))
-        for sign in _CONFUSED[term.sign]:
-            yield _instead("operation", term, worked(sign, left, right, step=term.step))
-        if term.sign in "-/":
-            yield _instead("swapped", term, worked(term.sign, right, left, step=term.step))
+        left, right = node.operands
+        for kept, lost in ((left, right), (right, left))[: 1 if node.operator == "/" else 2]:
+            is_unit = node.operator in "*/" and isinstance(lost, Quantity) and lost.value in factors
+            yield Change(Why.UNCONVERTED if is_unit else Why.SKIPPED, node, kept)
+        for sign in _CONFUSED[node.operator]:
+            yield Change(Why.OPERATION, node, operation(sign, left, right))
+        if node.operator in "-/":
+            yield Change(Why.SWAPPED, node, operation(node.operator, right, left))
 
 
-def shown_changes(terms: Sequence[Term], pupil: Program, any_number: bool) -> Iterator[Change]:
+def shown_changes(nodes: Sequence[Expression], pupil: Work, any_number: bool) -> Iterator[Change]:
     """Those that the pupil's own calculations point to. Tried blindly, they would fit almost any answer.
 
     With `any_number`, a calculation may have one number that the problem does not give, as when it is miscopied.
     """
-    known = {term.value: term for term in terms if term.value is not None}
-    rounded = ((term, Term(written)) for written, term in pupil.results if written != term.value)
-    for kind, pairs in (("slip", pupil.slips), ("rounded", rounded)):
-        for calculation, written in pairs:
-            for term in (term for term in terms if term.sign and term.value == calculation.value):
-                yield Change(kind, term, written, (calculation.calculation, written, calculation))
-    for theirs in (term for term in pupil.terms if term.sign in ARITHMETIC and term.value not in (None, *known)):
-        # A result that the right solution lacks may hide any number of further mistakes.
-        strangers = [each for each in theirs.operands if each.value not in {*known, *pupil.given, *pupil.implied}]
-        if any(each.sign or each.value is None for each in strangers) or len(strangers) > any_number:
+    known = {node.value: node for node in nodes if node.value is not None}
+    for result in pupil.solution.results:
+        node = known.get(result.calculation.value or Fraction(0))
+        if isinstance(node, Operation) and result.value != node.value:
+            is_rounded = not result.is_false and abs(result.value - (node.value or 0)) < 1
+            yield Change(Why.ROUNDED_EARLY if is_rounded else Why.SLIP, node, Quantity(result.value))
+    results = {result.value for result in pupil.solution.results}
+    given = pupil.question.numbers | pupil.question.implied
+    for theirs in nodes_in(result.calculation for result in pupil.solution.results):
+        if (
+            not isinstance(theirs, Operation)
+            or theirs.operator not in ARITHMETIC
+            or theirs.value is None
+            or theirs.value in known
+        ):
             continue
-        values = {each.value for each in theirs.operands}
-        operands = (known.get(each.value or Fraction(0), Term(each.value, text=each.text)) for each in theirs.operands)
-        new = worked(theirs.sign, *operands, step=theirs.step)
-        for term in (term for term in terms if term.value is not None):
-            if term.value in values and (term.sign or not strangers):
-                operands = (term if part.value == term.value else part for part in new.operands)
-                yield Change("extra", term, worked(new.sign, *operands, step=term.step), (new.calculation,))
-            elif term.sign in ARITHMETIC and len(shared := values & {each.value for each in term.operands}) == 2:
-                yield _instead("swapped" if term.sign == new.sign else "operation", term, new)
-            elif term.sign == new.sign and shared:
-                yield _instead("number", term, new)
+        operands = [bare(each) for each in theirs.operands]
+        # A result that the right solution lacks may hide any number of further mistakes.
+        strangers = [each for each in operands if each.value not in known and each.value not in given]
+        if len(strangers) <= any_number and not any(
+            isinstance(each, Operation) or each.value in results for each in strangers
+        ):
+            new = operation(theirs.operator, *(known.get(each.value or Fraction(0), each) for each in operands))
+            yield from _uses_of(new, nodes, bool(strangers))
 
 
-def _instead(kind: str, old: Term, new: Term) -> Change:
-    return Change(kind, old, new, (new.calculation, old.calculation))
+def _uses_of(new: Operation, nodes: Sequence[Expression], has_a_stranger: bool) -> Iterator[Change]:
+    """Where a calculation of the pupil's may stand in the right solution: after a node, or in its place."""
+    values = {each.value for each in new.operands}
+    for node in (node for node in nodes if node.value is not None):
+        if node.value in values and (isinstance(node, Operation) or not has_a_stranger):
+            yield Change(
+                Why.EXTRA,
+                node,
+                operation(new.operator, *(node if each.value == node.value else each for each in new.operands)),
+            )
+        elif isinstance(node, Operation) and node.operator in ARITHMETIC:
+            shared = values & {each.value for each in node.operands}
+            if len(shared) == 2:
+                yield Change(Why.SWAPPED if node.operator == new.operator else Why.OPERATION, node, new)
+            elif shared and node.operator == new.operator:
+                yield Change(Why.NUMBER, node, new)

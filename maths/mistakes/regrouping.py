@@ -1,43 +1,43 @@
-"""The numbers that a right method may pass through."""
+"""The numbers that come up when a right solution's sums and products are done in another order."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from functools import lru_cache
 from itertools import combinations
 from math import prod
 
-from kemrp.maths.mistakes.cases import Work
-from kemrp.maths.mistakes.terms import Term, terms_in
+from kemrp.maths.expression import Expression, Operation, nodes_in
 
 _MOST_PARTS, _MOST_FACTORS = 6, 6
 
 Product = tuple[Fraction, ...]
 
 
-@lru_cache(256)
-def sound_numbers(right: Work) -> set[Fraction]:
-    """Those of the right solution, and those that come up when its sums and products are done in another order."""
-    numbers = right.numbers | right.program.given
-    expanded: dict[Term, list[Product]] = {}
-    for term in terms_in([*right.program.terms, *right.terms]):
-        expanded[term] = _expanded(term, [expanded[each] for each in term.operands])
-        numbers.update(_regrouped(expanded[term]))
-    return numbers | {number * 100 for number in numbers if number < 1}
+def regrouped_values(trees: Iterable[Expression]) -> set[Fraction]:
+    values: set[Fraction] = set()
+    expanded: dict[Expression, list[Product]] = {}
+    for node in nodes_in(trees):
+        expanded[node] = _expanded(node, expanded)
+        values.update(_regrouped(expanded[node]), [node.value] if node.value is not None else [])
+    return values
 
 
-def _expanded(term: Term, operands: list[list[Product]]) -> list[Product]:
-    """The term as a sum of products."""
+def _expanded(node: Expression, expanded: dict[Expression, list[Product]]) -> list[Product]:
+    """The node as a sum of products."""
     products: list[Product] = []
-    if term.sign in ("+", "-"):
-        products = [*operands[0], *((Fraction(-1), *each) if term.sign == "-" else each for each in operands[1])]
-    elif term.sign == "*":
-        products = [one + other for one in operands[0] for other in operands[1]]
-    elif term.sign == "/" and (divisor := term.operands[1].value):
-        factors = operands[1][0] if len(operands[1]) == 1 and all(operands[1][0]) else (divisor,)
-        products = [(*one, *(1 / factor for factor in factors)) for one in operands[0]]
+    match node:
+        case Operation("+" | "-", (left, right)):
+            products = [
+                *expanded[left],
+                *((Fraction(-1), *each) if node.operator == "-" else each for each in expanded[right]),
+            ]
+        case Operation("*", (left, right)):
+            products = [one + other for one in expanded[left] for other in expanded[right]]
+        case Operation("/", (left, right)) if right.value:
+            factors = expanded[right][0] if len(expanded[right]) == 1 and all(expanded[right][0]) else (right.value,)
+            products = [(*one, *(1 / factor for factor in factors)) for one in expanded[left]]
     if products and len(products) <= _MOST_PARTS and max(map(len, products)) <= _MOST_FACTORS:
         return products
-    return [] if term.value is None else [(term.value,)]
+    return [] if node.value is None else [(node.value,)]
 
 
 def _regrouped(products: list[Product]) -> Iterator[Fraction]:

@@ -1,114 +1,114 @@
 """Finds one change to a right solution, or two, that give exactly a pupil's answer."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from itertools import islice
-from math import ceil, floor
 from typing import NamedTuple
 
-from kemrp.maths.mistakes.cases import Work
+from kemrp.maths.expression import Expression, Quantity, nodes_in, operation, replaced
+from kemrp.maths.mistakes.attempts import RightWork, Work
 from kemrp.maths.mistakes.changes import Change, shown_changes, usual_changes
 from kemrp.maths.mistakes.misconceptions import Rule, misconceived
-from kemrp.maths.mistakes.terms import Term, replaced, terms_in
+from kemrp.maths.reasons import Why
+from kemrp.maths.units import conversion_factors
 
-_MOST_TERMS, _MOST_CHANGES, _MOST_FIRST_CHANGES = 80, 400, 12
-_LEAST_SUPPORT, _PAIRS_SUPPORT = 0.4, 0.8
+_MOST_NODES, _MOST_CHANGES, _MOST_FIRST_CHANGES = 80, 400, 12
+_SUPPORT_FOR_ONE = 0.4
+"""The share of their numbers that a changed solution and the working must have in common. Set on the tuning data."""
+_SUPPORT_FOR_TWO = 0.8
+"""Two changes fit many more answers by chance, so they need more."""
 _EVERYWHERE = {1, 100}
 _SCALES = (1, 100, Fraction(1, 100))
-_LIKELIEST_FIRST = (
-    "misconception",
-    "slip",
-    "rounded",
-    "unit",
-    "stopped",
-    "rounding",
-    "operation",
-    "swapped",
-    "skipped",
-)
+_LIKELIEST_FIRST = (None, Why.SLIP, Why.ROUNDED_EARLY, Why.UNCONVERTED, Why.STOPPED, Why.ROUNDING, Why.OPERATION)
+_LIKELIEST_FIRST += (Why.SWAPPED, Why.SKIPPED, Why.NUMBER, Why.EXTRA)
 
 
 class Cause(NamedTuple):
     changes: tuple[Change, ...]
-    answer: Term
-    """What the solution gives after them."""
+    tree: Expression
+    """The right solution after them."""
 
 
-def causes_of(pupil: Work, right: Work, rules: tuple[Rule, ...] = ()) -> list[Cause]:
+def causes_of(pupil: Work, right: RightWork, rules: tuple[Rule, ...] = ()) -> list[Cause]:
     """The best fits, the likeliest first. Two changes are tried only where the working shows the first of them."""
-    if not (pupil.number and 0 < len(right.terms) <= _MOST_TERMS):
+    if not (pupil.number and 0 < len(right.nodes) <= _MOST_NODES):
         return []
-    singles = [*_usual(right, rules), *_applied(shown_changes(right.terms, pupil.program, True), right.terms)]
-    fits = [cause for cause in singles if _gives_answer(cause, pupil)]
-    if not any(term.sign for term in pupil.program.terms):
+    singles = [*_usual(right, rules), *_applied(shown_changes(right.nodes, pupil, True), right.nodes)]
+    fits = list(_giving_the_answer(singles, pupil))
+    if not pupil.solution.results:
         return _distinct(fits)
-    if not (fits := [cause for cause in fits if _support(cause, pupil) >= _LEAST_SUPPORT]):
+    if not (fits := [cause for cause in fits if _support(cause, pupil) >= _SUPPORT_FOR_ONE]):
         begun = _distinct(cause for cause in singles if _shows_in(cause, pupil, right))
-        pairs = (pair for first in begun[:_MOST_FIRST_CHANGES] for pair in _continued(first, pupil, right))
-        fits = [cause for cause in pairs if _gives_answer(cause, pupil) and _support(cause, pupil) >= _PAIRS_SUPPORT]
+        pairs = (pair for first in begun[:_MOST_FIRST_CHANGES] for pair in _continued(first, pupil))
+        fits = [cause for cause in _giving_the_answer(pairs, pupil) if _support(cause, pupil) >= _SUPPORT_FOR_TWO]
     best = max((_support(cause, pupil) for cause in fits), default=0)
-    return _distinct(each for each in fits if _support(each, pupil) == best or each.changes[0].kind == "misconception")
+    return _distinct(each for each in fits if _support(each, pupil) == best or each.changes[0].misconception)
 
 
 def _support(cause: Cause, pupil: Work) -> float:
     """How well the changed solution and the working agree: the lesser share of either's numbers that the other has."""
-    terms = terms_in([cause.answer])
-    ours = {term.value for term in terms if term.value is not None} - _EVERYWHERE
-    theirs = {term.value for term in pupil.terms if term.value is not None} - _EVERYWHERE
-    if cause.changes[0].kind == "misconception":  # Its calculation is a single term.
-        return float(len(pupil.numbers & pupil.program.given) >= min(2, len(pupil.program.given)))
+    given = pupil.question.numbers
+    if cause.changes[0].misconception:  # Its formula may group the numbers in another way.
+        return float(len(pupil.numbers & given) >= min(2, len(given)))
+    ours, theirs = (
+        {node.value for node in nodes_in(trees) if node.value is not None} - _EVERYWHERE
+        for trees in ([cause.tree], [result.calculation for result in pupil.leading_results])
+    )
     shared = [
         sum(any(each * scale in other for scale in _SCALES) for each in one)
-        for one, other in ((ours, pupil.numbers), (theirs, ours | pupil.program.given))
+        for one, other in ((ours, pupil.numbers), (theirs, ours | given))
     ]
     return min(shared[0] / max(1, len(ours)), shared[1] / max(1, len(theirs)))
 
 
 @lru_cache(256)
-def _usual(right: Work, rules: tuple[Rule, ...]) -> list[Cause]:
-    changes = (*misconceived(rules, right.terms, right.problem), *usual_changes(right.terms, right.program.factors))
-    return list(_applied(changes, right.terms))
+def _usual(right: RightWork, rules: tuple[Rule, ...]) -> list[Cause]:
+    changes = (*misconceived(rules, right.nodes, right.question), *usual_changes(right.nodes, _factors(right)))
+    return list(_applied(changes, right.nodes))
 
 
-def _applied(changes: Iterable[Change], terms: list[Term], before: tuple[Change, ...] = ()) -> Iterator[Cause]:
+def _factors(work: Work) -> frozenset[Fraction]:
+    return conversion_factors(work.question.units) - work.question.numbers
+
+
+def _applied(
+    changes: Iterable[Change], nodes: Sequence[Expression], before: tuple[Change, ...] = ()
+) -> Iterator[Cause]:
     for change in islice(changes, _MOST_CHANGES):
-        if (answer := replaced(terms, change.old, change.new)).value not in (None, terms[-1].value):
-            yield Cause((*before, change), answer)
+        if (tree := replaced(nodes[-1], {change.old: change.new}, nodes)).value not in (None, nodes[-1].value):
+            yield Cause((*before, change), tree)
 
 
-def _gives_answer(cause: Cause, pupil: Work) -> bool:
-    """Or a number in the working that the pupil then rounds, or leaves as a share where a percent is asked for."""
-    value, answer = cause.answer.value or Fraction(0), pupil.number.written if pupil.number else 0
-    forms = (value, value / 100) if "percent" in pupil.problem or "%" in pupil.problem else (value,)
-    is_shown = len(pupil.texts) > 0 and not pupil.numbers.isdisjoint(forms)
-    return pupil.is_answer(value) or (
-        is_shown and (pupil.is_answer(forms[-1]) or (value.denominator > 1 and answer in (ceil(value), floor(value))))
-    )
+def _giving_the_answer(causes: Iterable[Cause], pupil: Work) -> Iterator[Cause]:
+    """The pupil may round a number of the working, or leave a percent as a share. That step joins the tree."""
+    has_percents = 100 in pupil.question.implied
+    for cause in causes:
+        value, trees = cause.tree.value or Fraction(0), [cause.tree]
+        if has_percents and value / 100 in pupil.numbers:
+            trees.append(operation("/", cause.tree, Quantity(Fraction(100))))
+        if value.denominator > 1 and value in pupil.numbers:
+            trees += [operation("ceil", cause.tree), operation("floor", cause.tree)]
+        yield from islice((Cause(cause.changes, tree) for tree in trees if pupil.is_answer(tree.value)), 1)
 
 
-def _shows_in(cause: Cause, pupil: Work, right: Work) -> bool:
+def _shows_in(cause: Cause, pupil: Work, right: RightWork) -> bool:
     """Whether the first number that the change makes new is in the working."""
-    values = (term.value for term in terms_in([cause.answer]) if term.value is not None)
+    values = (node.value for node in nodes_in([cause.tree]) if node.value is not None)
     return next((value in pupil.numbers for value in values if value not in right.numbers), True)
 
 
-def _continued(first: Cause, pupil: Work, right: Work) -> Iterator[Cause]:
-    terms = terms_in([first.answer])
-    changes = (*shown_changes(terms, pupil.program, False), *usual_changes(terms, right.program.factors))
-    # Stopping at the changed term would leave nothing of the right solution, and so fit any working.
+def _continued(first: Cause, pupil: Work) -> Iterator[Cause]:
+    nodes = nodes_in([first.tree])
+    changes = (*shown_changes(nodes, pupil, False), *usual_changes(nodes, _factors(pupil)))
+    # Stopping at the changed node would leave nothing of the right solution, and so fit any working.
     new = first.changes[0].new
-    return _applied((change for change in changes if new not in (change.old, change.new)), terms, first.changes)
+    return _applied((change for change in changes if new not in (change.old, change.new)), nodes, first.changes)
 
 
 def _distinct(causes: Iterable[Cause]) -> list[Cause]:
     """Changes that put the same value in the same place are one mistake, and a misconception names it best."""
-
-    def rank(cause: Cause) -> list[int]:
-        return [(*_LIKELIEST_FIRST, change.kind).index(change.kind) for change in cause.changes]
-
     distinct: dict[object, Cause] = {}
-    for cause in sorted(causes, key=rank):
-        places = frozenset((change.old.value, change.new.value) for change in cause.changes)
-        distinct.setdefault(places, cause)
+    for cause in sorted(causes, key=lambda cause: [_LIKELIEST_FIRST.index(change.why) for change in cause.changes]):
+        distinct.setdefault(frozenset((change.old.value, change.new.value) for change in cause.changes), cause)
     return list(distinct.values())

@@ -8,17 +8,16 @@ import random
 from collections.abc import Iterator
 from fractions import Fraction
 
-from kemrp.maths.solver.arithmetic import close
+from kemrp.maths.arithmetic import close
+from kemrp.maths.expression import Expression, Quantity, Relation, value_of
 from kemrp.maths.solver.regions import solution_set
-from kemrp.maths.text.formulas import Formula, value_of
-from kemrp.maths.tree import Node, names_in
 
 _POINTS, _FEWEST_POINTS = 8, 4
 
 
-def same_expression(first: Node, second: Node) -> bool | None:
+def same_expression(first: Expression, second: Expression) -> bool | None:
     """They may agree for positive numbers alone, as `sqrt(x^2)` and `x` do. That is left undecided."""
-    names = names_in(first) | names_in(second)
+    names = first.names | second.names
     agree = [
         (close(one, other), all(value > 0 for value in point.values()))
         for point in _points(names)
@@ -29,29 +28,30 @@ def same_expression(first: Node, second: Node) -> bool | None:
     return True if len(agree) >= _FEWEST_POINTS and all(same for same, _ in agree) else None
 
 
-def same_equation(first: Formula, second: Formula) -> bool | None:
-    """For two sides and one sign each. `y = 2x + 3` and `4x - 2y + 6 = 0` are the same, and so are `a < b`, `b > a`."""
+def same_equation(first: Relation, second: Relation) -> bool | None:
+    """`y = 2x + 3` and `4x - 2y + 6 = 0` are the same, and so are `a < b`, `b > a`."""
     if first.names != second.names:
         return False
-    if (one := solution_set(*first)) and (other := solution_set(*second)):
+    if (one := solution_set(first)) and (other := solution_set(second)):
         return one.equals(other)
     ratios = [
         top / bottom
         for point in _points(first.names)
-        if (top := _difference(first, point)) is not None and (bottom := _difference(second, point))
+        if (top := value_of(first.difference, point)) is not None and (bottom := value_of(second.difference, point))
     ]
     if len(ratios) >= _FEWEST_POINTS and ratios[0] and all(close(ratio, ratios[0]) for ratio in ratios):
-        turned = second.signs[0].translate(str.maketrans("<>", "><"))
-        return first.signs[0] == (second.signs[0] if ratios[0] > 0 else turned)
-    return None if first.signs != ("=",) else _share_solutions(first, second)
+        turned = second.sign.translate(str.maketrans("<>", "><"))
+        return first.sign == (second.sign if ratios[0] > 0 else turned)
+    return None if first.sign != "=" else _share_solutions(first, second)
 
 
-def _share_solutions(first: Formula, second: Formula) -> bool | None:
+def _share_solutions(first: Relation, second: Relation) -> bool | None:
     """With all variables but one fixed, do they have the same solutions in that one?"""
     for name in sorted(first.names):
         verdicts = []
         for point in _points(first.names - {name}):
-            one, other = (solution_set(formula.fixed(point), formula.signs) for formula in (first, second))
+            fixed = {each: Quantity(value) for each, value in point.items()}
+            one, other = solution_set(first.substituted(fixed)), solution_set(second.substituted(fixed))
             if one and other and (one.roots or other.roots):
                 verdicts.append(one.equals(other))
         if verdicts:
@@ -59,19 +59,14 @@ def _share_solutions(first: Formula, second: Formula) -> bool | None:
     return None
 
 
-def _is_linear(node: Node, name: str) -> bool:
+def _is_linear(node: Expression, name: str) -> bool:
     """As a variable, the imaginary unit does not square to -1, so only what is linear in it can be told apart."""
-    point = next(_points(names_in(node)))
+    point = next(_points(node.names))
     low, middle, high = (value_of(node, point | {name: Fraction(value)}) for value in (1, 2, 3))
     return low is not None and middle is not None and high is not None and close(low + high, 2 * middle)
 
 
-def _difference(formula: Formula, point: dict[str, Fraction]) -> Fraction | None:
-    left, right = (value_of(side, point) for side in formula.sides)
-    return None if left is None or right is None else left - right
-
-
-def _points(names: set[str]) -> Iterator[dict[str, Fraction]]:
+def _points(names: frozenset[str]) -> Iterator[dict[str, Fraction]]:
     """Most are positive, so that roots and logarithms have a value."""
     chance = random.Random(0)
     for number in range(_POINTS):

@@ -1,11 +1,13 @@
 """Exact elimination for everything that is linear once denominators are cleared: most word problems."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from fractions import Fraction
+from functools import cached_property
 
+from kemrp.maths.arithmetic import IrrationalError, apply, bounded
+from kemrp.maths.expression import Expression, Name, Operation, Quantity, Relation
 from kemrp.maths.limits import Deadline, EquationError
-from kemrp.maths.solver.arithmetic import IrrationalError, apply, bounded
-from kemrp.maths.tree import Name, Node, Number, Relation
 
 Form = Mapping[str, Fraction]
 """The non-zero coefficient of each name, with the constant term under the empty name."""
@@ -46,6 +48,15 @@ class Elimination:
     def is_free(self, name: str) -> bool:
         return name not in self._solved
 
+    def absorb_all(self, equations: Iterable[Relation]) -> None:
+        """Passes over any that is not linear, or that contradicts an earlier one."""
+        waiting = list(equations)
+        for _ in range(2):  # A product becomes linear once one of its factors is known.
+            for equation in list(waiting):
+                with suppress(EquationError):
+                    if self.absorb(equation):
+                        waiting.remove(equation)
+
     def absorb(self, equation: Relation) -> bool:
         """Eliminates one name with the equation. False if it is not linear, given what is known so far."""
         try:
@@ -66,28 +77,47 @@ class Elimination:
         self._solved[pivot] = _add(zero, {pivot: Fraction(1)})
         return True
 
-    def _quotient(self, node: Node) -> tuple[Form, Form]:
+    def _quotient(self, node: Expression) -> tuple[Form, Form]:
         """The node as one linear form over another, which keeps `1/t = 1/6 + 1/12` linear."""
-        if isinstance(node, Number):
+        if isinstance(node, Quantity | Root) and node.value is not None:
             return ({"": node.value} if node.value else {}), _ONE
         if isinstance(node, Name):
             return self._solved.get(node.text, {node.text: Fraction(1)}), _ONE
         self._deadline.left()
-        parts = [self._quotient(argument) for argument in node.arguments]
+        parts = [self._quotient(operand) for operand in node.operands]
         constants = [value for top, bottom in parts if bottom == _ONE and (value := _constant(top)) is not None]
         if len(constants) == len(parts):
-            return self._quotient(Number(apply(node.function, constants)))
-        if node.function == "^" and parts[1] == ({"": Fraction(-1)}, _ONE) and parts[0][0]:
-            return parts[0][1], parts[0][0]
-        if node.function not in ("+", "*"):
-            raise _NotLinearError
-        top, bottom = parts[0]
-        for upper, lower in parts[1:]:
-            self._deadline.left()
-            if node.function == "*":
-                top, bottom = _multiply(top, upper), _multiply(bottom, lower)
-            elif bottom == lower:
-                top = _add(top, upper)
-            else:
-                top, bottom = _add(_multiply(top, lower), _multiply(upper, bottom)), _multiply(bottom, lower)
-        return top, bottom
+            return self._quotient(Quantity(apply(node.operator, constants)))
+        match node.operator, parts:
+            case "()", [inner]:
+                return inner
+            case "neg", [(top, bottom)]:
+                return _add({}, top, Fraction(-1)), bottom
+            case "*", [(a, b), (c, d)]:
+                return _multiply(a, c), _multiply(b, d)
+            case "/" | ":", [(a, b), (c, d)] if c:
+                return _multiply(a, d), _multiply(b, c)
+            case "+" | "-", [(a, b), (c, d)]:
+                sign = Fraction(1 if node.operator == "+" else -1)
+                if b == d:
+                    return _add(a, c, sign), b
+                return _add(_multiply(a, d), _multiply(c, b), sign), _multiply(b, d)
+        raise _NotLinearError
+
+
+class Root(Operation):
+    """The value of the unknown `symbol` in some equations, whose left and right sides are its operands in turn."""
+
+    @cached_property
+    def value(self) -> Fraction | None:
+        elimination = Elimination(Deadline())
+        elimination.absorb_all(self.equations)
+        return elimination.value(self.symbol)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset()
+
+    @property
+    def equations(self) -> list[Relation]:
+        return [Relation(left, "=", right) for left, right in zip(self.operands[::2], self.operands[1::2], strict=True)]

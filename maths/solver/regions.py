@@ -1,14 +1,14 @@
 """The real solutions of an equation or inequality in one variable, up to the second degree, with no SymPy."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
 from itertools import pairwise, zip_longest
 
+from kemrp.maths.arithmetic import approximate, bounded, close, satisfies
+from kemrp.maths.expression import Expression, Operation, Relation
 from kemrp.maths.limits import EquationError
-from kemrp.maths.solver.arithmetic import bounded, close, estimate, satisfies
-from kemrp.maths.tree import Call, Name, Node, Number, names_in
 
 Polynomial = list[Fraction]
 """Its coefficients, the constant first."""
@@ -43,49 +43,46 @@ class Region:
         return sorted(set(filter(self.contains, self.ends)))
 
 
-def solution_set(sides: Sequence[Node], signs: Sequence[str]) -> Region | None:
-    """Of a chain such as `1 < 2x <= 6`. None if it has several variables, or is of a kind that is not solved here."""
-    if len({name for side in sides for name in names_in(side)}) != 1 or not signs:
-        return None
+def solution_set(relation: Relation) -> Region | None:
+    """None if it has several variables, or is of a kind that is not solved here."""
     try:
-        return reduce(Region.__and__, map(_where, sides, signs, sides[1:]))
+        return _where(relation) if len(relation.names) == 1 else None
     except EquationError:
         return None
 
 
-def _where(left: Node, sign: str, right: Node) -> Region:
-    difference = Call("+", (left, Call("*", (Number(Fraction(-1)), right))))
-    top, bottom = _quotient(difference)
+def _where(relation: Relation) -> Region:
+    top, bottom = _quotient(relation.difference)
 
     def contains(x: Fraction) -> bool:
         divisor = _at(bottom, x)
-        return not close(divisor, Fraction(0)) and satisfies(_at(top, x) / divisor, sign, Fraction(0))
+        return not close(divisor, Fraction(0)) and satisfies(_at(top, x) / divisor, relation.sign, Fraction(0))
 
     return Region((*_roots(top), *_roots(bottom)), contains)
 
 
-def _quotient(node: Node) -> tuple[Polynomial, Polynomial]:
+def _quotient(node: Expression) -> tuple[Polynomial, Polynomial]:
     one = [Fraction(1)]
-    if (constant := estimate(node, {})) is not None:
-        return [constant], one
-    if isinstance(node, Name):
+    if node.value is not None:
+        return [node.value], one
+    if not isinstance(node, Operation):
         return [Fraction(0), Fraction(1)], one
-    assert isinstance(node, Call)
-    if node.function == "^" and (power := estimate(node.arguments[1], {})) in (-2, -1, 1, 2, 3, 4):
-        assert power is not None
-        top, bottom = (reduce(_times, [part] * int(abs(power))) for part in _quotient(node.arguments[0]))
-        return (top, bottom) if power > 0 else (bottom, top)
-    if node.function not in ("+", "*"):
-        raise EquationError("it is no quotient of polynomials")
-    top, bottom = _quotient(node.arguments[0])
-    for upper, lower in map(_quotient, node.arguments[1:]):
-        if node.function == "*":
-            top, bottom = _times(top, upper), _times(bottom, lower)
-        elif bottom == lower:
-            top = _plus(top, upper)
-        else:
-            top, bottom = _plus(_times(top, lower), _times(upper, bottom)), _times(bottom, lower)
-    return top, bottom
+    match node.operator, [_quotient(operand) for operand in node.operands]:
+        case "()", [inner]:
+            return inner
+        case "neg", [(top, bottom)]:
+            return [-each for each in top], bottom
+        case "^", [base, _] if (power := node.operands[1].value) and power in (-2, -1, 1, 2, 3, 4):
+            top, bottom = (reduce(_times, [part] * int(abs(power))) for part in base)
+            return (top, bottom) if power > 0 else (bottom, top)
+        case "*", [(a, b), (c, d)]:
+            return _times(a, c), _times(b, d)
+        case "/" | ":", [(a, b), (c, d)]:
+            return _times(a, d), _times(b, c)
+        case "+" | "-", [(a, b), (c, d)]:
+            c = c if node.operator == "+" else [-each for each in c]
+            return (_plus(a, c), b) if b == d else (_plus(_times(a, d), _times(c, b)), _times(b, d))
+    raise EquationError("it is no quotient of polynomials")
 
 
 def _plus(first: Polynomial, second: Polynomial) -> Polynomial:
@@ -114,6 +111,6 @@ def _roots(polynomial: Polynomial) -> list[Fraction]:
         case [c, b, a]:
             if (discriminant := b * b - 4 * a * c) < 0:
                 return zero
-            root = estimate(Call("^", (Number(discriminant), Number(Fraction(1, 2)))), {}) or Fraction(0)
+            root = approximate("sqrt", [discriminant])
             return [*zero, (-b - root) / (2 * a), (-b + root) / (2 * a)]
     raise EquationError("its degree is too high")

@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
+from kemrp.maths.arithmetic import satisfies
+from kemrp.maths.expression import Name, Quantity, Relation, estimate
 from kemrp.maths.limits import Deadline, EquationError, quote
-from kemrp.maths.solver.arithmetic import estimate, satisfies
 from kemrp.maths.solver.linear import Elimination
 from kemrp.maths.solver.system import System, blaming
 from kemrp.maths.solver.worker import solve_symbolically
-from kemrp.maths.tree import Name, Number, Relation, substitute
 from kemrp.maths.values import Value, magnitude
 
 Answers = tuple[Value, ...]
@@ -55,12 +55,8 @@ def _eliminate(equations: list[Relation], elimination: Elimination) -> list[Rela
 def _with_sympy(
     equations: Sequence[Relation], known: Mapping[str, Fraction], deadline: Deadline
 ) -> list[Mapping[str, Value]]:
-    numbers = {name: Number(value) for name, value in known.items()}
-    rest = [
-        Relation(substitute(equation.left, numbers), "=", substitute(equation.right, numbers), equation.line)
-        for equation in equations
-        if not equation.names <= known.keys()
-    ]
+    numbers = {name: Quantity(value) for name, value in known.items()}
+    rest = [equation.substituted(numbers) for equation in equations if not equation.names <= known.keys()]
     for equation in rest:
         deadline.left()
         # A constant such as factorial(10**9) is refused here at once; SymPy would set out to calculate it.

@@ -6,6 +6,7 @@ It reads a request a line from stdin and writes a reply a line. A tree is a frac
 
 import faulthandler
 import json
+import operator
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -45,9 +46,16 @@ def _on_whole_numbers(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
-    "+": sympy.Add,
-    "*": sympy.Mul,
+    "()": lambda value: value,
+    "neg": operator.neg,
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.truediv,
+    ":": operator.truediv,
     "^": _power,
+    "sqrt": sympy.sqrt,
+    "root": lambda value, degree: _power(value, 1 / degree),
     "pi": lambda: sympy.pi,
     "abs": sympy.Abs,
     "floor": sympy.floor,

@@ -9,9 +9,9 @@ from fractions import Fraction
 from pathlib import Path
 
 from kemrp.core.processes import Child
+from kemrp.maths.arithmetic import bounded
+from kemrp.maths.expression import Expression, Name, Quantity, Relation
 from kemrp.maths.limits import TOO_SLOW, Deadline, EquationError
-from kemrp.maths.solver.arithmetic import bounded
-from kemrp.maths.tree import Name, Node, Number, Relation
 from kemrp.maths.values import Irrational, Value
 
 _idle: queue.Queue[Child] = queue.Queue(maxsize=2)
@@ -38,10 +38,10 @@ def solve_symbolically(equations: Sequence[Relation], deadline: Deadline) -> lis
     return [{name: _decode(*value) for name, value in solution.items()} for solution in reply["solutions"]]
 
 
-def _encode(node: Node) -> list[object]:
-    if isinstance(node, Number):
+def _encode(node: Expression) -> list[object]:
+    if isinstance(node, Quantity):
         return ["num", *node.value.as_integer_ratio()]
-    return ["name", node.text] if isinstance(node, Name) else [node.function, *map(_encode, node.arguments)]
+    return ["name", node.text] if isinstance(node, Name) else [node.operator, *map(_encode, node.operands)]
 
 
 def _decode(text: str, digits: str | None = None) -> Value:

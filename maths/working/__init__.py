@@ -1,1 +1,1 @@
-"""Checking anyone's working: its steps, their calculations, a verdict for each, and where a slip leads."""
+"""The exact check of working and of equations."""

@@ -1,26 +1,26 @@
 """The check of a solution: its steps, its equations if it has any, and its answer."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
+from fractions import Fraction
 
 from kemrp.core.errors import InputError
-from kemrp.core.language import Language, detect_language
+from kemrp.core.language import detect_language
 from kemrp.core.limits import WORKING_CHARACTERS
 from kemrp.core.problem import clean_problem
-from kemrp.core.verdicts import CheckedWorking, Step, StepVerdict
-from kemrp.maths.agreement import gives_answer, may_be_replaced
-from kemrp.maths.answers.kinds import Range, Remainder
-from kemrp.maths.answers.rewriting import rewritten
-from kemrp.maths.answers.typed import numbers_in, read_answer
-from kemrp.maths.exact_check import Check, check_answer
-from kemrp.maths.limits import Deadline, EquationError
-from kemrp.maths.sentences import sentence
-from kemrp.maths.working.marking import Mark, marks_in
-from kemrp.maths.working.mending import Result, Trail
-from kemrp.maths.working.steps import steps_in
-
-_GRAVEST_FIRST: tuple[StepVerdict, ...] = ("wrong", "unread", "right")
+from kemrp.core.verdicts import CheckedWorking
+from kemrp.maths.answers.sameness import is_exactly, same_part
+from kemrp.maths.expression import Expression, Name, Quantity, is_operation, replaced, units_of
+from kemrp.maths.reading.answer import Answer, Part
+from kemrp.maths.reading.question import read_question
+from kemrp.maths.reasons import Reason, Why
+from kemrp.maths.solver.linear import Root
+from kemrp.maths.working.agreement import corrected_text, gives_answer, meant_parts, shows, stated_answer
+from kemrp.maths.working.equations import Check, check_answer
+from kemrp.maths.working.mending import mends_of
+from kemrp.maths.working.results import Result
+from kemrp.maths.working.solution import WorkedSolution, read_solution
+from kemrp.maths.writing import written
 
 
 def check(
@@ -43,104 +43,183 @@ def check(
     lines = equations.splitlines() if isinstance(equations, str) else equations
     found = check_solution(problem.strip() and clean_problem(problem), working, lines, answer.strip())
     return CheckedWorking(
-        status=found.status, answer=found.answer, stated_answer=answer, reason=found.reason, steps=list(found.steps)
+        status=found.status,
+        answer=found.answer,
+        stated_answer=answer,
+        reason=found.reason.text(detect_language(problem or "".join([*working, *lines, answer]))),
+        reason_code=found.reason.code,
+        steps=list(found.steps),
     )
 
 
 def check_solution(problem: str, working: str | Sequence[str], equations: Sequence[str], stated: str) -> Check:
-    """Equations decide, since they say how each number is used. The steps decide where there are none."""
-    by_steps = _check_working(problem, working, stated)
+    """Equations decide, as they say how each number is used. They neither hide a false step nor overrule true ones."""
+    solution = read_solution(working, read_question(problem))
+    by_steps = check_steps(solution, stated or solution.answer)
     if not any(map(str.strip, equations)):
         return by_steps
-    by_equations = check_answer(equations, stated, problem)
-    if not stated and by_equations.status == "corrected":  # There was no answer to correct.
-        reason = sentence("checked", detect_language(problem), by_equations.answer)
-        by_equations = replace(by_equations, status="checked", reason=reason)
-    if by_equations.computed is None and not by_equations.fault and by_steps.status == "checked":
-        return replace(by_steps, equations=equations)
-    steps = by_steps.steps
-    if by_steps.answer != by_equations.answer:  # The mended steps must lead to the answer that is given.
-        steps = [step.model_copy(update={"mended": None}) for step in steps]
-    return replace(by_equations, steps=steps, equations=equations)
+    found = check_answer(equations, stated, problem)
+    if not stated and found.status == "corrected":  # There was no answer to correct.
+        found = replace(found, status="checked", reason=Why.CHECKED(value=found.answer))
+    if found.status == "checked" and solution.false_claim:
+        is_mended_alike = by_steps.status == "corrected" and by_steps.answer != found.answer
+        found = (
+            by_steps if is_mended_alike and stated else replace(found, status="unchecked", reason=_false_step(solution))
+        )
+    elif found.status == "corrected" and by_steps.status == "checked":
+        found = replace(found, status="unchecked", answer=stated, reason=Why.STEPS_DIFFER(value=found.computed))
+    elif found.computed is None and not found.fault and by_steps.status == "checked":
+        found = by_steps
+    # The mended steps must lead to the answer that is given.
+    steps = by_steps.steps if by_steps.answer == found.answer else solution.steps()
+    return replace(
+        found,
+        steps=steps,
+        equations=by_steps.equations if found is by_steps and found.status == "corrected" else equations,
+    )
 
 
-def _check_working(problem: str, working: str | Sequence[str], stated: str) -> Check:
-    language = detect_language(problem or "".join(working)[:WORKING_CHARACTERS])
-    if sum(map(len, working)) > WORKING_CHARACTERS:
-        return Check("unchecked", stated, sentence("too_long", language))
-    texts, marks = steps_in(working), list[Mark]()
-    try:
-        marks.extend(marks_in(texts, problem, deadline := Deadline()))
-        results = Trail(marks, texts, problem, deadline).results
-    except EquationError as error:
-        return Check("unchecked", stated, sentence(error.kind, language), steps=_steps(texts, marks, []))
-    stated = stated or (re.sub(r"^\(([\d/]+)\)$", r"\1", results[-1].written.text) if results else "")
-    found = _verdict(stated, marks, results, problem, language)
-    used = results if found.status == "corrected" else []
-    return replace(found, steps=_steps(texts, marks, used))
+def check_steps(solution: WorkedSolution, stated: str) -> Check:
+    answer = stated_answer(stated, solution.question)
+    if solution.failure:
+        return Check("unchecked", stated, Why[solution.failure.kind.upper()](), steps=solution.steps())
+    if solution.false_claim:
+        return _corrected(solution, answer, stated) or Check(
+            "unchecked", stated, _false_step(solution), steps=solution.steps()
+        )
+    giving = results_giving(solution, answer)
+    if doubtful := next((claim for claim in solution.claims if claim.finding == "doubtful"), None):
+        reason = Why.DOUBTFUL_STEP(step=doubtful.right.step + 1)
+    elif (giving and all(each.is_proved for each in giving)) or _ends_in_its_kind(solution, answer):
+        equations = equations_for(solution, giving) if giving else []
+        return Check("checked", stated, Why.CHECKED(value=stated), stated, steps=solution.steps(), equations=equations)
+    elif not giving and (last := _final_results(solution)) and last[-1].is_proved:
+        reason = Why.NOT_FINAL(value=written(last[-1].written.expression))
+    else:
+        reason = Why.NONE()
+    return Check("unchecked", stated, reason, steps=solution.steps())
 
 
-def _steps(texts: Sequence[str], marks: Sequence[Mark], results: Sequence[Result]) -> list[Step]:
-    """A step is as good as its worst calculation."""
-    steps = [Step(text=text, verdict="unread") for text in texts]
-    for mark in marks:  # A line such as `3 * 4`, which the next one finishes, shares that one's credit.
-        if mark.verdict == "right":
-            steps[mark.left.step].verdict = "right"
-    for mark in sorted(marks, key=lambda mark: _GRAVEST_FIRST.index(mark.verdict))[::-1]:
-        if mark.verdict != "unread" or not mark.line:  # An equation that is set up claims nothing yet.
-            steps[mark.right.step].verdict, steps[mark.right.step].right_value = mark.verdict, mark.right_value
-    for result in filter(lambda result: result.mended, results):
-        step = steps[result.written.step]
-        step.mended = "; ".join(filter(None, [step.mended, result.mended]))
-    return steps
+def _false_step(solution: WorkedSolution) -> Reason:
+    slip = solution.false_claim
+    assert slip
+    return Why.WRONG_STEP(step=slip.right.step + 1, result=slip.right_value)
 
 
-def _verdict(stated: str, marks: Sequence[Mark], results: Sequence[Result], problem: str, language: Language) -> Check:
-    giving = [each for each in results if gives_answer(list(each.as_answers), stated, problem, all_of_them=False)]
-    if slip := next((mark for mark in marks if mark.verdict == "wrong"), None):
-        place = (slip.right.step + 1, slip.right_value)
-        if right := _mended_answer(stated, giving, problem):
-            reason = sentence("mended", language, *place, right, stated)
-            return Check("corrected", right, reason, right, equations=_equations(results, giving[-1]))
-        return Check("unchecked", stated, sentence("wrong_step", language, *place))
-    proved = [value for each in results if each.is_proved for value in each.as_answers]
-    if not (gives_answer(proved, stated, problem, all_of_them=False) or _shows_its_kind(stated, marks, problem)):
-        return Check("unchecked", stated, sentence("none", language))
-    last = next((each for each in reversed(giving) if each.is_proved), None)
-    equations = _equations(results, last) if last else []
-    return Check("checked", stated, sentence("checked", language, stated), stated, equations=equations)
-
-
-def _mended_answer(stated: str, giving: Sequence[Result], problem: str) -> str | None:
-    """Every calculation that ends in the stated answer must give one and the same other value."""
-    numbers = [quantity.number for quantity in numbers_in(stated, problem)]
-    values = {
-        next(right for said, right in each.as_answers.items() if gives_answer([said], stated, problem))
-        for each in giving
-        if len(numbers) == 1
-    }
-    if len(values) != 1 or (value := values.pop()) is None or not giving[0].is_changed:
-        return None
-    right = rewritten(stated, numbers, [value])
-    return right if right != stated and may_be_replaced(stated, right, problem) else None
-
-
-def _shows_its_kind(stated: str, marks: Sequence[Mark], problem: str) -> bool:
-    """Whether a right step ends in the answer's inequality, or in its quotient and remainder."""
-    first, *others = read_answer(stated, problem)
-    for mark in (each for each in marks if each.verdict == "right" and not others):
-        match first.readings[-1]:
-            case Range(region) if mark.line and mark.line.region and mark.line.region.equals(region):
-                return True
-            case Remainder(quotient, rest) if mark.right.text == f"({quotient}+{rest}/{mark.chain.divisor})":
-                return True
-    return False
-
-
-def _equations(results: Sequence[Result], last: Result) -> list[str]:
-    """The calculations up to the one that gives the answer."""
-    count = results.index(last) + 1
-    names = [*(f"step_{number}" for number in range(1, count)), "answer"]
+def _final_results(solution: WorkedSolution) -> list[Result]:
+    """The last result, with those that are as final: a system's other unknowns, or a remainder's quotient."""
+    results = [each for each in solution.results if not each.verifies]
+    if not results:
+        return []
+    last = results[-1]
     return [
-        line for name, each in zip(names, results, strict=False) for line in (*each.given, f"{name} = {each.equation}")
+        each
+        for each in results
+        if each is last
+        or each.claims == last.claims
+        or (each.name and last.name and (isinstance(each.calculation, Root) or isinstance(last.calculation, Root)))
     ]
+
+
+def results_giving(solution: WorkedSolution, answer: Answer) -> list[Result]:
+    """A result for each part of the answer, if one of them is final. An intermediate result is no answer."""
+    question, results = solution.question, [each for each in solution.results if not each.verifies]
+    for reading in answer.readings:
+        parts = meant_parts(reading, question)
+        if len(parts) == 1 and parts[0].kind == "tuple":
+            parts = parts[0].items
+        giving = [next((each for each in reversed(results) if _shows(part, each, solution)), None) for part in parts]
+        if None not in giving and set(giving) & set(_final_results(solution)):
+            return list(filter(None, giving))
+    return []
+
+
+def _shows(part: Part, result: Result, solution: WorkedSolution) -> bool:
+    """A chain may give its result in several forms, as `2/8 = 1/4 = 25%` and `90 minutes = 1.5 hours` do."""
+    sides = [
+        result.written,
+        *(
+            claim.right
+            for claim in result.claims
+            if claim.chain is result.claims[-1].chain
+            and claim.right.quantity
+            and claim.finding == "right"
+            and claim.right.span >= result.claims[0].right.span
+            and not is_operation(result.calculation, "floor", "mod")
+            and claim.right.span <= result.written.span
+        ),
+    ]
+    units = (
+        units_of(result.calculation)
+        if not isinstance(result.calculation, Root) and not is_operation(result.calculation, "*", "/")
+        else ()
+    )
+    numbers = (side.quantity or Quantity(side.value or Fraction(0)) for side in sides)
+    return any(shows(part, replace(each, units=each.units or units), solution.question) for each in numbers)
+
+
+def _ends_in_its_kind(solution: WorkedSolution, answer: Answer) -> bool:
+    """Whether the last claim is right, and is the answer's inequality, roots, or quotient and remainder."""
+    if not solution.claims or (last := solution.claims[-1]).finding != "right" or not answer.parts:
+        return False
+    region, part = last.line and last.line.region, answer.parts[0]
+    if part.region:
+        return bool(region and region.equals(part.region))
+    if region and is_operation(last.right.expression, "±"):
+        return gives_answer([Quantity(root) for root in region.roots], answer, solution.question, all_of_them=False)
+    return part.kind == "remainder" and bool(same_part(part, Part(last.right.expression, last.right.span), is_exactly))
+
+
+def _corrected(solution: WorkedSolution, answer: Answer, stated: str) -> Check | None:
+    """Every calculation that ends in the stated answer must give one and the same other value."""
+    slip, giving = solution.false_claim, results_giving(solution, answer)
+    if not slip or len(giving) != 1 or answer.text != stated:
+        return None
+    mends = mends_of(solution)
+    values = {
+        mends[each].value if each in mends else each.value
+        for each in solution.results
+        if each.value == giving[0].value and not each.verifies
+    }
+    if len(values) != 1 or (value := values.pop()) is None or value == giving[0].value:
+        return None
+    number, result = answer.quantities[0] if answer.quantities else None, giving[0].written.quantity
+    scale = (
+        number.value / giving[0].value
+        if number
+        and result
+        and giving[0].value
+        and (number.scale != result.scale or (number.units != result.units and result.units))
+        else 1
+    )
+    if not (right := corrected_text(answer, [value * scale], solution.question)) or right == stated:
+        return None
+    steps = solution.steps()
+    for each, mend in mends.items():
+        steps[each.step].mended = "; ".join(filter(None, [steps[each.step].mended, mend.text])) or None
+    reason = Why.MENDED(step=slip.right.step + 1, result=slip.right_value, value=right, stated=stated)
+    return Check("corrected", right, reason, right, steps=steps, equations=equations_for(solution, giving))
+
+
+def equations_for(solution: WorkedSolution, giving: Sequence[Result]) -> list[str]:
+    """The calculations up to the answer, with each earlier result by its name."""
+    results = [each for each in solution.results[: max(map(solution.results.index, giving)) + 1] if not each.verifies]
+    names = {result: f"step_{number}" for number, result in enumerate(results, 1)}
+    names |= {result: f"answer_{number}" if len(giving) > 1 else "answer" for number, result in enumerate(giving, 1)}
+    lines: list[str] = []
+    for result in results:
+        named: dict[Expression, Expression] = {
+            node: Name(names[source.result])
+            for node, source in result.sources.items()
+            if source.result in names
+            and source.result
+            and source.is_certain
+            and (source.result.is_proved or source.result.is_false)
+        }
+        calculation = replaced(result.calculation, named)
+        if isinstance(calculation, Root):
+            lines += [f"{written(each.left)} = {written(each.right)}" for each in calculation.equations]
+        lines.append(
+            f"{names[result]} = {calculation.symbol if isinstance(calculation, Root) else written(calculation)}"
+        )
+    return list(dict.fromkeys(lines))

@@ -1,160 +1,255 @@
-"""Judges an equality of numbers, allowing for the ways in which people write a true one."""
+"""Judges a claim that two numbers are equal, allowing for the ways in which people write a true one."""
 
-import itertools
-import re
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
+from typing import Literal
 
-from kemrp.core.verdicts import StepVerdict
-from kemrp.maths.solver.arithmetic import close, round_to, satisfies
-from kemrp.maths.text.formulas import calculate
-from kemrp.maths.text.parser import Doubt
-from kemrp.maths.tree import Number
-from kemrp.maths.units import units_in
-from kemrp.maths.working.chains import Side
-from kemrp.maths.working.steps import ROUGHLY
+from kemrp.maths.arithmetic import close, round_to, satisfies
+from kemrp.maths.expression import (
+    Expression,
+    Operation,
+    Quantity,
+    as_quantity,
+    bare,
+    is_operation,
+    nodes_in,
+    numbers_in,
+    operators_in,
+    replaced,
+    rewritten,
+    units_of,
+)
+from kemrp.maths.lexer.measures import DAY
+from kemrp.maths.reading.ambiguities import OTHER_MEANINGS, pi_as, values_of
+from kemrp.maths.reading.chains import Side
+from kemrp.maths.reading.question import Question
+from kemrp.maths.units import Unit, are_unlike, rates
 
-LITERAL = re.compile(r"\d*\.?\d+")
-_OTHER_READINGS: tuple[Doubt, ...] = ("mixed", "percent", "3.14", "22/7")
-_FRACTION_AS_OPERAND = re.compile(r"(?<=[/^] )\d+ ?/ ?\d+(?!\.?\d)|(?<=/)\d+/\d+(?!\.?\d)")
-_TWO_FRACTIONS = re.compile(r"(?<![\d.])(\d++ ?/ ?\d++) ?/ ?(\d++ ?/ ?\d++)(?!\.\d)")
-_SHARE = re.compile(r"\(?\d+ ?/ ?\d+\)?|[\d.]+ ?%")
-_SCALES = {"thousand": 10**3, "万": 10**4, "million": 10**6}
+Finding = Literal["right", "wrong", "loose", "doubtful"]
+"""`loose`: the sign may mean `gives about`, `converts to` or `stands for`. `doubtful`: false, unless it was misread."""
+_HUNDRED = Fraction(100)
 _MOST_NUMBERS = 8
 
 
-def is_calculation(side: Side) -> bool:
-    return not isinstance(side.tree, Number) or "%" in side.text
-
-
-def judge(left: Side, sign: str, right: Side, context: str) -> StepVerdict:
-    """`context` is the text in which to look for units that the result may have been converted to."""
+def judge(left: Side, sign: str, right: Side, question: Question, scales: frozenset[Fraction] = frozenset()) -> Finding:
+    """Both sides have a value. `scales` are those of words such as `thousand` nearby."""
     assert left.value is not None and right.value is not None
-    factors = {one.size / other.size for one in left.units for other in right.units if one.kind == other.kind}
-    if factors := factors - {1}:
-        return "right" if any(is_written_as(left.value * factor, right, sign) for factor in factors) else "unread"
-    if not (is_calculation(left) or is_calculation(right)):
-        return "unread"
-    if sign not in ("=", ROUGHLY):
-        return "right" if satisfies(left.value, sign, right.value) else "unread"
+    if sign not in ("=", "≈"):
+        return "right" if satisfies(left.value, sign, right.value) else "loose"
+    if _has_unlike_units(left, right):
+        return _judge_measures(left, sign, right, question)
+    if not (left.is_calculation or right.is_calculation):
+        return "right" if sign == "≈" and is_written_as(left.value, right, sign) else "loose"
     if carries_on(left, right) or any(
-        is_written_as(value, other, sign) and not _is_too_rough(value, other, sign)
-        for one, other in ((left, right), (right, left))
-        for value in (*readings(one), *_as_percent(one, other))
+        _gives(one, other, sign, question) for one, other in ((left, right), (right, left))
     ):
         return "right"
-    is_sure = left.sure and right.sure and sign == "=" and (":" in left.text) == (":" in right.text)
-    is_sure = is_sure and ("pi" in left.text or len(set(readings(left))) == 1)
-    return "wrong" if is_sure and not _is_loose(left, right, context) else "unread"
+    if _is_loose(left, sign, right, question, scales):
+        return "loose"
+    is_sure = left.sure and right.sure and sign == "=" and len(values_of(left.expression, OTHER_MEANINGS)) == 1
+    return "wrong" if is_sure and _is_ratio(left) == _is_ratio(right) else "doubtful"
 
 
-def readings(side: Side) -> Iterator[Fraction]:
-    """Its value, and those that it has with `80 - 5%` as a discount, π as 3.14 or `1 / 1 / 4` as 1 ÷ ¼."""
-    assert side.value is not None
-    yield side.value
-    others = [calculate(side.text, doubt) for doubt in _OTHER_READINGS if re.search(r"%|pi|\d\(", side.text)]
-    others.append(calculate(_FRACTION_AS_OPERAND.sub(r"(\g<0>)", side.text)))
-    others.append(calculate(re.sub(r"(?<![\d./])\d+/\d+(?![\d./])", r"(\g<0>)", side.text)))
-    others.append(calculate(_TWO_FRACTIONS.sub(r"(\1) / (\2)", side.text)))
-    yield from (value for value in others if value is not None)
+def _gives(calculation: Side, result: Side, sign: str, question: Question) -> bool:
+    values = values_of(calculation.expression)
+    values += values_of(calculation.expression, (pi_as(question.pi),)) if question.pi else []
+    values += [value * percent_scale(calculation, result) for value in values[:1]]
+    # `0.5 * 0.5 = 0.3` is more likely a slip than a rounding to one digit.
+    number = result.quantity
+    is_too_rough = sign == "=" and number and number.precision and abs(number.value) < 10 * number.precision
+    return any(
+        close(value, result.value or Fraction(0)) if is_too_rough else is_written_as(value, result, sign)
+        for value in values
+    )
 
 
-def _as_percent(side: Side, other: Side) -> list[Fraction]:
-    """For `15 / 60 * 100 = 25%` and `15 / 60 * 100% = 25`."""
+def percent_scale(calculation: Side, result: Side) -> Fraction:
+    """1/100 for `15 / 60 * 100 = 25%`, and 100 for `15 / 60 * 100% = 25`."""
+    hundreds = [each for each in numbers_in(calculation.expression) if each.unscaled == 100]
+    is_percent = bool(result.quantity and result.quantity.form == "percent")
     if (
-        side.value is None
-        or "%" not in side.text + other.text
-        or not re.search(r"[*] ?100(?![\d.])|(?<![\d.])100 ?%? ?[*]", side.text)
+        not hundreds
+        or (hundreds[-1].form == "percent") == is_percent
+        or "*" not in operators_in(calculation.expression)
     ):
-        return []
-    return [side.value * 100 if "%" in side.text else side.value / 100]
+        return Fraction(1)
+    value, written = abs(calculation.value or Fraction(0)), abs(result.value or Fraction(0))
+    scale = 1 / _HUNDRED if is_percent else _HUNDRED
+    return scale if value and Fraction(1, 10) < written / (value * scale) < 10 else Fraction(1)
 
 
 def is_written_as(value: Fraction, side: Side, sign: str = "=") -> bool:
     """Whether the side is the value, or a decimal that it rounds to."""
-    assert side.value is not None
-    if close(value, side.value):
+    if side.value is not None and close(value, side.value):
         return True
-    if not isinstance(side.tree, Number) or not ("." in side.text or sign == ROUGHLY):
+    number = side.quantity
+    if not (number and number.precision and (number.precision < number.scale or sign == "≈")):
         return False
-    is_float = len(side.text) > 14 and abs(value - side.value) * 10**12 < abs(value)
-    return is_float or round_to(value, side.tree.step) == side.value
-
-
-def _is_too_rough(value: Fraction, side: Side, sign: str) -> bool:
-    """`0.5 * 0.5 = 0.3` is more likely a slip than a rounding to one digit."""
-    return sign == "=" and len(side.text.strip("-0.")) == 1 and not close(value, side.value or Fraction(0))
+    is_float = len(number.text) > 14 and abs(value - number.value) * 10**12 < abs(value)
+    return is_float or round_to(value, number.precision) == number.value
 
 
 def carries_on(left: Side, right: Side) -> bool:
     """In `3 + 4 = 7 * 2`, the writer goes on from the result."""
-    start = re.match(r"(\d*\.?\d+|\(\d+/\d+\))(?= ?[-+*/])", right.text)
-    if not start or left.value is None or not is_calculation(left):
+    first = right.expression
+    while (
+        isinstance(first, Operation)
+        and first.operator in ("+", "-", "*", "/")
+        and (first is right.expression or not as_quantity(first))
+    ):
+        first = first.operands[0]
+    if first is right.expression or left.value is None or not left.is_calculation or not as_quantity(first):
         return False
-    places = len(start[1].partition(".")[2])
-    return calculate(start[1]) == (round_to(left.value, Fraction(1, 10**places)) if places else left.value)
+    return is_written_as(left.value, replace(right, expression=first))
 
 
-def _is_loose(left: Side, right: Side, context: str) -> bool:
-    """Whether the sign may mean `gives about`, `converts to` or `stands for`."""
+def adds_unlike_units(node: Expression) -> bool:
+    sums = (each for each in nodes_in([node]) if isinstance(each, Operation) and each.operator in ("+", "-"))
+    return any(are_unlike(*map(units_of, each.operands)) or _is_a_time(each) for each in sums)
+
+
+def _is_a_time(node: Expression) -> bool:
+    return any(number.form == "clock" for number in numbers_in(node))
+
+
+def _has_unlike_units(left: Side, right: Side) -> bool:
+    """Whether their numbers cannot be compared without their units."""
+    if adds_unlike_units(left.expression) or adds_unlike_units(right.expression) or _is_a_time(right.expression):
+        return True
+    is_one_measure = left.quantity or operators_in(left.expression) <= {"+", "-", "()"}
+    return bool(is_one_measure) and are_unlike(units_of(left.expression), units_of(right.expression))
+
+
+def _judge_measures(left: Side, sign: str, right: Side, question: Question) -> Finding:
+    """A change of unit is proved right, and never called wrong: 分 and `ton` have several sizes."""
+    if _holds_when_measured(left.expression, sign, right, question):
+        return "right"
+    return "doubtful" if left.is_calculation and left.value == right.value else "loose"
+
+
+def _holds_when_measured(calculation: Expression, sign: str, result: Side, question: Question) -> bool:
+    numbers = [*numbers_in(calculation), *numbers_in(result.expression)]
+    kinds = [unit.kind for number in numbers for unit in number.units]
+
+    def unit_of(number: Quantity) -> Unit:
+        return max(number.units, key=lambda unit: kinds.count(unit.kind))
+
+    def in_base_units(node: Expression) -> Expression | None:
+        return Quantity(node.value * unit_of(node).size) if isinstance(node, Quantity) and node.units else None
+
+    value, written = rewritten(calculation, in_base_units).value, rewritten(result.expression, in_base_units).value
+    if value is None or written is None or not any(number.units for number in numbers_in(calculation)):
+        return False
+    if _is_a_time(calculation) or _is_a_time(result.expression):
+        return (value - written) % (DAY * 30) == 0  # Half a day, in seconds.
+    if not (number := result.quantity):
+        return close(value, written)
+    sizes = (
+        {unit_of(number).size}
+        if number.units
+        else {unit.size for unit in question.units if unit.kind in kinds}
+        | {unit_of(each).size for each in numbers if each.units}
+    )
+    return any(is_written_as(value / size, result, sign) for size in sizes)
+
+
+def _is_ratio(side: Side) -> bool:
+    return is_operation(bare(side.expression), ":")
+
+
+def _is_loose(left: Side, sign: str, right: Side, question: Question, scales: frozenset[Fraction]) -> bool:
     value, written = left.value or Fraction(0), right.value or Fraction(0)
-    if isinstance(left.tree, Number) and "%" not in left.text:  # A label, or a condition on what follows.
+    if not left.is_calculation:  # A label, or a condition on what follows.
         return True
-    if re.fullmatch(r"[\d.]+ ?%", left.text) and is_calculation(right) and right.text.strip("()") != str(written):
+    if left.quantity and left.quantity.form == "percent" and not right.quantity:
         return True  # `1% = 48 / 96` gives the amount that 1% stands for.
-    if _SHARE.fullmatch(left.text) and (value < 1 or "%" in left.text) and written > 1:  # `1/4 = 20 pupils`
+    if left.quantity and (value < 1 or left.quantity.form == "percent") and written > 1:  # `1/4 = 20 pupils`
         return True
-    if abs(value - written) <= _slack(left) + _slack(right):
+    if abs(value - written) <= _slack(left) + _slack(right) or _is_rounded_as_asked(value, right, sign, question):
         return True
-    units = units_in(context)
-    factors = {one.size / other.size for one in units for other in units if one.kind == other.kind}
-    factors |= {Fraction(100), Fraction(1, 100)} if "%" in left.text + right.text else set()
-    factors |= {Fraction(size) for word, size in _SCALES.items() if word in context}
-    return any(_is_near(value * factor, right) for factor in {Fraction(1), *factors})
+    if _scales_a_fraction(left, right) or _is_a_clock_sum(left, right, question):
+        return True
+    units = {
+        *question.units,
+        *(unit for side in (left, right) for number in numbers_in(side.expression) for unit in number.units),
+    }
+    factors = {Fraction(1), *rates(units, units), *scales, *(1 / scale for scale in scales)}
+    if any(number.form == "percent" for side in (left, right) for number in numbers_in(side.expression)):
+        factors |= {_HUNDRED, 1 / _HUNDRED}
+    if any(_is_near(value * factor, right) for factor in factors):
+        return True
+    return any(
+        _holds_when_measured(each, sign, right, question)
+        for each in (left.expression, _with_given_units(left.expression, question))
+    )
 
 
 def _is_near(value: Fraction, side: Side) -> bool:
     """Whether the side is the value, rounded up or down in its last place."""
-    is_near = isinstance(side.tree, Number) and abs(value - side.tree.value) < side.tree.step
-    return is_near or is_written_as(value, side)
+    number = side.quantity
+    return bool(number and number.precision and abs(value - number.value) < number.precision) or is_written_as(
+        value, side
+    )
+
+
+def _is_rounded_as_asked(value: Fraction, result: Side, sign: str, question: Question) -> bool:
+    wants, written = question.demand.wants, result.value or Fraction(0)
+    if "estimated" in wants or sign == "≈":
+        return abs(value - written) <= abs(value) / 2
+    return "rounded" in wants and any(round_to(value, Fraction(10) ** power) == written for power in range(10))
+
+
+def _scales_a_fraction(left: Side, right: Side) -> bool:
+    """`3/4 × 3 = 9/12` multiplies the top and the bottom."""
+    match bare(left.expression):
+        case Operation("*" | "/", (first, Quantity())):
+            return first.value == right.value and bool(right.quantity and right.quantity.form == "fraction")
+    return False
+
+
+def _is_a_clock_sum(left: Side, right: Side, question: Question) -> bool:
+    """`945 + 30 = 1015` and `2.45 + 1.50 = 4.35`, in a question about time."""
+    is_about_time = question.asks == "time" or any(unit.kind == "time" for unit in question.units)
+    if not (is_about_time and operators_in(left.expression) <= {"+", "-", "()"}):
+        return False
+    scale = 100 if any(number.form == "decimal" for number in numbers_in(left.expression)) else 1
+
+    def in_minutes(node: Expression) -> Expression | None:
+        if not isinstance(node, Quantity):
+            return None
+        hours, minutes = divmod(node.value * scale, 100)
+        return Quantity(hours * 60 + minutes)
+
+    value, written = (rewritten(side.expression, in_minutes).value or Fraction(0) for side in (left, right))
+    is_past_twelve = question.asks == "time" and ((left.value or 0) - (right.value or 0)) % 12 == 0
+    return (value - written) % (DAY // 2) == 0 or is_past_twelve
+
+
+def _with_given_units(node: Expression, question: Question) -> Expression:
+    """`3 - 40` as 3 m - 40 cm, where the question has those."""
+    given = {number.value: number for number in question.quantities if number.units}
+    return rewritten(
+        node, lambda each: given.get(each.value) if isinstance(each, Quantity) and not each.units else None
+    )
 
 
 def _slack(side: Side) -> Fraction:
     """How far the value moves if decimals such as 0.33 were rounded, or π was cut short."""
     value = side.value or Fraction(0)
-    slack = abs(value) / 1000 if re.search("pi|sqrt|sin|cos|tan", side.text) else Fraction(0)
-    for found in itertools.islice(re.finditer(r"\d*\.(\d+[1-46-9]|[37](?=%| %))(?!\d)", side.text), _MOST_NUMBERS):
-        moved = calculate(f"{side.text[: found.end()]}9{side.text[found.end() :]}")
-        slack += abs(moved - value) if moved is not None and not isinstance(side.tree, Number) else 0
-    return slack
+    is_irrational = not operators_in(side.expression).isdisjoint(("pi", "sqrt", "sin", "cos", "tan"))
+    moved = (each.value for each in _with_a_decimal_moved(side.expression)) if not side.quantity else ()
+    return sum(
+        (abs(each - value) for each in moved if each is not None), abs(value) / 1000 if is_irrational else Fraction(0)
+    )
 
 
-def may_be_miswritten(side: Side, result: Side, known: set[Fraction], unused: set[Fraction]) -> bool:
-    """Whether the result may be right and the calculation written wrongly, so that the slip proves nothing.
-
-    That is so if the result comes from other brackets or another sign, from a number that the working leaves `unused`,
-    or from a `known` number in the place of one that comes from nowhere.
-    """
-    text, numbers = side.text, list(LITERAL.finditer(side.text))[:_MOST_NUMBERS]
-    spans = [(first.start(), last.end()) for first, last in itertools.combinations(numbers, 2)]
-    variants = [f"-({text})", f"1/({text})", re.sub(r"[()]", " ", text)]
-    variants += [f"{text[:start]}({text[start:end]}){text[end:]}" for start, end in spans]
-    signs = list(re.finditer(r"[-+*/]", text)) if len(numbers) <= 3 else []  # In a long sum, one would fit by chance.
-    for sign in signs[:_MOST_NUMBERS]:
-        variants += [text[: sign.start()] + other + text[sign.end() :] for other in "+-*/"]
-    variants += [f"({text}){sign}({number})" for number in sorted(unused)[:_MOST_NUMBERS] for sign in "+-*/"]
-    for found in numbers:
-        others = unused if Fraction(found[0]) in known else known
-        variants += [f"{text[: found.start()]}({each}){text[found.end() :]}" for each in sorted(others)[:30]]
-    return any(value is not None and is_written_as(value, result) for value in map(calculate, variants))
-
-
-def with_one_digit_changed(text: str, number: re.Match[str]) -> Iterator[str]:
-    for place in range(*number.span())[:_MOST_NUMBERS]:
-        yield from (text[:place] + digit + text[place + 1 :] for digit in "0123456789")
-
-
-def percent_scale(calculation: Side, result: Side) -> Fraction:
-    """1/100 for `15 / 60 * 100 = 25%`, where the calculation gives the number before the sign."""
-    is_scaled = result.text.endswith("%") and "%" not in calculation.text and "100" in calculation.text
-    return Fraction(1, 100) if is_scaled and abs(calculation.value or Fraction(0)) > 1 else Fraction(1)
+def _with_a_decimal_moved(node: Expression) -> Iterator[Expression]:
+    for number in numbers_in(node)[:_MOST_NUMBERS]:
+        if (
+            number.precision
+            and number.precision <= Fraction(1, 100)
+            and number.precision < number.scale
+            and (number.value / number.precision) % 5
+        ):
+            yield replaced(node, {number: Quantity(number.value + number.precision * Fraction(9, 10))})

@@ -9,7 +9,6 @@ from kemrp.core.language import Language
 from kemrp.core.solution import STATUS_MEANINGS, Solution
 from kemrp.core.verdicts import Step
 from kemrp.maths.plausibility import failed_test
-from kemrp.maths.sentences import sentence
 from kemrp.maths.working.checking import check_solution
 from kemrp.nodes.toolkit import Toolkit, progress
 from kemrp.prompts.reply_parsing import read_text
@@ -43,7 +42,7 @@ def solution_reply(solution: Solution) -> str:
     verdict = [
         said("answer", language, solution.answer, ", ".join(filter(None, [solution.confidence, solution.status]))),
         solution.status_reason or STATUS_MEANINGS[language][solution.status],
-        solution.confidence_reason if solution.confidence else test and sentence(test, language),
+        solution.confidence_reason if solution.confidence else test and test.text(language),
     ]
     steps = _marked(solution.steps, language) or solution.analyze
     return "\n\n".join(filter(None, [steps, " ".join(filter(None, verdict))]))

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, ValidationError
 from typing_extensions import TypedDict
 
 from kemrp.core.solution import Solution
-from kemrp.maths.working.mending import numbers_written
+from kemrp.maths.reading.question import numbers_written
 
 NAME = "kemrp"
 Intent = Literal["solve", "hint", "what_if", "explain", "invite"]

@@ -4,14 +4,16 @@ import re
 
 from kemrp.core.solution import Solution
 from kemrp.maths.answers.choices import options_in
-from kemrp.maths.answers.rewriting import rewritten
-from kemrp.maths.answers.typed import numbers_in
-from kemrp.maths.answers.words import content_words
-from kemrp.maths.exact_check import solve_equations
+from kemrp.maths.answers.wording import content
+from kemrp.maths.lexer.lex import lex
+from kemrp.maths.lexer.measures import unit_at
 from kemrp.maths.limits import EquationError
+from kemrp.maths.reading.answer import read_answer
+from kemrp.maths.reading.question import read_question
 from kemrp.maths.restating import IN_TEXT, Numbers, changeable, value_in, with_numbers
-from kemrp.maths.units import read_unit
 from kemrp.maths.values import decimal
+from kemrp.maths.working.equations import solve_equations
+from kemrp.maths.writing import with_values
 
 _OWN_QUESTION = re.compile(r"\b(?:how|which|who|when)\b|(?<!^)(?<!and )\bwhat\b|多少|几", re.IGNORECASE)
 _FRAME = re.compile(
@@ -20,6 +22,10 @@ _FRAME = re.compile(
     re.I,
 )
 _CONTEXT = 30
+
+
+def content_words(text: str) -> frozenset[str]:
+    return content(read_question(text).words)
 
 
 def changed_numbers(problem: str, question: str) -> Numbers:
@@ -54,7 +60,7 @@ def _kind(text: str, number: re.Match[str]) -> object:
     before, after = text[: number.start()], text[number.end() :]
     if re.match(r" ?(?:%|per ?cent)", after):
         return "%"
-    return before[-1] if before.endswith(tuple("$£€¥￥")) else read_unit(after)[0]
+    return before[-1] if before.endswith(tuple("$£€¥￥")) else unit_at(lex(after).tokens, 0)[0]
 
 
 def _words_at(problem: str, number: re.Match[str]) -> frozenset[str]:
@@ -77,7 +83,7 @@ def restated(problem: str, numbers: Numbers) -> str:
 def solved_again(solution: Solution, numbers: Numbers) -> Solution | None:
     """None unless the equations were checked, and show plainly where each of the numbers stands."""
     forms = changeable(solution.problem, solution.equations)
-    stated = [each.number for each in numbers_in(solution.answer, solution.problem)]
+    stated = [each.expression for each in read_answer(solution.answer, read_question(solution.problem)).parts]
     if solution.status == "unchecked" or options_in(solution.problem) or not numbers.keys() <= forms.keys():
         return None
     equations = with_numbers(solution.equations, forms, numbers)
@@ -87,7 +93,7 @@ def solved_again(solution: Solution, numbers: Numbers) -> Solution | None:
         return None
     if len(values) != len(stated):
         return None
-    answer = rewritten(solution.answer, stated, values)
+    answer = with_values(solution.answer, stated, values)
     changes = {"problem": restated(solution.problem, numbers), "answer": answer, "stated_answer": answer}
     working = {"equations": equations, "analyze": "\n".join(equations), "steps": [], "status": "checked"}
     return solution.model_copy(update=changes | working | {"confidence": None, "status_reason": ""})

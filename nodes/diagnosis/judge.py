@@ -1,42 +1,59 @@
-"""The verdict, and the first wrong step."""
+"""The nodes that diagnose: the exact diagnosis with its concept and hint, and the chat model's guess at a cause."""
 
-from kemrp.maths.answers.grading import compare_answers
-from kemrp.maths.mistakes.cases import Work
-from kemrp.maths.mistakes.judging import judged
-from kemrp.maths.mistakes.locating import first_wrong_step
-from kemrp.maths.mistakes.wording import joined
-from kemrp.nodes.diagnosis.state import Case, pupil_in, reference_in
+from typing import cast
+
+from kemrp.core.errors import AccessError, ModelError
+from kemrp.core.verdicts import Diagnosis
+from kemrp.maths.mistakes.diagnosis import diagnose, hint_for
+from kemrp.maths.reasons import sentences
+from kemrp.nodes.diagnosis.concepts import concept_of, rules_for
+from kemrp.nodes.diagnosis.reference import read_attempt
+from kemrp.nodes.diagnosis.state import Attempt, Case, Reference, pupil_in, reference_in
 from kemrp.nodes.toolkit import Toolkit
+from kemrp.prompts.reply_parsing import read_text
+from kemrp.prompts.workflow import SUGGEST_CAUSE
+
+_MOST_PREREQUISITES, _SUGGESTION_TOKENS = 3, 200
 
 
 def judge(case: Case, toolkit: Toolkit) -> Case:
-    pupil, solution = pupil_in(case), case["solution"]
-    assert solution
-    step, update = pupil.slip, Case(answer=pupil.answer, verdict="unsure", reason=solution["doubt"])
-    if not solution["doubt"]:
-        verdict, reason = judged(pupil, right := reference_in(case))
-        update |= Case(verdict=verdict, right_answer=right.answer, answer_group=pupil.answer.casefold())
-        update["only_a_slip"] = is_only_a_slip(pupil, right)
-        update["reason"] = joined(case["language"], reason, solution["caveat"])
-        if verdict == "wrong" and not (is_only_a_slip(pupil, right) or reaches_answer(pupil, right)):
-            step = first_wrong_step(pupil, right)
-    steps = [each.model_dump() for each in pupil.check.steps]
-    if step is not None:
-        steps[step]["verdict"] = "wrong"
-    return update | Case(steps=steps, first_wrong_step=step, step_is_proved=step is not None and step == pupil.slip)
+    pupil, right, reference = pupil_in(case), reference_in(case), case["solution"]
+    assert reference
+    retriever = toolkit.resources.retriever(case["language"], toolkit.options.max_grade)
+    finding = diagnose(pupil, None if reference["doubt"] else right, lambda: tuple(rules_for(retriever, right)))
+    found = finding.diagnosis
+    if reference["doubt"] and not found.blank:
+        found.reason, found.reason_code = reference["doubt"], "doubtful_reference"
+    elif not found.blank:
+        found.reason = sentences(case["language"], found.reason, reference["caveat"])
+    found.concept = concept_of(finding, pupil, right, case["topic"], retriever)
+    if found.verdict == "wrong" or found.first_wrong_step is not None:
+        known = retriever.graph.concepts.get(found.concept or "")
+        remedies = (each.remedy for each in (known.mistakes if known else ()) if each.name == found.misconception)
+        found.hint = hint_for(finding, right, known.rule if known else "", next(remedies, ""))
+        found.prerequisites = retriever.graph.prerequisites(known.name)[:_MOST_PREREQUISITES] if known else []
+    return cast(Case, found.model_dump())
 
 
-def is_only_a_slip(pupil: Work, right: Work) -> bool:
-    """Whether the pupil's own method gives the right answer once its arithmetic is mended."""
-    return pupil.check.status == "corrected" and _same(pupil.check.answer, right)
+def wants_a_suggestion(case: Case) -> bool:
+    return bool(case.get("suggest")) and case["reason_code"] in ("wrong", "lucky") and not case["mistake"]
 
 
-def reaches_answer(pupil: Work, right: Work) -> bool:
-    """Whether the working ends in the right answer, whatever answer is then given."""
-    return any(right.is_answer(written) for written, _ in pupil.program.results[-1:]) and (
-        pupil.slip is not None or not any(pupil.is_answer(number) for each in pupil.numbers_by_step for number in each)
-    )
+def suggest_cause(case: Case, toolkit: Toolkit) -> Case:
+    """The reply is only shown. It changes no verdict, so an instruction in a pupil's working can gain nothing."""
+    pupil, right = pupil_in(case), reference_in(case)
+    texts = {"reference": "\n".join([*right.solution.texts, right.answer]), "working": "\n".join(pupil.solution.texts)}
+    question = SUGGEST_CAUSE.question(case["language"], problem=case["problem"], answer=pupil.answer, **texts)
+    try:
+        return Case(suggestion=read_text(toolkit.sample(question, max_tokens=_SUGGESTION_TOKENS).text))
+    except AccessError:
+        raise
+    except ModelError:
+        return {}
 
 
-def _same(answer: str, right: Work) -> bool:
-    return compare_answers(answer, right.answer, right.problem).verdict == "same"
+def diagnose_against(solution: Reference, attempt: Attempt, toolkit: Toolkit) -> Diagnosis:
+    """The same nodes, for a class: its reference is found once, and its pupils' working stays out of every trace."""
+    case = read_attempt(cast(Case, attempt), toolkit) | Case(solution=solution, suggest=attempt.get("suggest", False))
+    case |= judge(case, toolkit)
+    return Diagnosis.model_validate(case | (suggest_cause(case, toolkit) if wants_a_suggestion(case) else {}))

@@ -10,16 +10,21 @@ from kemrp.core.problem import clean_problem
 from kemrp.core.solution import Solution
 from kemrp.core.verdicts import Diagnosis
 from kemrp.maths.answers.grading import compare_answers
-from kemrp.maths.mistakes.cases import work_of
-from kemrp.maths.mistakes.wording import said
+from kemrp.maths.mistakes.attempts import read_right_work
+from kemrp.maths.reading.demands import named_demand
+from kemrp.maths.reading.question import read_question
+from kemrp.maths.reasons import Why
 from kemrp.nodes.diagnosis.state import Case, Reference
 from kemrp.nodes.toolkit import Toolkit
+
+_TEXTS = ("answer", "reference", "key", "form", "topic")
 
 
 def read_attempt(case: Case, toolkit: Toolkit) -> Case:
     """Every key is set, so that nothing is left of an earlier attempt on the same thread."""
     problem, working = clean_problem(case.get("problem", "")), case.get("working") or ""
-    answer, reference, key = (_text(name, case.get(name)) for name in ("answer", "reference", "key"))
+    answer, reference, key, form, topic = (_text(name, case.get(name)) for name in _TEXTS)
+    named_demand(form)
     if isinstance(working, Sequence) and not isinstance(working, str):
         working = [_text("working", step) for step in working]
         _text("working", "".join(working))
@@ -28,7 +33,7 @@ def read_attempt(case: Case, toolkit: Toolkit) -> Case:
     update = cast(Case, Diagnosis(verdict="unsure", reason="", answer=answer).model_dump())
     update |= Case(problem=problem, working=working, reference=reference, key=key, language=detect_language(problem))
     solution = teachers_reference(problem, reference, key) if reference else None
-    return update | Case(solution=solution, kind="", reference_step=None)
+    return update | Case(solution=solution, given_answer=answer, form=form, topic=topic)
 
 
 def _text(name: str, given: object) -> str:
@@ -40,16 +45,14 @@ def _text(name: str, given: object) -> str:
 
 
 def teachers_reference(problem: str, reference: str, key: str) -> Reference:
-    work, language, doubt = work_of(problem, reference), detect_language(problem), ""
-    if work.slip is not None:
-        doubt = said("false_reference", language, work.slip + 1)
+    question, doubt = read_question(problem), ""
+    work = read_right_work(question, reference)
+    if slip := work.solution.false_claim:
+        doubt = Why.FALSE_REFERENCE.text(question.language, step=slip.right.step + 1)
     elif not (work.answer or key):
-        doubt = said("empty_reference", language)
-    elif key and not _agrees(work.answer, key, problem):
-        # The key may be the last result, rounded.
-        keyed = work_of(problem, reference, key)
-        is_reached = any(keyed.is_answer(each) for each, _ in keyed.program.results[-1:])
-        doubt = "" if is_reached or not work.answer else said("reference_differs", language, work.answer, key)
+        doubt = Why.EMPTY_REFERENCE.text(question.language)
+    elif key and work.answer and read_right_work(question, reference, key).contradicts_its_answer(work.answer):
+        doubt = Why.REFERENCE_DIFFERS.text(question.language, answer=work.answer, key=key)
     return Reference(working=reference, answer=key or work.answer, equations=[], doubt=doubt, caveat="")
 
 
@@ -58,16 +61,16 @@ def own_reference(solution: Solution, key: str) -> Reference:
     language, doubt = solution.language, ""
     is_sure = solution.confidence == "confirmed" if solution.confidence else solution.status == "checked"
     if key and not _agrees(solution.answer, key, solution.problem):
-        doubt = said("we_differ", language, solution.answer, key)
+        doubt = Why.WE_DIFFER.text(language, answer=solution.answer, key=key)
     elif not key and not is_sure:
-        doubt = said("we_doubt", language, solution.answer)
+        doubt = Why.WE_DOUBT.text(language, answer=solution.answer)
     has_slip = any(step.verdict == "wrong" for step in solution.steps)
     return Reference(
         working="" if has_slip else solution.analyze[:WORKING_CHARACTERS],
         answer=key or solution.answer,
         equations=solution.equations,
         doubt=doubt,
-        caveat="" if key else said("by_our_solution", language),
+        caveat="" if key else Why.BY_OUR_SOLUTION.text(language),
     )
 
 

@@ -6,7 +6,8 @@ from typing_extensions import TypedDict
 
 from kemrp.core.language import Language
 from kemrp.core.verdicts import Mark
-from kemrp.maths.mistakes.cases import Work, solution_of, work_of
+from kemrp.maths.mistakes.attempts import RightWork, Work, read_right_work, read_work
+from kemrp.maths.reading.question import read_question
 
 
 class Attempt(TypedDict):
@@ -25,14 +26,18 @@ class Outcome(TypedDict, total=False):
 
     verdict: Mark
     reason: str
+    reason_code: str
+    blank: bool
     answer: str
     answer_group: str
     right_answer: str
     steps: list[dict[str, Any]]
     first_wrong_step: int | None
+    suspected_step: int | None
     step_is_proved: bool
     only_a_slip: bool
     mistake: str
+    calculation: str
     reproduced: bool
     other_causes: list[str]
     misconception: str | None
@@ -56,21 +61,20 @@ class Case(Outcome, total=False):
     working: str | list[str]
     reference: str
     key: str
+    given_answer: str
+    form: str
+    topic: str
     suggest: bool
     language: Language
     solution: Reference | None
-    kind: str
-    """The kind of mistake, which chooses the hint."""
-    reference_step: int | None
-    """The step of the reference that the mistake changes."""
 
 
 def pupil_in(case: Case) -> Work:
-    working = case["working"]
-    return work_of(case["problem"], working if isinstance(working, str) else tuple(working), case["answer"])
+    return read_work(read_question(case["problem"], case["form"]), case["working"], case["given_answer"])
 
 
-def reference_in(case: Case) -> Work:
+def reference_in(case: Case) -> RightWork:
     solution = case["solution"]
     assert solution
-    return solution_of(case["problem"], solution["working"], solution["answer"], tuple(solution["equations"]))
+    question = read_question(case["problem"], case["form"])
+    return read_right_work(question, solution["working"], solution["answer"], tuple(solution["equations"]))

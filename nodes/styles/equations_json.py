@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from kemrp.core.language import Language, detect_language
 from kemrp.kg.concepts import ConceptGraph
-from kemrp.maths.answers.typed import numbers_in
-from kemrp.maths.exact_check import Check
-from kemrp.maths.sentences import sentence
+from kemrp.maths.answers.grading import is_numbers
+from kemrp.maths.reasons import Why
+from kemrp.maths.working.equations import Check
 from kemrp.models.chat import Completion
 from kemrp.nodes.briefing import briefing_in
 from kemrp.nodes.state import State
@@ -29,7 +29,7 @@ class EquationsJson(Style):
         """A number that nothing confirms needs equations. A time, a word or an inequality does not."""
         if verdict.equations or verdict.status != "unchecked":
             return verdict.fault
-        return sentence("no_equations", detect_language(problem)) if numbers_in(verdict.answer, problem) else ""
+        return Why.NO_EQUATIONS.text(detect_language(problem)) if is_numbers(verdict.answer, problem) else ""
 
     def repair_question(self, state: State, graph: ConceptGraph) -> Question[Reasoning]:
         """The dialogue goes on: the model sees its reply, and is told what was wrong."""

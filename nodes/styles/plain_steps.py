@@ -10,11 +10,12 @@ from kemrp.core.errors import ReplyError
 from kemrp.core.language import Language
 from kemrp.kg.concepts import ConceptGraph
 from kemrp.kg.examples import read_example
-from kemrp.maths.answers.choices import letters_named, options_in, picked
+from kemrp.maths.answers.choices import letters_named, picked
 from kemrp.maths.answers.final_answer import final_answer
-from kemrp.maths.answers.stated_values import read_values
-from kemrp.maths.exact_check import Check, check_answer
-from kemrp.maths.sentences import sentence
+from kemrp.maths.reading.answer import read_answer
+from kemrp.maths.reading.question import read_question
+from kemrp.maths.reasons import Why
+from kemrp.maths.working.equations import Check, check_answer
 from kemrp.models.chat import Completion
 from kemrp.nodes.briefing import Briefing, briefing_in, other_knowledge
 from kemrp.nodes.state import State
@@ -53,7 +54,9 @@ class PlainSteps(Style):
 
     def fault(self, verdict: Check, problem: str) -> str:
         options = _options(problem)
-        answers_each_part = len(read_values(verdict.answer)) >= len(options)  # As for `(a) 2 days (b) 5 days`.
+        answers_each_part = len(read_answer(verdict.answer, read_question(problem)).parts) >= len(
+            options
+        )  # As for `(a) 2 days (b) 5 days`.
         return "" if answers_each_part or picked(verdict.answer, options) else "The answer is none of the options."
 
     def can_repair(self, state: State) -> bool:
@@ -78,27 +81,31 @@ class PlainSteps(Style):
         """Formulas such as `total = boxes * 12`, which we solve. Asked for steps, it would repeat its mistake."""
         lines = read_text(reply.text, reply.cut_off).splitlines()
         if (verdict := check_answer(lines, "")).computed is None:
-            raise ReplyError(verdict.reason, "wrong_shape")
+            raise ReplyError(verdict.reason.text("en"), "wrong_shape")
         return Reasoning(answer=verdict.computed, analyze="\n".join(lines), equations=lines)
 
 
 def _options(problem: str) -> dict[str, str]:
     """The problem's options, if any has a number. `(a) in hours (b) in minutes` are parts of the question."""
-    options = options_in(problem)
-    return options if any(map(read_values, options.values())) else {}
+    question = read_question(problem)
+    return (
+        dict(question.options) if any(read_answer(each, question).parts for each in question.options.values()) else {}
+    )
 
 
 def _guess(state: State, options: dict[str, str]) -> State:
     """The option that the model picked after steps that led to none. It is never passed off as calculated."""
     first, pick = (Completion(**reply) for reply in state["replies"])
-    if len(letters := letters_named(read_text(pick.text, pick.cut_off)) & options.keys()) != 1:
+    if len(letters := options.keys() & letters_named(read_text(pick.text, pick.cut_off))) != 1:
         raise ReplyError("The reply names no option.", "wrong_shape")
     option = f"({(letter := letters.pop())}) {options[letter]}"
     return State(
         answer=option,
         stated_answer=option,
         status="unchecked",
-        status_reason=sentence("guess_after" if state["answer"] else "guess", state["language"], state["answer"]),
+        status_reason=(Why.GUESS_AFTER if state["answer"] else Why.GUESS).text(
+            state["language"], answer=state["answer"]
+        ),
         analyze=state["analyze"] or without_thinking(first.text),
         steps=[step | {"mended": None} for step in state["steps"]],
         equations=[],

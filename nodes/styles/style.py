@@ -3,11 +3,11 @@
 from abc import ABC, abstractmethod
 
 from kemrp.core.errors import ReplyError
-from kemrp.core.language import Language
+from kemrp.core.language import Language, detect_language
 from kemrp.kg.concepts import ConceptGraph
-from kemrp.maths.answers.typed import numbers_in
-from kemrp.maths.exact_check import Check
+from kemrp.maths.answers.grading import is_numbers
 from kemrp.maths.working.checking import check_solution
+from kemrp.maths.working.equations import Check
 from kemrp.models.chat import RUNAWAY, Completion
 from kemrp.nodes.briefing import Briefing
 from kemrp.nodes.state import State
@@ -53,16 +53,18 @@ class Style(ABC):
             raise ReplyError("The reply went in circles, and was stopped.", "cut_off")
         solution = self.parse(reply, state["problem"], state["language"])
         verdict = self.check(solution, state["problem"])
-        update = _as_state(solution, verdict) | State(repaired=len(state["replies"]) > 1)
+        update = _as_state(solution, verdict, state["problem"]) | State(repaired=len(state["replies"]) > 1)
         return update, self.fault(verdict, state["problem"])
 
     def checked(self, solution: Reasoning, problem: str) -> State:
-        return _as_state(solution, self.check(solution, problem))
+        return _as_state(solution, self.check(solution, problem), problem)
 
     def read_independent(self, reply: Completion, problem: str) -> State:
         """The checked solution in a reply to `independent_prompt`."""
         solution = self.parse_independent(reply)
-        return _as_state(solution, check_solution(problem, solution.analyze, solution.equations, solution.answer))
+        return _as_state(
+            solution, check_solution(problem, solution.analyze, solution.equations, solution.answer), problem
+        )
 
     def read_repair(self, state: State) -> State:
         """The solution in the second reply, or nothing if the first one is better checked."""
@@ -72,12 +74,12 @@ class Style(ABC):
         return update if _TRUST[update["status"]] >= _TRUST[state["status"]] else {}
 
 
-def _as_state(solution: Reasoning, verdict: Check) -> State:
+def _as_state(solution: Reasoning, verdict: Check, problem: str) -> State:
     return State(
         answer=verdict.answer,
         status=verdict.status,
         stated_answer=solution.answer,
-        status_reason="" if verdict.status == "checked" else verdict.reason,
+        status_reason="" if verdict.status == "checked" else verdict.reason.text(detect_language(problem)),
         analyze=solution.analyze,
         interpret=solution.interpret,
         steps=[step.model_dump() for step in verdict.steps],
@@ -88,4 +90,4 @@ def _as_state(solution: Reasoning, verdict: Check) -> State:
 
 def _loses_its_kind(first: str, second: str, problem: str) -> bool:
     """A repair must not turn a time, a word or an inequality into a bare number."""
-    return bool(numbers_in(second, problem)) and not numbers_in(first, problem)
+    return is_numbers(second, problem) and not is_numbers(first, problem)

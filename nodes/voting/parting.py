@@ -3,25 +3,25 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from kemrp.maths.exact_check import check_answer
-from kemrp.maths.working.chains import chains_in
-from kemrp.maths.working.mending import numbers_written
+from kemrp.maths.reading.question import numbers_written, read_question
+from kemrp.maths.working.equations import check_answer
+from kemrp.maths.working.solution import read_solution
 from kemrp.nodes.state import State
 
 
 def own_step(solution: State, other: State, problem: str) -> str:
     """The solution's first step with a result that is nowhere in the other one or in the problem."""
-    shared = numbers_written(problem).union(*(numbers_written(text) for text, _ in _results(other)))
+    shared = numbers_written(problem).union(*(numbers_written(text) for text, _ in _results(other, problem)))
     shared |= numbers_written(other["analyze"])
-    results = list(_results(solution))
+    results = list(_results(solution, problem))
     return next((text for text, value in results if value not in shared), results[-1][0] if results else "")
 
 
-def _results(solution: State) -> Iterator[tuple[str, Fraction]]:
+def _results(solution: State, problem: str) -> Iterator[tuple[str, Fraction]]:
     lines = solution["equations"]
     if lines != solution["analyze"].splitlines():
         steps = [str(step["text"]) for step in solution["steps"]]
-        ends = (chain.sides[-1] for chain in chains_in(steps) if chain.signs)
+        ends = (chain.sides[-1] for chain in read_solution(steps, read_question(problem)).passage.chains if chain.signs)
         yield from ((steps[end.step], end.value) for end in ends if end.value is not None)
         return
     for count, line in enumerate(lines, 1):  # Formulas come without their results.

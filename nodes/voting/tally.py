@@ -9,7 +9,7 @@ from kemrp.core.verdicts import Confidence
 from kemrp.maths.answers.choices import options_in, picked
 from kemrp.maths.answers.comparison import same_answer
 from kemrp.maths.plausibility import failed_test
-from kemrp.maths.sentences import sentence
+from kemrp.maths.reasons import Why
 from kemrp.nodes.state import State
 from kemrp.nodes.voting.tries import INDEPENDENT
 
@@ -91,13 +91,13 @@ class Tally:
 
     def confidence(self, language: Language) -> tuple[Confidence, str]:
         leader, *rivals = self.groups
-        counts = len(leader.tries), len(self.tries)
+        counts = {"agreeing": len(leader.tries), "tries": len(self.tries)}
         if test := failed_test(self._problem, leader.best.answer):
-            return "unsure", sentence(test, language)
+            return "unsure", test.text(language)
         sound = [each for each in leader.tries if each.weight >= _UNCHECKED]
         is_proved = len({each.kind for each in sound}) > 1 and any(each.weight == FULL_WEIGHT for each in sound)
         if is_proved and all(each.weight <= _DOUBTFUL for rival in rivals for each in rival.tries):
-            return "confirmed", sentence("confirmed", language, counts[0])
-        if counts[0] > 1 and sound and self.lead >= _UNCHECKED:
-            return "likely", sentence("likely", language, *counts)
-        return "unsure", sentence("split", language, *counts) if rivals else sentence("unsupported", language)
+            return "confirmed", Why.CONFIRMED.text(language, **counts)
+        if len(leader.tries) > 1 and sound and self.lead >= _UNCHECKED:
+            return "likely", Why.LIKELY.text(language, **counts)
+        return "unsure", (Why.SPLIT if rivals else Why.UNSUPPORTED).text(language, **counts)

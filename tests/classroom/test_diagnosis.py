@@ -29,12 +29,10 @@ def with_model(small_graph):
 
 def test_a_misconception_is_reproduced_and_the_hint_keeps_the_answer(bundled):
     found = bundled.diagnose(COAT, "68 x 0.15 = 10.20\n68 + 10.20 = 78.20", reference="68 / 0.85 = 80")
-    assert found.mistake == (
-        "78.20 is what you get by working out 68 × (1 + 15%). That adds 15% of 68, but the 15% was of the old amount."
-    )
+    assert found.mistake == "68 × (1 + 15%) = 78.20. That adds 15% of 68, but the 15% was of the old amount."
     assert (found.verdict, found.reproduced, found.concept) == ("wrong", True, "reverse percentage")
-    assert (found.first_wrong_step, found.step_is_proved) == (0, False)
-    assert [step.verdict for step in found.steps] == ["wrong", "right"]
+    assert (found.first_wrong_step, found.suspected_step, found.step_is_proved) == (None, 0, False)
+    assert [step.verdict for step in found.steps] == ["right", "right"]
     assert found.prerequisites and found.hint and "80" not in found.hint
 
 
@@ -47,25 +45,31 @@ def test_a_misconception_is_reproduced_and_the_hint_keeps_the_answer(bundled):
         ("47 * 36 = 1692\n1692 - 92 = 1600", 1, "stopping at 1692 − 92"),
         ("47 * 36 = 1692\n1692 - 92 = 1600\n8 / 1600 = 0.005", 2, "swapping the numbers"),
         ("47 * 36 = 1692\n1692 - 29 = 1663\n1663 / 8 = 207.875", 1, "1692 − 29 in place of 1692 − 92"),
-        ("47 * 36 = 1692\n1692 + 92 = 1784\n1784 * 8 = 14272", 1, ", and by working out 1784 × 8"),
+        ("47 * 36 = 1692\n1692 + 92 = 1784\n1784 * 8 = 14272", 1, ", and from working out 1784 × 8"),
         ("36 / 8 = 4.5\n47 * 4.5 = 211.5\n92 / 8 = 11.5\n211.5 - 11.5 = 210", 3, "Step 4 should give 200"),
     ],
 )
 def test_the_first_wrong_step_and_its_cause(bundled, working, step, cause):
     found = bundled.diagnose(CRATES, working, reference=RIGHT)
-    assert (found.verdict, found.first_wrong_step, found.reproduced) == ("wrong", step, True)
-    assert cause in found.mistake
-    assert [place for place, each in enumerate(found.steps) if each.verdict == "wrong"] == [step]
+    proved, suspected = (step, None) if "should give" in cause else (None, step)
+    assert (found.verdict, found.first_wrong_step, found.suspected_step) == ("wrong", proved, suspected)
+    assert found.reproduced and cause in found.mistake
+    assert [place for place, each in enumerate(found.steps) if each.verdict == "wrong"] == [step] * (proved == step)
 
 
 @pytest.mark.parametrize(
     ("problem", "reference", "answer", "cause"),
     [
         ("A tap gives 4 litres a minute for 3 hours. How much?", "3 * 60 = 180\n180 * 4 = 720", "12", "not converting"),
-        ("Al has x pens. 3 times that, plus 7, is 28.", "3x + 7 = 28\n3x = 21\nx = 7", "35/3", "35/3 is what you get"),
+        (
+            "Al has x pens. 3 times that, plus 7, is 28.",
+            "3x + 7 = 28\n3x = 21\nx = 7",
+            "35/3",
+            "35/3 solves 3x − 7 = 28",
+        ),
         ("Al has 9 bags of 6, and eats 4.", "all = 9 * 6\nanswer = all - 4", "58", "54 + 4 in place of 54 − 4"),
         ("在40米的小路一边每隔5米栽一棵树，两端都栽，共栽多少棵？", "40÷5+1=9", "8棵", "棵数比间隔数多 1"),
-        ("What is 1/3 + 2/5?", "11/15", "3/8", "(1 + 2) / (3 + 5)"),
+        ("What is 1/3 + 2/5?", "11/15", "3/8", "(1 + 2) ÷ (3 + 5) = 3/8"),
     ],
 )
 def test_an_answer_alone_is_reproduced(bundled, problem, reference, answer, cause):
@@ -150,6 +154,6 @@ def test_bad_input_is_refused_by_name(bundled, given, error):
 def test_the_tool_and_the_command_say_the_same(with_model, cli, small_graph):
     said = as_diagnose_tool(with_model()[1]).invoke({"problem": CRATES, "answer": "223", "reference": RIGHT})
     done = cli("diagnose", CRATES, "--answer", "223", "--reference", RIGHT, "--kg", small_graph)
-    assert "Mistake, reproduced exactly\n  223 is what you get by" in said
+    assert "Mistake, reproduced exactly\n  (47 × 36 + 92) ÷ 8 = 223." in said
     assert done.code == 0 and done.out.split() == said.split()
     assert cli("diagnose", CRATES).code == 2

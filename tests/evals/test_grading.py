@@ -195,7 +195,7 @@ def test_final_answer_ends_with_its_sentence(answer):
 
 
 def test_final_answer_leaves_out_numbers_of_the_problem():
-    assert final_answer("Ann needs 4 hours to paint 3 walls.", "How long does Ann need for 3 walls?") == "4"
+    assert final_answer("Ann needs 4 hours to paint 3 walls.", "How long does Ann need for 3 walls?") == "4 hours"
 
 
 def test_any_text_can_be_graded():

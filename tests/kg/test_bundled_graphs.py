@@ -9,8 +9,8 @@ import pytest
 from kemrp.kg.concepts import fold
 from kemrp.kg.examples import read_example
 from kemrp.kg.files.loading import load_graph
-from kemrp.maths.exact_check import check_answer
 from kemrp.maths.working.checking import check_solution
+from kemrp.maths.working.equations import check_answer
 
 LEAST_CONCEPTS = {"en": 450, "zh": 1000}
 LEAST_RELATIONS = {"en": 1000, "zh": 1750}

@@ -6,9 +6,10 @@ from kemrp import Solver
 from kemrp.kg import load_graph, save_graph
 from kemrp.kg.files.inspection import check_graph
 from kemrp.kg.files.loading import assemble
-from kemrp.maths.mistakes.cases import Work
+from kemrp.maths.mistakes.attempts import read_right_work, read_work
 from kemrp.maths.mistakes.misconceptions import Rule
 from kemrp.maths.mistakes.reproducing import causes_of
+from kemrp.maths.reading.question import read_question
 from tests.support import HashEmbedder
 
 
@@ -20,7 +21,10 @@ def mistakes_of(language):
 def test_each_bundled_rule_gives_the_wrong_answer_of_its_example(language):
     def is_reproduced(each):
         rule = Rule(each.name, each.right, each.wrong, each.explanation)
-        return causes_of(Work(each.example, "", each.wrong_answer), Work(each.example, each.right_answer), (rule,))
+        question = read_question(each.example)
+        return causes_of(
+            read_work(question, "", each.wrong_answer), read_right_work(question, each.right_answer), (rule,)
+        )
 
     mistakes = mistakes_of(language)
     assert len({each.name for each in mistakes if each.explanation and each.remedy}) == len(mistakes) >= 120
@@ -51,13 +55,13 @@ def own(tmp_path):
     return folder
 
 
-def test_a_teachers_own_mistake_is_named_and_its_remedy_hides_the_answer(own):
+def test_a_teachers_own_mistake_is_named_and_a_remedy_that_tells_the_answer_is_left_out(own):
     found = Solver(kg=own, embedder=HashEmbedder()).diagnose(
         "Posts stand 5 m apart on 40 m.", "", "8", "40 / 5 + 1 = 9"
     )
-    assert found.mistake == "8 is what you get by working out 40 ÷ 5. The 40 m hold one post more than gaps."
+    assert found.mistake == "40 ÷ 5 = 8. The 40 m hold one post more than gaps."
     assert (found.misconception, found.concept, found.prerequisites) == ("one short", "posts", ["gaps"])
-    assert found.hint == "Draw it: are there □?"
+    assert "Draw it" not in found.hint
 
 
 @pytest.mark.parametrize("name", ["folder", "graph.xlsx", "graph.json", "graph.graphml"])

@@ -1,18 +1,15 @@
 """The comparison of typed answers."""
 
-import json
 import random
-from pathlib import Path
 
 import pytest
 
 from kemrp import compare_answers
 from kemrp.maths.answers.grading import compare, final_answer
+from tests.case_files import cases_in
 
-CASES = [json.loads(line) for line in (Path(__file__).parents[1] / "cases/answers.jsonl").read_bytes().splitlines()]
 
-
-@pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case['id']} {case['kind']}")
+@pytest.mark.parametrize("case", cases_in("answers.jsonl"), ids=lambda case: f"{case['id']} {case['kind']}")
 def test_each_case_gets_its_verdict(case):
     problem, options = case.get("problem", ""), case.get("options", {})
     answer = case.get("answer") or final_answer(case["reply"])

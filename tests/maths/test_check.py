@@ -1,7 +1,7 @@
 import pytest
 
-from kemrp.maths.exact_check import check_answer, solve_equations
 from kemrp.maths.values import show
+from kemrp.maths.working.equations import check_answer, solve_equations
 
 
 def solved(lines):
@@ -176,7 +176,7 @@ def test_status_and_answer(lines, stated, status, answer):
 def test_faulty_equations_leave_the_answer_with_a_reason(lines, reason):
     check = check_answer(lines, "84")
     assert (check.status, check.answer, check.computed) == ("unchecked", "84", None)
-    assert reason in f"{check.reason} {check.fault}"
+    assert reason in check.reason.text("en") + check.fault
 
 
 @pytest.mark.parametrize("line", ["2/3 ÷ 1/6", "2/3÷1/6", r"2/3 \div 1/6", "2/3 / 1/6", "1 ÷ ¼", "1/¼", "24/3/2"])

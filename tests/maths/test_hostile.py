@@ -7,7 +7,7 @@ import pytest
 
 import kemrp.maths
 from kemrp.maths import limits
-from kemrp.maths.exact_check import check_answer
+from kemrp.maths.working.equations import check_answer
 
 HOSTILE = {
     "answer = 9**9**9": "digits",
@@ -20,7 +20,7 @@ HOSTILE = {
     "answer = 5 mod 0": "divides by zero",
     "answer = sqrt(2) / (sqrt(8) - 2 * sqrt(2))": "divides by zero",
     "answer = " + "2^" * 200 + "1": "nested",
-    "answer = " + "sqrt " * 90 + "2": "nested",
+    "answer = " + "√" * 90 + "2": "nested",
     "answer = eval('6 * 14')": "not allowed",
     "answer = (1).__class__": "not expected",
 }
@@ -31,7 +31,7 @@ def test_hostile_equations_are_refused_in_any_thread():
         checks = pool.map(lambda line: check_answer([line], "84"), HOSTILE)
     for (line, reason), check in zip(HOSTILE.items(), checks, strict=True):
         assert (check.status, check.answer) == ("unchecked", "84"), line
-        assert reason in f"{check.reason} {check.fault}", line
+        assert reason in check.reason.text("en") + check.fault, line
 
 
 @pytest.mark.slow
@@ -39,14 +39,17 @@ def test_endless_solving_is_stopped_in_a_thread_and_others_carry_on():
     systems = [["x^3999 + x^7 = 4", "answer = x"], ["x^2 = 49", "x > 0", "answer = x"]]
     with ThreadPoolExecutor(2) as pool:
         endless, quadratic = pool.map(lambda lines: check_answer(lines, "7"), systems)
-    assert (endless.status, endless.reason) == ("unchecked", "It is too hard to check exactly within 2 seconds.")
+    assert (endless.status, endless.reason.text("en")) == (
+        "unchecked",
+        "It is too hard to check exactly within 2 seconds.",
+    )
     assert quadratic.status == "checked"
     assert check_answer(["x^2 = 64", "x > 0", "answer = x"], "7").answer == "8"
 
 
 def test_the_time_limit_also_holds_without_sympy(monkeypatch):
     monkeypatch.setattr(limits, "SECONDS", 0)
-    assert "within 2 seconds" in check_answer(["answer = 7 * 12"], "84").reason
+    assert "within 2 seconds" in check_answer(["answer = 7 * 12"], "84").reason.text("en")
 
 
 def test_program_text_is_not_run(tmp_path, monkeypatch):
@@ -80,6 +83,6 @@ def test_any_text_gets_a_status_and_a_one_line_reason():
         stated = rng.choice(values)
         check = check_answer(lines, stated)
         statuses.add(check.status)
-        assert check.reason.isprintable(), lines
+        assert check.reason.text("en").isprintable(), lines
         assert (check.answer != stated) == (check.status == "corrected"), lines
     assert statuses == {"checked", "corrected", "unchecked"}

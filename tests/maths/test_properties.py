@@ -7,7 +7,7 @@ from fractions import Fraction
 import pytest
 
 from kemrp.maths.answers.comparison import same_answer
-from kemrp.maths.exact_check import check_answer, solve_equations
+from kemrp.maths.working.equations import check_answer, solve_equations
 
 OPERATORS = [
     (operator.add, 1, ["+", " + ", "＋"]),

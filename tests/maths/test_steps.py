@@ -21,7 +21,7 @@ def test_each_step_uses_the_earlier_ones_by_name():
         ("He has 47 * 38 = 1,686 coins, and 1,686 - 86 = 1600 are left.", "1600", "1700"),
         ("Cost: $12.50 x 3 = $36.50.", "$36.50", "$37.50"),
         ("- The tax is 15% of 80 = 14 dollars.\n- So 80 + 14 = 94.", "94", "92"),
-        ("Together 1/6 + 1/12 = 2/18 = 1/9 of it.\nIt takes 1 / (1/9) = 9 hours.", "9", "4"),
+        ("Together 1/4 + 1/12 = 2/16 = 1/8 of it.\nIt takes 1 / (1/8) = 8 hours.", "8", "3"),
         ("She has 16 red balls + 64 green balls + 8 (the blue ones) = 98 balls.", "98", "88"),
         ("Total = Rs. 5420 + Rs. 5660 = Rs. 11000", "11000", "11080"),
         ("It goes 45 miles per hour * 13 hours = 575 miles.", "575", "585"),
@@ -47,6 +47,9 @@ def test_a_slip_is_carried_through_to_the_answer(steps, stated, right):
         ("They take 1 / 1 / 4 = 4 hours.", "4"),
         ("It costs $3/day * 4 days = $12.", "12"),
         ("Each gets 24 / 3 / 2 = 4.", "4"),
+        ("3 dozen / 4 = 9", "9"),
+        ("1 week + 2 days = 9 days", "9"),
+        ("1 nickel + 4 pennies = 9 cents", "9"),
     ],
 )
 def test_sound_steps_are_checked(steps, stated):
@@ -58,10 +61,7 @@ def test_sound_steps_are_checked(steps, stated):
     [
         "x + 3 + 1 = 9",
         "2x - 3 * 2 = 9",
-        "3 dozen / 4 = 9",
-        "1 week + 2 days = 9 days",
         "18 km/h * 30 minutes = 9 km",
-        "1 nickel + 4 pennies = 9 cents",
         "2 xy + 3 = 9",
         "x = 1 + 2 = 3\nx = 9",
         "x = 1 + 2\ny = 9",
@@ -69,7 +69,6 @@ def test_sound_steps_are_checked(steps, stated):
         "2 + 2 = 9x",
         "1 / 4 / 1 / 6 = 9",
         "2 + 2 = 9 - y",
-        "47 / 4 = 9 remainder 11",
         "3000 * 3 = 9 thousand",
         "1 + 2 = 3, and it takes 9 days",
     ],

@@ -1,17 +1,15 @@
 """`kemrp.check`: a verdict for each step, and a correction only on proof."""
 
 import json
-from pathlib import Path
 
 import pytest
 
 import kemrp
 from kemrp.core.errors import InputError
+from tests.case_files import cases_in
 
-CASES = [json.loads(line) for line in (Path(__file__).parents[1] / "cases/checks.jsonl").read_bytes().splitlines()]
 
-
-@pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case['id']} {case['kind']}")
+@pytest.mark.parametrize("case", cases_in("checks.jsonl"), ids=lambda case: f"{case['id']} {case['kind']}")
 def test_each_case_ends_with_its_final_answer(case):
     checked = kemrp.check(case["problem"], case.get("working", ""), case.get("equations", ()), case["answer"])
     assert checked.answer == case["final"]
@@ -101,3 +99,10 @@ def test_the_command_shows_the_mended_steps(cli):
 
 def test_the_tool_needs_no_model():
     assert "42" in kemrp.as_check_tool().invoke({"problem": "What is 6 times 7?", "working": "6 * 7 = 48"})
+
+
+@pytest.mark.parametrize("case", cases_in("statuses.jsonl"), ids=lambda case: case["kind"])
+def test_a_status_is_given_only_on_proof(case):
+    checked = kemrp.check(case["problem"], case.get("working", ""), case.get("equations", ()), case.get("answer", ""))
+    assert checked.status != case.get("never")
+    assert kemrp.compare_answers(checked.answer, case.get("final", checked.answer)).verdict == "same"

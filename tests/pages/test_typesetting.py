@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from kemrp.maths.exact_check import check_answer
+from kemrp.maths.working.equations import check_answer
 from kemrp.pages.typesetting import equation_html, problem_html, prose_html, steps_html
 
 _LAYOUTS = {"mfrac": "[{}|{}]", "msup": "[{}^{}]", "msqrt": "√[{}]"}

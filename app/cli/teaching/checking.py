@@ -41,6 +41,7 @@ def diagnose(
     answer: Annotated[str, typer.Option(help="The pupil's answer. Default: the one that the working ends in.")] = "",
     reference: Annotated[str, typer.Option(help="A right solution. With it, no chat model is needed.")] = "",
     key: Annotated[str, typer.Option(help="The right answer, which the solution must agree with.")] = "",
+    form: Annotated[str, typer.Option(help="The form that the answer must have, such as simplest or 2 dp.")] = "",
     suggest: options.Suggest = False,
     as_json: options.AsJson = False,
 ) -> None:
@@ -55,5 +56,5 @@ def diagnose(
     from kemrp.plain_text import diagnosis_text
     from kemrp.solver import Solver
 
-    found = Solver(**given).diagnose(problem, working, answer, reference, key=key, suggest=suggest)
+    found = Solver(**given).diagnose(problem, working, answer, reference, key=key, form=form, suggest=suggest)
     say(found.model_dump_json(indent=2) if as_json else diagnosis_text(found, detect_language(problem)))

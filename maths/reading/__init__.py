@@ -1,0 +1,1 @@
+"""From tokens to records: an Expression, an Answer, a Question and a WorkedSolution."""

@@ -1,1 +1,0 @@
-"""From mathematics as it is written to syntax trees."""
