@@ -3,10 +3,13 @@
 After changing a prompt on purpose, record again: RECORD=1 uv run pytest -m slow tests/evals/test_recorded_requests.py
 """
 
-import hashlib
+import difflib
 import json
 import os
 import re
+from collections import Counter, defaultdict
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 import pytest
@@ -17,7 +20,7 @@ from kemrp.models.runtimes.protocol import Piece
 from tests.support import PIPES, SOLVED, kind_of, listed_concepts, script
 
 pytestmark = pytest.mark.slow
-RECORDING = Path(__file__).parents[1] / "cases" / "recorded_requests.json"
+RECORDINGS = Path(__file__).parents[1] / "cases" / "requests"
 MODES = ["paper", "full", "fast"]
 CHANGES = ["no-concepts", "no-paths", "no-graph", "placebo", "m1"]
 METHODS = [
@@ -34,6 +37,7 @@ PROBLEMS = [
     f"{PIPES} slip\n(a) 3\n(b) 4\n(c) 9",
     "甲管6小时注满水池，乙管12小时注满，两管同时开，几小时注满？ cut",
 ]
+ANY_PROBLEM = re.compile(f"<problem>\n({'|'.join(map(re.escape, PROBLEMS))})\n</problem>")
 
 
 def respond(messages):
@@ -62,21 +66,45 @@ class ScriptedRuntime:
         yield Piece(text, 10, 5, finish_reason)
 
 
-@pytest.mark.parametrize("model", ["compatible:scripted", "local"])
-@pytest.mark.parametrize("method", METHODS)
-def test_a_method_sends_the_recorded_requests(method, model, cli, server, served, tmp_path, monkeypatch):
+def parts_of(request):
+    """A request as two texts: its opening messages, which many share, and its settings with its last message."""
+    settings = json.dumps({key: request[key] for key in sorted(request) if key != "messages"}, ensure_ascii=False)
+    *opening, last = (f"--- {each['role']}\n{each['content']}" for each in request["messages"])
+    parts = "\n".join(opening), f"{settings}\n{last}"
+    return tuple(ANY_PROBLEM.sub("<problem>{the problem}</problem>", part) for part in parts)
+
+
+def as_text(senders):
+    """Each opening once, and under it each distinct ending, with how often each method sends it."""
+    lines = []
+    for opening, requests in groupby(sorted(senders), key=itemgetter(0)):
+        lines += ["#" * 80, opening, ""]
+        for request in requests:
+            methods = ", ".join(f"{method} x{count}" for method, count in senders[request].items())
+            lines += [f"=== {methods}", request[1], ""]
+    return "\n".join(lines)
+
+
+@pytest.mark.parametrize(("name", "model"), [("hosted", "compatible:scripted"), ("local", "local")])
+def test_each_method_sends_the_recorded_requests(name, model, cli, server, served, tmp_path, monkeypatch):
     server.respond, runtime = respond, ScriptedRuntime()
     monkeypatch.setattr(local, "find_weights", lambda _: ("scripted", tmp_path))
     monkeypatch.setattr(local, "_load", lambda *_: runtime)
     (data := tmp_path / "problems.json").write_text(json.dumps([{"problem": each, "answer": "4"} for each in PROBLEMS]))
-    done = cli("eval", data, "--out", tmp_path, *served, "--model", model, "--method", *method.split())
-    assert done.code == 0, done.err
+    senders = defaultdict(Counter)
+    for number, method in enumerate(METHODS):
+        done = cli(
+            "eval", data, "--out", tmp_path / str(number), *served, "--model", model, "--method", *method.split()
+        )
+        assert done.code == 0, done.err
+        for request in runtime.requests + [each["body"] for each in server.requests]:
+            senders[parts_of(request)][method] += 1
+        runtime.requests.clear()
+        server.requests.clear()
 
-    requests = runtime.requests + [request["body"] for request in server.requests]
-    sent = sorted(json.dumps(request, sort_keys=True) for request in requests)  # Threads send them in any order.
-    summary = f"{len(sent)} requests, {hashlib.sha256(''.join(sent).encode()).hexdigest()[:16]}"
-    recorded = json.loads(RECORDING.read_bytes())
+    sent, recording = as_text(senders), RECORDINGS / f"{name}.txt"
     if os.environ.get("RECORD"):
-        recorded[f"{model} {method}"] = summary
-        RECORDING.write_text(json.dumps(recorded, indent=2, sort_keys=True) + "\n")
-    assert summary == recorded[f"{model} {method}"]
+        recording.write_text(sent, "utf-8")
+    changes = difflib.unified_diff(recording.read_text("utf-8").splitlines(), sent.splitlines(), "recorded", "sent")
+    if difference := "\n".join(changes):
+        pytest.fail(difference[:5000], pytrace=False)
