@@ -7,6 +7,7 @@ import threading
 import zlib
 from collections.abc import Callable
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import numpy as np
 from langchain_core.embeddings import Embeddings
@@ -15,6 +16,8 @@ from langchain_core.messages import AIMessage, convert_to_openai_messages
 from langchain_core.outputs import ChatGeneration, ChatResult
 from pydantic import Field
 
+STORED = Path(__file__).parent / "cases" / "stored"
+"""Files that releases wrote, in a folder for each."""
 PIPES = "Two pipes working together fill a tank. One fills it in 6 hours and the other in 12. How long do they take?"
 SOLVED = {
     "analyze": "Together they fill 1/6 + 1/12 = 1/4 of the tank an hour, so they take 4 hours.",

@@ -21,7 +21,7 @@ from kemrp.kg.building.stages import JOURNAL, REPORT, build_graph, most_calls
 from kemrp.models.chat import Chat
 from kemrp.prompts import templates
 from kemrp.prompts.building import RELATE, TERM, VERIFY
-from tests.support import ChatServer, HashEmbedder, Refusal, ScriptedModel
+from tests.support import STORED, ChatServer, HashEmbedder, Refusal, ScriptedModel
 
 PROBLEMS = ["division, fraction, apples", "Fractions, numerator, division", "fraction, ratio", "mean, average, ratio"]
 RELATIONS = {
@@ -38,7 +38,7 @@ EDGES = [
     ("numerator", "composition", "fraction"),
     ("ratio", "prerequisite", "average"),
 ]
-STOPPED_BUILD = Path(__file__).parents[1] / "cases" / "stopped_build"
+STOPPED_BUILD = STORED / "39a28e3" / "stopped_build"
 
 
 def teacher(relations=RELATIONS):

@@ -60,7 +60,7 @@ def test_problems_are_counted_once_in_each_direction_under_any_spelling(learn):
     assert counts(learn("--min-count", 2, "--force")) == frequent
 
 
-def test_an_edge_that_the_graph_now_has_or_a_loop_is_not_proposed(learn):
+def test_an_edge_that_the_graph_has_or_a_loop_is_not_proposed(learn):
     save(solved("one", "fraction", "division", "quotient", " "))
     assert learn()["proposals"] == []
 

@@ -1,7 +1,5 @@
 """The saved pages in real Chromium."""
 
-from pathlib import Path
-
 import pytest
 from playwright.sync_api import expect
 
@@ -10,10 +8,10 @@ from kemrp.pages.rendering import trace_page, worksheet_page
 from kemrp.problems.reader import read_file
 from kemrp.traces.recorder import Recorder
 from kemrp.traces.spans import Trace, read_traces
-from tests.support import PIPES, SOLVED, HashEmbedder, ScriptedModel, script
+from tests.support import PIPES, SOLVED, STORED, HashEmbedder, ScriptedModel, script
 
 pytestmark = pytest.mark.slow
-STORED = Path(__file__).parents[1] / "cases" / "trace_v1.json"
+TRACE = STORED / "39a28e3" / "trace.json"
 CHINESE = "一项工程，甲单独做需要6天，乙单独做需要12天。两人合作需要几天？"
 MARKUP = "</title></pre></svg><img src=x onerror=alert(1)><script>alert(1)</script>"
 
@@ -36,18 +34,18 @@ def traced(solver, problem=PIPES):
 
 
 def test_the_page_shows_answer_steps_and_each_call(page, visit):
-    visit(trace_page(read_traces(STORED)[0]))
+    visit(trace_page(read_traces(TRACE)[0]))
     expect(page.locator(".answer")).to_contain_text("4 checked The equations give this answer.")
     top, bottom = (part.bounding_box() for part in page.locator(".steps mfrac").first.locator("mn").all())
     assert top["y"] + top["height"] <= bottom["y"]
-    call = page.locator(".span.model").last
+    call = page.locator(".span.model").filter(has_text="reason call")
     expect(call.locator(".reply")).to_be_hidden()
     call.locator("summary").click()
     assert PIPES in call.inner_text() and SOLVED["interpret"] in call.locator(".reply").inner_text()
 
 
 def test_the_picture_tells_its_parts_apart(page, visit):
-    [trace] = read_traces(STORED)
+    [trace] = read_traces(TRACE)
     visit(trace_page(trace))
 
     def look(selector, style):
@@ -57,13 +55,13 @@ def test_the_picture_tells_its_parts_apart(page, visit):
     assert len({look(kind, "stroke") for kind in kinds}) == len({look(kind, "strokeDasharray") for kind in kinds}) == 3
     assert len({look(f"{node} rect", "fill") for node in (".head", ".tail", ".own", "[class=node]")}) == 4
     named = [page.locator(f".node.{role} title").text_content() for role in ("head", "tail", "own")]
-    assert named == [f"{trace.solution.head} (head)", f"{trace.solution.tail} (tail)", "guessing"]
+    assert named == [f"{trace.solution.head} (head)", f"{trace.solution.tail} (tail)", "reciprocal"]
     arrows = [page.locator(f".edge.{kind}:not(.key) path").count() for kind in ("first-path", "second-path")]
     assert arrows == [len(path) - 1 for path in trace.solution.paths]
 
 
 def test_hints_open_one_at_a_time_with_the_solution_hidden(page, visit):
-    visit(trace_page(read_traces(STORED)[0]))
+    visit(trace_page(read_traces(TRACE)[0]))
     page.get_by_label("Hide the solution").check()
     for number, revealed in enumerate(["work rate", "Rates of work add up", "= ?", "4 checked"]):
         assert revealed not in page.locator("main").inner_text()

@@ -10,9 +10,9 @@ from kemrp import ModelError
 from kemrp.pages.rendering import trace_page
 from kemrp.traces.recorder import Recorder
 from kemrp.traces.spans import Span, Trace, parse_traces, read_traces
-from tests.support import PIPES, SOLVED, Refusal, script
+from tests.support import PIPES, SOLVED, STORED, Refusal, script
 
-STORED = Path(__file__).parents[1] / "cases" / "trace_v1.json"
+TRACE = STORED / "39a28e3" / "trace.json"
 KEY = "sk-a-made-up-key-0123456789"
 
 
@@ -89,12 +89,12 @@ def test_the_timeline_leaves_out_the_time_that_the_model_took_to_load():
     assert "left:25.0%;width:50.0%" in trace_page(trace)
 
 
-def test_a_trace_of_format_1_still_opens(cli, monkeypatch, tmp_path):
+def test_show_makes_a_page_of_a_traces_answer_and_prompts(cli, monkeypatch, tmp_path):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    code, out, _ = cli("show", STORED)
+    code, out, _ = cli("show", TRACE)
     page = Path(out.strip()).read_text("utf-8")
     assert code == 0 and '<b class="value">4</b>' in page and "You are a math teacher" in page
-    assert parse_traces(STORED.read_text("utf-8") * 2, "twice") == read_traces(STORED) * 2
+    assert parse_traces(TRACE.read_text("utf-8") * 2, "twice") == read_traces(TRACE) * 2
 
 
 @pytest.mark.parametrize(
