@@ -13,7 +13,7 @@ _ROLES: dict[Role, str] = {
     "bookkeeping": r"^(?:no\.?|(?:total )?(?:score|points|marks?)|total|quiz feedback|grade posted time|state|status"
     r"|time taken|duration|grade ?/.*|institution|department|序号|所用时间|来源|来源详情|来自ip|总分|状态"
     r"|用时|成绩/.*|(?:right answer|正确答案) ?\d+)$",
-    "adult": r"\b(?:parent|guardian|carer|mother|father|teacher|tutor|school|phone|mobile)s?\b(?!.*\b(?:id|e-?mail)\b)"
+    "adult": r"\b(?:parent|guardian|carer|mother|father|mum|mom|dad|teacher|tutor|school|phone|mobile)s?\b(?!.*\b(?:id|e-?mail)\b)"
     r"|\b(?:parent|guardian|carer|teacher)s?\b|家长|监护人|父亲|母亲|老师|教师|班主任|学校|电话|手机",
     "email": r"e-?mail|user ?name|邮箱|电子邮件|用户名|账号",
     "id": r"\b(?:id|upn)\b|(?:student|pupil|roll|seat|candidate|admission) ?(?:id|number|no\b|#)"
@@ -21,7 +21,7 @@ _ROLES: dict[Role, str] = {
     "group": r"^(?:\d+[.、] ?)?(?:your )?(?:class|form|group|period|section)(?: name)?\W*$|班级",
     "time": r"^(?:timestamp|date|(?:start|completion|last modified|submission) time|started(?: on)?|completed"
     r"|submitted(?: at| on)?|提交(?:答卷)?时间|(?:开始|完成|结束)时间|时间戳记?)$",
-    "name": r"\b(?:(?:first|last|full)?name\d?|surname|forename|pupil|student|learner|child)\b"
+    "name": r"\b(?:(?:first|last|full)?name\d?|surname|forename|pupil|student|learner|child|kid)\b"
     r"|姓名|名字|^(?:学生|同学|姓氏?|名)$",
 }
 _ABOUT_A_QUESTION = re.compile(r"^(?:points|feedback|分数|得分|反馈) - |\[(?:score|feedback)\]$", re.IGNORECASE)

@@ -74,7 +74,8 @@ class Authors:
         if given and family and given[0] != family[0]:
             is_chinese = not "".join(self._values[family[0]]).isascii() and not family[0].isascii()
             return [family[0], given[0]] if is_chinese else [given[0], family[0]]
-        named = named or [name for name in self._with_role(None) if name in self._table.columns[:2]][:1]
+        first = [name for name in self._with_role(None) if name in self._table.columns[:2]]
+        named = named or sorted(first, key=lambda name: any(map(str.isdigit, "".join(self._values[name]))))[:1]
         return [max(named, key=lambda name: len(self._values[name]))] if named else []
 
 

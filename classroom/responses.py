@@ -25,7 +25,7 @@ _IS_WORKING = re.compile(
 )
 _NO_PUPIL = re.compile(
     r"(?:(?:overall |group |class )?(?:average|mean)|(?:grand )?totals?|(?:answer )?key|(?:correct |right )?answers?"
-    r"|合计|总计|总?平均分?|(?:标准|参考|正确)?答案|正确率)[:：]?",
+    r"|max(?:imum)? (?:points|marks?|score)|out of|points possible|满分|分值|合计|总计|总?平均分?|(?:标准|参考|正确)?答案|正确率)[:：]?",
     re.IGNORECASE,
 )
 

@@ -1,6 +1,7 @@
 """What a line of a worksheet is, judged by itself."""
 
 import re
+from functools import lru_cache
 
 from kemrp.problems.points import without_points
 
@@ -122,6 +123,8 @@ _NAMES_PROBLEMS = re.compile(
     re.IGNORECASE,
 )
 _COUNTS = {"two": 2, "three": 3, "four": 4, "five": 5, "两": 2, "二": 2, "三": 3, "四": 4, "五": 5}
+_recent = lru_cache(maxsize=256)
+"""Each step of the reading asks the same of a line again."""
 
 
 def is_filler(line: str) -> bool:
@@ -129,6 +132,7 @@ def is_filler(line: str) -> bool:
     return bool(_FILLER.fullmatch(line) or ("分" in line and _SCORE_BOX.fullmatch(line)))
 
 
+@_recent
 def is_task(line: str) -> bool:
     """Whether it tells the pupil to do something."""
     return bool(_TASK.search(line))
@@ -138,11 +142,13 @@ def asks(line: str) -> bool:
     return bool(QUESTION.search(line) or BLANK.search(line) or _TASK.search(line))
 
 
+@_recent
 def may_ask(line: str) -> bool:
     """Also for a question without its question mark, and for a bare sum."""
     return asks(line) or bool(_QUESTION_WORD.search(line)) or is_sum(line)
 
 
+@_recent
 def is_bare(line: str) -> bool:
     """Whether it is mathematics with no words to say what to do.
 
@@ -161,6 +167,7 @@ def is_sum(line: str) -> bool:
     )
 
 
+@_recent
 def count_numbers(text: str) -> int:
     """Not counting dates and the names of books, which give a problem nothing to work with."""
     return len(_NUMBER.findall(_DATES.sub("", without_points(text))))

@@ -29,6 +29,7 @@ from kemrp.problems.line_kinds import (
 )
 from kemrp.problems.structure.drafts import Draft, text_of
 
+_NUMBER_INSIDE = re.compile(r"(?:[?？。_]\s*+|\t)(?=((\d+)(?:[)、．]|\.\s)\s*\S.*))")
 _TICKED = re.compile(r"\S{1,20} ?(?:[✓✔✅]|\(correct\))(?=$|\t)|\[[xX]\] .{1,20}", re.MULTILINE)
 _VALUE_AT_THE_END = re.compile(r"[?？]\s*([(（\[]?[-$£€]?\d[\d.,/: ]*\s?[^\d\n?？_=]{0,12})$")
 
@@ -41,9 +42,9 @@ def flag_gaps(drafts: Sequence[Draft]) -> None:
             for draft in (before, after):
                 draft.flags.append(Flag(NUMBERING_GAP, f"{before.label} → {after.label}"))
     for (number, draft), following in zip(numbered, [*(each for each, _ in numbered[1:]), None], strict=False):
-        inside = re.search(rf"(?:[?？。_]\s*|\t){number + 1}(?:[)、．]|\.\s)\s*\S.*", draft.own_text)
+        inside = next((each for each in _NUMBER_INSIDE.finditer(draft.own_text) if each[2] == str(number + 1)), None)
         if inside and following != number + 1:
-            draft.flags.append(Flag(UNSURE_END, inside[0][1:60].strip()))
+            draft.flags.append(Flag(UNSURE_END, inside[1][:60]))
 
 
 def flag_doubts(draft: Draft, is_last: bool, is_typed: bool) -> None:

@@ -65,6 +65,10 @@ def test_an_id_a_parent_or_an_address_is_not_the_pupil(read, header, row, identi
     assert (answers, responses.ids, responses.notes) == ({"Ann": ["51", "26"]}, {"Ann": identifier}, [])
 
 
+def test_with_unknown_headers_the_pupil_is_the_column_of_words(read):
+    assert read("Ref,Who,Q1,Q2", ",Max points,1,1", "1001,Ann,51,26")[0] == {"Ann": ["51", "26"]}
+
+
 def test_an_id_column_is_not_the_question(read):
     answers, responses = read("ID,Name,Question,Answer", "1,A,1,80", "1,A,2,60", "2,B,1,70", ",,2,17")
     assert (answers, responses.ids) == ({"A": ["80", "60"], "B": ["70", "17"]}, {"A": "1", "B": "2"})
