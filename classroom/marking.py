@@ -77,6 +77,7 @@ class Marker:
                 points=1 if item.points is None else item.points,
                 reference=right[item.id],
                 concept=graph.resolve(item.topic) or item.topic or concepts.get(item.id),
+                is_concept_guessed=not item.topic,
                 source=references.sources.get(item.id, ""),
             )
             for item in asked
@@ -86,7 +87,7 @@ class Marker:
     def _answer(self, item: Item, response: Response, reference: Reference, names: Collection[str]) -> Answer:
         if not any(response):
             reason = translate("There is no answer.", detect_language(item.question))
-            return Answer(response, Diagnosis(verdict="unsure", reason=reason))
+            return Answer(response, Diagnosis(verdict="unsure", reason=reason, reason_code="blank", blank=True))
         attempt = Attempt(
             problem=item.question, working=response.working, answer=response.answer, form=item.form, topic=item.topic
         )

@@ -26,6 +26,8 @@ class Question(BaseModel):
     points: float
     reference: Reference
     concept: str | None = None
+    is_concept_guessed: bool = False
+    """True unless the teacher gave the topic."""
     source: str = ""
     """Identifies the text, key and model that our own solution came from, so that it is not paid for again."""
 
@@ -50,11 +52,7 @@ class Answer(NamedTuple):
 
     @property
     def verdict(self) -> Outcome:
-        return self.diagnosis.verdict if any(self.response) and not self.is_no_attempt else "blank"
-
-    @property
-    def is_no_attempt(self) -> bool:
-        return bool(getattr(self.diagnosis, "blank", False))
+        return self.diagnosis.verdict if any(self.response) and not self.diagnosis.blank else "blank"
 
     @property
     def text(self) -> str:

@@ -82,6 +82,8 @@ def _environment(language: Language) -> Environment:
     environment.globals.update(
         _=lambda english, /, **values: translate(english, language, **values),
         language=language,
+        colon="：" if language == "zh" else ": ",
+        comma="、" if language == "zh" else ", ",
         render=lambda *arguments, **values: Markup(render(*arguments, **values)),
         status_meanings=STATUS_MEANINGS[language],
     )

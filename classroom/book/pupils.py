@@ -22,6 +22,8 @@ _ALIKE = 0.8
 _SAME_ID = 0.99
 """The likeness of a pupil with the same ID: only one with the very same name is likelier."""
 _MOST_COMPARISONS = 20_000
+_STANDS_IN_FOR_A_NAME = re.compile(r"\(.*\)")
+"""Such as `(row 5)`. Once the teacher has said who that was, next week's fifth row is not the same pupil."""
 
 
 class Pupil(NamedTuple):
@@ -158,7 +160,8 @@ def _remember(db: Connection, pupil: Pupil, spellings: list[str], school_id: str
     """A pupil keeps their first ID, unless that was only an email address."""
     if pupil.school_id and not ("@" in pupil.school_id and school_id and "@" not in school_id):
         school_id = pupil.school_id
-    known = _as_json(list(dict.fromkeys([*pupil.spellings, *spellings])))
+    every = list(dict.fromkeys([*pupil.spellings, *spellings]))
+    known = _as_json([each for each in every if not _STANDS_IN_FOR_A_NAME.fullmatch(each)] or every)
     query = "UPDATE pupils SET spellings = ?, school_id = ? WHERE id = ?"
     db.execute(query, [known, school_id, pupil.id])
 

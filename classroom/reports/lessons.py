@@ -60,6 +60,8 @@ class Lesson(NamedTuple):
             yield translate("The commonest mistake: {name}.", language, name=self.misconception)
         counts = {"pupils": len(self.pupils), "wrong": self.wrong, "answers": self.answers}
         yield translate("{pupils} pupils missed it, in {wrong} of {answers} answers.", language, **counts)
+        if not self.misconception and any(each.question.is_concept_guessed for each in self.evidence):
+            yield translate("The topic is guessed from the wording of the questions.", language)
         if self.leads_to:
             yield translate("It comes before {topic}, and the same pupils missed both.", language, topic=self.leads_to)
 

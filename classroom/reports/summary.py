@@ -34,6 +34,14 @@ class Group(NamedTuple):
         return max(answers, key=lambda each: counts[each.text])
 
     @property
+    def as_written(self) -> dict[str, list[str]]:
+        """The pupils by all that they wrote, since equal answers may come with different working or words."""
+        pupils = defaultdict(list)
+        for pupil, each in self.members.items():
+            pupils[" · ".join(filter(None, each.answer.response))].append(pupil)
+        return pupils
+
+    @property
     def ruling(self) -> Ruling | None:
         return next((each.ruling for each in self.members.values() if each.ruling and not each.ruling.pupil), None)
 
@@ -62,7 +70,10 @@ class Group(NamedTuple):
         """Why the answer is wrong, as far as that is known."""
         if self.suggestion:
             return translate("The model's suggestion: {guess}", language, guess=self.suggestion)
-        return self.cause or self.example.diagnosis.reason
+        found = self.example.diagnosis
+        return self.cause or (
+            translate("No cause was found.", language) if found.reason_code == "wrong" else found.reason
+        )
 
     def described(self, language: Language) -> str:
         return f"{self.example.text[:100]} ({len(self.members)}): {self.explanation(language)}"

@@ -61,15 +61,23 @@ def _grid(marks: ClassMarks, language: Language) -> Rows:
 
 def _answers(marks: ClassMarks, language: Language) -> Rows:
     header = ["Pupil", "Question", "Mark", "Answer", "Working", "Reason", "First wrong step", "Mistake", "Reproduced"]
-    header += ["Concept", "To revisit", "Hint", "The model's suggestion", "Points", "Comment"]
+    header += [
+        "Concept",
+        "To revisit",
+        "Hint",
+        "The model's suggestion",
+        "Suspected step, not proved",
+        "Points",
+        "Comment",
+    ]
     rows: Rows = [_labels(language, *header)]
     for pupil, given in marks.marks.items():
         for question, ((response, found), outcome, points, ruling) in given.items():
             reason = translate("The teacher set this mark.", language) if ruling else found.reason
             working = response.working[: limits.WORKING_CHARACTERS]
-            step = None if found.first_wrong_step is None else found.first_wrong_step + 1
+            step, suspected = (None if at is None else at + 1 for at in (found.first_wrong_step, found.suspected_step))
             cause = [step, found.mistake, translate("yes", language) if found.reproduced else "", found.concept]
-            cause += [" | ".join(found.prerequisites), found.hint, found.suggestion]
+            cause += [" | ".join(found.prerequisites), found.hint, found.suggestion, suspected]
             row: list[object] = [pupil, question, translate(outcome, language), found.answer, working, reason]
             row += [None] * len(cause) if outcome == "right" else cause
             rows.append([*row, plain_number(points), ruling and ruling.comment])

@@ -199,6 +199,21 @@ def test_a_settled_name_is_known_from_then_on(cli, mark, points):
     assert "both answered" in cli("class", "same", "5B", "Bo Wu", "Cy Roe").err
 
 
+def test_a_row_with_no_name_is_not_taken_for_the_pupil_whose_it_once_was(cli, mark, points):
+    mark()
+    mark(nameless := [CLASS[0], CLASS[2], ["", "12", ""]], SHEET, "Week 2")
+    assert cli("class", "same", "5B", "(row 3)", "Ann Lee").code == 0
+    mark(nameless, SHEET, "Week 3")
+    assert (points("Week 2")["Ann Lee"], points("Week 3")["Ann Lee"], points("Week 3")["(row 3)"]) == (2, None, 2)
+
+
+def test_equal_answers_are_one_group_however_they_were_typed_and_no_attempt_is_blank(mark, rule, points):
+    typed = ["0.3", ".3", "3/10", "0.30 miles", "idk"]
+    assert "blank 1" in mark([["Name", "2"], *([f"Pupil {at}", text] for at, text in enumerate(typed))]).out
+    rule(2, "--answer", "0.3", "--points", 1)
+    assert list(points().values()) == [1, 1, 1, 1, 0]
+
+
 def test_namesakes_follow_their_ids_and_without_ids_the_teacher_is_told(mark, points):
     header = ["Name", "Student ID", "1"]
     mark([header, ["Ann Lee", "1", "12"], ["Ann Lee", "2", "7"]])

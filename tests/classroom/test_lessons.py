@@ -43,3 +43,10 @@ def test_a_mistake_counts_for_another_concept_only_if_it_is_reproduced():
 
 def test_it_follows_a_ruling():
     assert lesson({"tax": range(5), "tip": range(4)}, rulings=[Ruling("tax", "wrong 2", None, 1)]).concept == "tip"
+
+
+def test_a_topic_that_the_teacher_did_not_give_is_called_a_guess():
+    found = lesson({"tax": range(4)})
+    assert "guessed" not in " ".join(found.reasons("en"))
+    found.evidence[0].question.is_concept_guessed = True
+    assert "guessed" in " ".join(found.reasons("en"))

@@ -1,5 +1,6 @@
 """`kemrp web` without a browser: who may reach what, and what is kept."""
 
+import csv
 import re
 import signal
 import sys
@@ -19,7 +20,7 @@ from kemrp.pages.rendering import trace_page, worksheet_page
 from kemrp.pages.site.access import teachers_token
 from kemrp.pages.site.routes import FOR_THE_TEACHER, site
 from kemrp.traces.recorder import Recorder
-from tests.support import PIPES, SOLVED
+from tests.support import PIPES, SOLVED, saved_table
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples" / "class"
@@ -102,6 +103,21 @@ def test_marking_uses_the_solutions_that_the_worksheet_has_and_a_mended_key(solv
     again = finished(client, "/assignments/1", "/assignments/1/again")
     assert "has been mended since" not in again.text
     assert '<td class="total">1</td>' in again.text and len(calls) == 1
+
+
+def test_a_false_step_and_a_suspected_one_are_worded_differently_and_unsure_working_is_shown(solver_with, cli):
+    sheet = [["problem", "solution"], ["A $80 coat is 20% off. What does it cost?", "80 * 20% = 16\n80 - 16 = 64"]]
+    working = ["80 x 0.2 = 16\n80 - 16 = 74", "80 x 0.2 = 16\n80 + 16 = 96", "80 x 0.2 = 61\n80 - 16 = 64"]
+    answers = [["Name", "1"], *zip("ABC", working, strict=True)]
+    files = saved_table(Path("a.csv"), sheet), saved_table(Path("b.csv"), answers)
+    cli("mark", *files, "--class", "5B", "--out", "marks.csv")
+    rows = list(csv.DictReader(Path("marks.csv").read_text("utf-8-sig").splitlines()))
+    assert [(row["First wrong step"], row["Suspected step, not proved"]) for row in rows[:2]] == [("2", ""), ("", "2")]
+    client = visitor(site(solver_with()), teacher=True)
+    _, *members = client.get("/assignments/1/questions/1").text.split('class="member"')
+    shown = {each.split("<summary>")[1][0]: ("false step" in each, "not proved" in each) for each in members}
+    assert shown == {"A": (True, False), "B": (False, True), "C": (True, False)}
+    assert "61" in client.get("/assignments/1").text.split('class="written"')[1].split("</p>")[0]
 
 
 @pytest.mark.parametrize("working", ["6 + 12 = 19\nSo it takes 4 hours.", "6 + 12 = 19\n$$4$$"])

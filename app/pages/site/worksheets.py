@@ -58,7 +58,9 @@ def review(visit: Visit, number: int) -> Response:
         flags[place] = flags_of(problem)
         key_faults = (item.key_fault for item in items_of(problem))
         faults[place] = problem.error if isinstance(problem, BadRow) else next(filter(None, key_faults), "")
-    return visit.page("review.html", kept=kept, flags=flags, faults=faults)
+    return visit.page(
+        "review.html", kept=kept, flags=flags, faults=faults, topics=visit.graph(kept.sheet.language).concepts
+    )
 
 
 def picture(visit: Visit, number: int, place: int) -> Response:
