@@ -25,7 +25,8 @@ _IS_WORKING = re.compile(
 )
 _NO_PUPIL = re.compile(
     r"(?:(?:overall |group |class )?(?:average|mean)|(?:grand )?totals?|(?:answer )?key|(?:correct |right )?answers?"
-    r"|max(?:imum)? (?:points|marks?|score)|out of|points possible|满分|分值|合计|总计|总?平均分?|(?:标准|参考|正确)?答案|正确率)[:：]?",
+    r"|max(?:imum)? (?:points|marks?|score)|out of|points possible"
+    r"|满分|分值|合计|总计|总?平均分?|(?:标准|参考|正确)?答案|正确率)[:：]?",
     re.IGNORECASE,
 )
 
@@ -127,7 +128,9 @@ class _Reader:
             line = " ".join(filter(None, row.cells.values()))
             if not re.search(r"\w", line):  # A ruled line.
                 continue
-            if _NO_PUPIL.fullmatch(author.name) or _repeats_header(row):
+            if _NO_PUPIL.fullmatch(
+                author.name or author.id or next(filter(None, row.cells.values()))
+            ) or _repeats_header(row):
                 no_pupil.append((row.number, line))
             elif responses := answers_in(row):
                 self.submissions.append(_Submission(author, row.number, responses))

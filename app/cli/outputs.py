@@ -1,9 +1,8 @@
 """The files that a command writes. `claim` checks them before the work starts, and `save` writes them after it."""
 
-import hashlib
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from itertools import chain, count
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -111,23 +110,6 @@ def _identity(path: Path) -> object:
         return os.path.normcase(os.path.realpath(path))
     status = path.stat()
     return status.st_dev, status.st_ino
-
-
-@contextmanager
-def reserved(path: Path | None) -> Iterator[None]:
-    """For a file that grows during the work: a second process would empty it, or mix its own lines in."""
-    from filelock import FileLock, Timeout
-
-    from kemrp.core.settings import cache_folder
-
-    with ExitStack() as held:
-        if path:
-            name = hashlib.sha256(os.fsencode(os.path.normcase(os.path.realpath(path)))).hexdigest()[:16]
-            try:
-                held.enter_context(FileLock(cache_folder() / "writing" / f"{name}.lock", timeout=0))
-            except Timeout:
-                raise InputError(f"Another process is writing {path}: wait for it, or choose another name.") from None
-        yield
 
 
 def save(*outputs: tuple[Path | None, Callable[[Path], object]]) -> None:

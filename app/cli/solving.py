@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from kemrp.cli import options
-from kemrp.cli.outputs import TABLES, Outputs, claim, files_in_settings, reserved, save
+from kemrp.cli.outputs import TABLES, Outputs, claim, files_in_settings, save
 from kemrp.cli.terminal import Steps, read_problem, say
 from kemrp.core.errors import InputError
 from kemrp.core.progress import waiting
 
 if TYPE_CHECKING:
+    from kemrp.cli.trace_file import TraceFile
     from kemrp.solver import Solver
     from kemrp.traces.spans import Trace
 
@@ -77,22 +78,27 @@ def solve(
         claim(named, [file, *files_in_settings(given)], force=force)
     problem = "" if problem is None else read_problem(problem)
     with waiting("Starting"):
+        from kemrp.cli.trace_file import trace_file
         from kemrp.solver import Solver
 
         if file:
             from kemrp.cli.worksheets import show_reading, solve_worksheet
 
     if file and dry_run:
-        show_reading(file, as_json, column or [])
+        show_reading(file, as_json, column or [], accept or [])
         return
-    with reserved(trace):
+    with trace_file(trace) as traces:
         if file:
-            solve_worksheet(file, Solver(**given), outputs, column or [], accept or [], jobs=jobs, as_json=as_json)
+            solve_worksheet(
+                file, Solver(**given), outputs, traces, column or [], accept or [], jobs=jobs, as_json=as_json
+            )
         else:
-            _solve_one(problem, Solver(**given), outputs, as_json=as_json, hint=hint)
+            _solve_one(problem, Solver(**given), outputs, traces, as_json=as_json, hint=hint)
 
 
-def _solve_one(problem: str, solver: "Solver", outputs: Outputs, *, as_json: bool, hint: int | None) -> None:
+def _solve_one(
+    problem: str, solver: "Solver", outputs: Outputs, traces: "TraceFile | None", *, as_json: bool, hint: int | None
+) -> None:
     from kemrp.maths.hints import hints_for, hints_text
     from kemrp.plain_text import solution_text
     from kemrp.traces.recorder import Recorder
@@ -110,16 +116,21 @@ def _solve_one(problem: str, solver: "Solver", outputs: Outputs, *, as_json: boo
             say(solution.model_dump_json(indent=2) if as_json else solution_text(solution))
     finally:
         if any(outputs):
-            _save(recorder.trace(), outputs)
+            _save(recorder.trace(), outputs, traces)
 
 
-def _save(trace: "Trace", outputs: Outputs) -> None:
+def _save(trace: "Trace", outputs: Outputs, traces: "TraceFile | None") -> None:
     from kemrp.core.io.files import write_file
     from kemrp.pages.rendering import pupils_page, trace_page
 
-    _, html, pupils, record = outputs if trace.solution else outputs.sparing_earlier_files()
+    def record(file: "TraceFile") -> None:
+        file.add(trace, indent=2)
+        if trace.solution:
+            file.complete()
+
+    _, html, pupils, _ = outputs if trace.solution else outputs.sparing_earlier_files()
     save(
-        (record, lambda path: write_file(path, trace.model_dump_json(indent=2) + "\n", private=True)),
+        (outputs.trace, lambda _: traces and record(traces)),
         (html, lambda path: write_file(path, trace_page(trace))),
         (pupils, lambda path: write_file(path, pupils_page([trace], ""))),
     )

@@ -1,25 +1,23 @@
 """`kemrp solve --file`: what is printed and saved."""
 
 import json
-import os
 import signal
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 import typer
 
-from kemrp.cli.outputs import Outputs, beside, save
+from kemrp.cli.outputs import Outputs, save
 from kemrp.cli.terminal import no_passing_lines, say
-from kemrp.core.io import journal
+from kemrp.cli.trace_file import TraceFile
 from kemrp.core.io.files import write_file
-from kemrp.core.io.written import remember_growing
 from kemrp.core.progress import waiting
 from kemrp.kg.files.dialect import read_pairs
 from kemrp.pages.rendering import pupils_page, worksheet_page
-from kemrp.problems.parts import accepting, items_of
-from kemrp.problems.reader import Problem, Reading, read_file
+from kemrp.problems.parts import accepting, flags_of, items_of
+from kemrp.problems.reader import BadRow, Problem, Reading, read_file
 from kemrp.solver import Solver
 from kemrp.traces.spans import Trace
 from kemrp.worksheets.solving import Worksheet, default_jobs, eyes_of, saved_answers
@@ -28,21 +26,23 @@ from kemrp.worksheets.table import write_answers
 _MOST_LISTED = 200
 
 
-def show_reading(file: Path, as_json: bool, columns: list[str]) -> None:
+def show_reading(file: Path, as_json: bool, columns: list[str], accepted: list[str]) -> None:
     """Each problem as it was read. No model is called, so a picture is read by OCR."""
     with waiting("Reading the worksheet"):
         reading = read_file(file, chosen=read_pairs("--column", columns))
-    for row in reading.rows:
+    for row in accepting(reading.rows, accepted):
         items = items_of(row)
         text, key = (row.as_written, row.key) if isinstance(row, Problem) else (row.text, "")
         error, fault = items[0].error, next((item.key_fault for item in items if item.key_fault), "")
         parts = [{"id": item.id, "expected": item.key or None} for item in items] if len(items) > 1 else []
+        points = round(sum(item.points or 0 for item in items), 2)
         if as_json:
-            fields = {"id": row.id, "problem": text, "expected": key or None, "parts": parts}
+            fields = {"id": row.id, "problem": text, "expected": key or None, "parts": parts, "points": points or None}
             say(json.dumps(fields | {"key_fault": fault or None, "error": error or None}, ensure_ascii=False))
             continue
         notes = {
             "Parts": ", ".join(str(part["id"]) for part in parts),
+            "Points": f"{points:g}" if points else "",
             "Key": key,
             "Not compared": fault,
             "Not solved": error,
@@ -53,6 +53,13 @@ def show_reading(file: Path, as_json: bool, columns: list[str]) -> None:
             )
         )
     _say_how_it_was_read(reading, most=len(reading.passed))
+    _say_how_to_accept(accepting(reading.rows, accepted))
+
+
+def _say_how_to_accept(rows: Sequence[Problem | BadRow]) -> None:
+    if flagged := [row.id for row in rows if isinstance(row, Problem) and not row.accepted and flags_of(row)]:
+        listed = ", ".join(flagged[:_MOST_LISTED])
+        say(f"Flagged, and so not solved: {listed}. Mend them, or take one as it was read with --accept ID.", err=True)
 
 
 def _say_how_it_was_read(reading: Reading, most: int = _MOST_LISTED) -> None:
@@ -68,6 +75,7 @@ def solve_worksheet(
     file: Path,
     solver: Solver,
     outputs: Outputs,
+    traces: TraceFile | None,
     columns: list[str],
     accepted: list[str],
     *,
@@ -76,24 +84,21 @@ def solve_worksheet(
 ) -> None:
     with waiting("Reading the worksheet"):
         reading = read_file(file, eyes=lambda: eyes_of(solver), chosen=read_pairs("--column", columns))
-    sheet = Worksheet(accepting(reading.rows, accepted), saved_answers(file, solver))
+    rows = accepting(reading.rows, accepted)
+    sheet = Worksheet(rows, saved_answers(file, solver))
     _say_how_it_was_read(reading)
-    growing = outputs.trace and beside(outputs.trace)
+    _say_how_to_accept(rows)
     try:
         # Only someone who asks for --jobs expects the problems out of order.
         solved = sheet.solve(solver, jobs) if jobs else sheet.solve_in_order(solver, default_jobs(solver))
         with _stopping_on_sigterm(), no_passing_lines(), waiting("Solving the worksheet") as wait:
             wait.done = lambda: f"{len(sheet.done):,} of {len(sheet.items):,}"
-            for number, result in enumerate(solved):
-                if growing:
-                    if not number:
-                        write_file(growing, "", private=True)
-                    journal.append(growing, result)
-                    if not number:
-                        remember_growing(growing)
+            for result in solved:
+                if traces:
+                    traces.add(result)
                 say(_as_json(result) if as_json else _as_line(result))
     finally:
-        _save(sheet, reading, outputs, growing, file.stem)
+        _save(sheet, reading, outputs, traces, file.stem)
     if not all(result.solution for result in sheet.results()):
         raise typer.Exit(1)
 
@@ -107,7 +112,7 @@ def _stopping_on_sigterm() -> Iterator[None]:
         signal.signal(signal.SIGTERM, before)
 
 
-def _save(sheet: Worksheet, reading: Reading, outputs: Outputs, growing: Path | None, title: str) -> None:
+def _save(sheet: Worksheet, reading: Reading, outputs: Outputs, traces: TraceFile | None, title: str) -> None:
     results = sheet.results()
     is_solved = any(result.solution for result in results)
     is_good = sheet.is_complete and is_solved
@@ -118,7 +123,7 @@ def _save(sheet: Worksheet, reading: Reading, outputs: Outputs, growing: Path | 
                 (files.out, lambda path: write_answers(path, results)),
                 (files.pupils, lambda path: write_file(path, pupils_page(results, title))),
                 (files.html, lambda path: write_file(path, worksheet_page(results, title, reading))),
-                (growing if is_good else None, lambda path: path.replace(os.path.realpath(outputs.trace or path))),
+                (outputs.trace if is_good else None, lambda _: traces and traces.complete()),
             )
     finally:
         if sheet.done:

@@ -14,11 +14,15 @@ Line = TypeVar("Line", bound=BaseModel)
 
 
 def append(path: Path, record: BaseModel) -> None:
+    append_lines(path, (record.model_dump_json() + "\n").encode())
+
+
+def append_lines(path: Path, lines: bytes) -> None:
     with _writing(path), path.open("ab", buffering=0) as file:
-        line, size = (record.model_dump_json() + "\n").encode(), file.tell()
+        size = file.tell()
         try:
-            while line:
-                line = line[file.write(line) :]
+            while lines:
+                lines = lines[file.write(lines) :]
             os.fsync(file.fileno())
         except OSError:
             file.truncate(size)  # Or the next record that finds room would be joined to half of this one.

@@ -1,13 +1,16 @@
 """No command destroys a file."""
 
 import os
+import threading
 from pathlib import Path
 
 import pytest
 
 from kemrp import InputError
 from kemrp.cli.outputs import beside, save
+from kemrp.cli.trace_file import trace_file
 from kemrp.core.io.files import replacing_together, write_file
+from kemrp.traces.spans import Trace, read_traces
 from tests.support import PIPES
 
 
@@ -41,6 +44,40 @@ def test_a_failed_run_does_not_write_over_someone_elses_partial_file(tmp_path):
     for name in ("a.csv", "a.partial.csv"):
         (tmp_path / name).write_text("mine")
     assert beside(tmp_path / "a.csv").name == "a.partial2.csv"
+
+
+@pytest.mark.parametrize("is_there", [False, True])
+def test_runs_that_overlap_share_a_trace_file_and_a_later_run_replaces_it(tmp_path, is_there):
+    path = tmp_path / "run.jsonl"
+
+    def problems():
+        return {trace.problem for trace in read_traces(path)} - {"old"}
+
+    if is_there:
+        path.write_text(Trace(problem="old").model_dump_json() + "\n")
+    with trace_file(path) as first:
+        first.add(Trace(problem="a"))
+        with trace_file(path) as second:
+            second.add(Trace(problem="b"), indent=2)
+            second.complete()
+        first.add(Trace(problem="c"))
+        first.complete()
+    assert problems() == {"a", "b", "c"} and list(tmp_path.iterdir()) == [path]
+    with trace_file(path) as later:
+        later.add(Trace(problem="d"))
+        assert problems() == {"a", "b", "c"}
+        later.complete()
+    assert problems() == {"d"}
+
+
+def test_two_processes_append_to_one_trace_file(start, served, server, tmp_path):
+    both_running, solve = threading.Barrier(2, timeout=200), server.respond
+    server.respond = lambda messages: (both_running.wait(), solve(messages))[1]
+    for name in "ab":
+        (tmp_path / f"{name}.csv").write_text(f'id,problem\n{name}1,"{PIPES}"\n{name}2,"{PIPES}"')
+    command = ("solve", *served, "--mode", "direct", "--trace", "run.jsonl", "--file")
+    assert [each.wait() for each in [start(*command, f"{name}.csv") for name in "ab"]] == [0, 0]
+    assert sorted(trace.id for trace in read_traces(tmp_path / "run.jsonl")) == ["a1", "a2", "b1", "b2"]
 
 
 def test_one_output_that_fails_does_not_lose_the_others(tmp_path):

@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 from openpyxl import load_workbook
 
-from kemrp.cli.outputs import reserved
 from kemrp.core.io.tables import write_table
 from kemrp.traces.spans import read_traces
 from kemrp.worksheets.solving import Worksheet
@@ -259,11 +258,3 @@ def test_only_its_owner_can_read_a_trace(solve, server, tmp_path, monkeypatch):
     solve("--file", "in.txt", "--trace", "all.jsonl")
     traces = [*tmp_path.glob("*.json*"), *tmp_path.glob("cache/unfinished/*")]
     assert [path.stat().st_mode & 0o777 for path in traces] == [0o600] * 4
-
-
-def test_a_trace_that_another_run_is_writing_is_refused(solve, server):
-    Path("in.txt").write_text("\n".join(SUMS), "utf-8")
-    with reserved(Path("run.jsonl").absolute()):
-        done = solve("--file", "in.txt", "--trace", "run.jsonl")
-    assert (done.code, server.requests) == (2, []) and "Another process is writing run.jsonl" in done.err
-    assert solve("--file", "in.txt", "--trace", "run.jsonl").code == 0
