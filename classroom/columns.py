@@ -13,8 +13,8 @@ _ROLES: dict[Role, str] = {
     "bookkeeping": r"^(?:no\.?|(?:total )?(?:score|points|marks?)|total|quiz feedback|grade posted time|state|status"
     r"|time taken|duration|grade ?/.*|institution|department|序号|所用时间|来源|来源详情|来自ip|总分|状态"
     r"|用时|成绩/.*|(?:right answer|正确答案) ?\d+)$",
-    "adult": r"\b(?:parent|guardian|carer|mother|father|mum|mom|dad|teacher|tutor|school|phone|mobile)s?\b(?!.*\b(?:id|e-?mail)\b)"
-    r"|\b(?:parent|guardian|carer|teacher)s?\b|家长|监护人|父亲|母亲|老师|教师|班主任|学校|电话|手机",
+    "adult": r"\b(?:parent|guardian|carer|mother|father|mum|mom|dad|teacher|tutor|school|phone|mobile)s?\b"
+    r"(?!.*\b(?:id|e-?mail)\b)|\b(?:parent|guardian|carer|teacher)s?\b|家长|监护人|父亲|母亲|老师|教师|班主任|学校|电话|手机",
     "email": r"e-?mail|user ?name|邮箱|电子邮件|用户名|账号",
     "id": r"\b(?:id|upn)\b|(?:student|pupil|roll|seat|candidate|admission) ?(?:id|number|no\b|#)"
     r"|学号|座位?号|考号|学籍号|编号",

@@ -7,7 +7,15 @@ from dataclasses import dataclass, field, replace
 from kemrp.core.errors import InputError
 from kemrp.core.language import Language, detect_language
 from kemrp.problems.fields import LETTERS, read_key
-from kemrp.problems.flags import HAS_A_PICTURE, NEAR_A_PICTURE, NEEDS_A_FIGURE, UNREAD_POINTS, Flag, flags_in
+from kemrp.problems.flags import (
+    HAS_A_PICTURE,
+    MAY_HOLD_ITS_ANSWER,
+    NEAR_A_PICTURE,
+    NEEDS_A_FIGURE,
+    UNREAD_POINTS,
+    Flag,
+    flags_in,
+)
 from kemrp.problems.labels import Labelled, labelled_in, options_in, parts_in
 from kemrp.problems.line_kinds import is_bare
 from kemrp.problems.points import points_in_cell, points_of_parts, without_points
@@ -76,11 +84,19 @@ def items_of(row: Problem | BadRow, language: Language | None = None) -> list[It
     error = " ".join(flag.text(language or detect_language(row.text)) for flag in flags)
     plain = replace(row, text=without_points(row.text))
     items = _parts(plain, labels) if (labels := _part_labels(plain)) else [_whole(plain)]
+    for flag in flags:
+        if flag.sentence == MAY_HOLD_ITS_ANSWER:
+            items = [_printed_without(item, flag.detail) for item in items]
     forms, topics = (_for_each_part(cell, len(items)) for cell in (row.form, row.topic))
     return [
         replace(item, error=error, form=form, topic=topic, points=points)
         for item, form, topic, points in zip(items, forms, topics, _points(row, len(items)), strict=True)
     ]
+
+
+def _printed_without(item: Item, answer: str) -> Item:
+    before, _, after = (item.printed or item.question).rpartition(answer)
+    return replace(item, printed=(before + after).strip())
 
 
 def _whole(row: Problem) -> Item:

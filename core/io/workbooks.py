@@ -13,12 +13,18 @@ from typing import Any
 
 from openpyxl import Workbook, load_workbook
 from openpyxl.cell import WriteOnlyCell
+from openpyxl.styles import Alignment
+from openpyxl.utils import get_column_letter
 from openpyxl.utils.escape import unescape
+from openpyxl.worksheet.properties import PageSetupProperties
 
 from kemrp.core.errors import InputError
 from kemrp.core.io.files import refuse_oversize
 
 _MOST_ROWS, _MOST_COLUMNS, _MOST_CHARACTERS = 1_048_576, 256, 32_767
+_ROWS_MEASURED, _WIDEST_COLUMN = 1000, 40
+_LINE_HEIGHT, _TALLEST_ROW = 15, 409
+_WRAPPED = Alignment(wrap_text=True, vertical="top")
 _NO_VALUE = re.compile(rb"</f>\s*(?:<v ?/>|<v></v>)?\s*</c>")
 _RAISED = re.compile(rb'("superscript" ?/>(?:<[^t>][^>]*>){0,20}<t(?: [^>]*)?>)(?!(?:st|nd|rd|th)<)([^<]+)')
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
@@ -106,7 +112,7 @@ def _clock(value: time | timedelta, form: str) -> str:
 
 
 def workbook_bytes(sheets: Mapping[str, Iterable[Sequence[object]]]) -> bytes:
-    """A workbook in which no cell is a formula. The first row of each sheet stays in view."""
+    """A workbook in which no cell is a formula. A sheet's first row stays in view, and prints on every page."""
     tables = {title: list(rows) for title, rows in sheets.items()}
     for title, rows in tables.items():
         for number, row in enumerate(rows, 1):
@@ -118,13 +124,27 @@ def workbook_bytes(sheets: Mapping[str, Iterable[Sequence[object]]]) -> bytes:
     for title, rows in tables.items():
         sheet = book.create_sheet(title)
         sheet.freeze_panes = "A2"
-        for letter in "ABCDEFGHIJKL":
-            sheet.column_dimensions[letter].width = 28
+        longest = (max(max(_lengths(cell)) for cell in column) for column in zip_longest(*rows[:_ROWS_MEASURED]))
+        widths = [min(length + 2, _WIDEST_COLUMN) for length in longest]
+        for number, width in enumerate(widths, 1):
+            sheet.column_dimensions[get_column_letter(number)].width = width
+        for number, row in enumerate(rows[:_ROWS_MEASURED], 1):  # LibreOffice would print each as one line.
+            cells = zip(row, widths, strict=False)
+            lines = max((sum(each // (width - 1) + 1 for each in _lengths(cell)) for cell, width in cells), default=1)
+            sheet.row_dimensions[number].height = min(lines * _LINE_HEIGHT, _TALLEST_ROW)
+        sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
+        sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
+        sheet.print_title_rows, sheet.print_options.gridLines = "1:1", True
         for row in rows:
             sheet.append([_text_cell(sheet, value) if isinstance(value, str) else value for value in row])
     content = io.BytesIO()
     book.save(content)
     return content.getvalue()
+
+
+def _lengths(cell: object) -> list[int]:
+    """Of its lines. A Chinese character counts as two."""
+    return [len(line.encode("gb18030", "replace")) for line in str(cell).split("\n")]
 
 
 def _escaped(text: str) -> str:
@@ -137,4 +157,5 @@ def _text_cell(sheet: Any, text: str) -> Any:
     cell = WriteOnlyCell(sheet, _escaped(text))
     cell.data_type = "s"
     cell.number_format = "@"  # It stays text after an edit, too.
+    cell.alignment = _WRAPPED
     return cell

@@ -30,7 +30,7 @@ from kemrp.problems.line_kinds import (
 from kemrp.problems.structure.drafts import Draft, text_of
 
 _NUMBER_INSIDE = re.compile(r"(?:[?？。_]\s*+|\t)(?=((\d+)(?:[)、．]|\.\s)\s*\S.*))")
-_TICKED = re.compile(r"\S{1,20} ?(?:[✓✔✅]|\(correct\))(?=$|\t)|\[[xX]\] .{1,20}", re.MULTILINE)
+_TICKED = re.compile(r"(?:[✓✔✅]|\(correct\))(?=$|\t)|\[[xX]\] ", re.MULTILINE)
 _VALUE_AT_THE_END = re.compile(r"[?？]\s*([(（\[]?[-$£€]?\d[\d.,/: ]*\s?[^\d\n?？_=]{0,12})$")
 
 

@@ -5,6 +5,7 @@ import threading
 from pathlib import Path
 
 import pytest
+from openpyxl import load_workbook
 
 from kemrp import InputError
 from kemrp.cli.outputs import beside, save
@@ -78,6 +79,14 @@ def test_two_processes_append_to_one_trace_file(start, served, server, tmp_path)
     command = ("solve", *served, "--mode", "direct", "--trace", "run.jsonl", "--file")
     assert [each.wait() for each in [start(*command, f"{name}.csv") for name in "ab"]] == [0, 0]
     assert sorted(trace.id for trace in read_traces(tmp_path / "run.jsonl")) == ["a1", "a2", "b1", "b2"]
+
+
+def test_the_table_of_answers_prints_on_one_pages_width(cli, served):
+    Path("sheet.txt").write_text(PIPES)
+    cli("solve", "--file", "sheet.txt", *served, "--mode", "direct", "--out", "answers.xlsx")
+    sheet = load_workbook("answers.xlsx").active
+    assert sheet.sheet_properties.pageSetUpPr.fitToPage and sheet.page_setup.fitToHeight == 0
+    assert sheet["B2"].alignment.wrap_text and sheet.column_dimensions["A"].width < sheet.column_dimensions["B"].width
 
 
 def test_one_output_that_fails_does_not_lose_the_others(tmp_path):

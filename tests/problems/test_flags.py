@@ -20,6 +20,13 @@ def test_it_reaches_the_model_only_when_accepted(cli, served, server):
     assert cli(*command, "--accept", "7").code == 2
 
 
+def test_what_may_be_its_answer_is_not_printed_for_pupils(cli, served):
+    Path("sheet.txt").write_text(f"1. {PIPES}\n2. How many eggs are in 15 boxes of 83?\n1245")
+    cli("solve", "--file", "sheet.txt", *served, "--mode", "direct", "--pupils", "pupils.html")
+    page = Path("pupils.html").read_text("utf-8").partition("<main")[2]
+    assert "15 boxes of 83?" in page and "1245" not in page
+
+
 def test_it_is_marked_only_when_accepted(cli):
     Path("sheet.csv").write_text("problem,answer\nWhat is 3 + 4?,7\nFind x in the diagram below.,5")
     Path("class.csv").write_text("Name,1,2\nAnn,7,6")
