@@ -99,7 +99,9 @@ class _Typesetter:
         """With no unit, word or LaTeX in it."""
         if not isinstance(node, Operation):
             typed = self._text[slice(*node.span)]
-            return isinstance(node, Name) or (bool(typed) and set(typed) <= set("0123456789.,% /"))
+            if isinstance(node, Name):  # The letters of `xy` share one span, so neither can be replaced alone.
+                return len(node.text) > 1 or len(typed) == 1
+            return bool(typed) and set(typed) <= set("0123456789.,% /")
         if node.symbol == "/" and is_operation(node.operands[0], "/"):
             return False  # Its spaces tell `2 ÷ 1 / 6` from `2 ÷ 1/6`, and a formula would lose them.
         signs = (self._between(*pair) for pair in zip(node.operands, node.operands[1:], strict=False))

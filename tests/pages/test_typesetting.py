@@ -142,3 +142,8 @@ def test_each_case_shows_as_stated():
 def test_our_own_names_read_as_words():
     assert equation_html("answer_1 = step_2 + unit_cost") == "answer\xa01 = step\xa02 + unit cost"
     assert equation_html("answer = step_2 + 1", "zh") == "答案 = 第2步结果 + 1"
+
+
+@pytest.mark.parametrize("text", ["4ab^3", "xy^2 + 1"])
+def test_no_letter_of_a_product_is_lost(text):
+    assert prose_html(text) == text
