@@ -1,5 +1,6 @@
 """The next worksheet, made from what a class got wrong."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import count as counting
 from itertools import islice
@@ -35,20 +36,22 @@ def language_of_class(book: Book, class_name: str) -> Language:
 def concepts_to_practise(book: Book, class_name: str, graph: ConceptGraph) -> list[str]:
     """What the class missed lately and the graph has problems for: "Teach first", then what most pupils missed.
 
-    A concept is judged by the latest assignment that had it, so one that has since been mastered is left out.
+    Each pupil counts by their latest assignment that had the concept, so one that all have since mastered is left out.
     """
     with book.reading() as db:
         found = classes.class_named(db, class_name)
         recent = [
             assignments.marks_of(db, each) for each in assignments.assignments_of(db, found.id)[-_RECENT_ASSIGNMENTS:]
         ]
-    missed: dict[str, float] = {}
+    missing = defaultdict[str, set[str]](set)
     for marks in recent:
-        missed |= {each.concept: 0 for each in marks.questions if each.concept}
-        missed |= {each.concept: len(each.pupils) / len(marks.marks) for each in lessons_of(marks)}
-    if recent and (lesson := first_lesson(recent[-1], graph)):
-        missed[lesson.concept] += 1
-    names = (name for name in sorted(missed, key=lambda name: -missed[name]) if missed[name] and name in graph.concepts)
+        for concept in filter(None, (each.concept for each in marks.questions)):
+            missing[concept] -= marks.marks.keys()
+        for lesson in lessons_of(marks):
+            missing[lesson.concept].update(lesson.pupils)
+    first = [each.concept for marks in recent[-1:] if (each := first_lesson(marks, graph))]
+    ranked = sorted(missing, key=lambda name: (name not in first, -len(missing[name])))
+    names = (name for name in ranked if missing[name] and name in graph.concepts)
     if chosen := list(islice((name for name in names if any(exercises_for(graph, name))), _MOST_CONCEPTS)):
         return chosen
     message = translatable("{name} has lately missed no concept that the graph has problems for.")

@@ -214,6 +214,15 @@ def test_equal_answers_are_one_group_however_they_were_typed_and_no_attempt_is_b
     assert list(points().values()) == [1, 1, 1, 1, 0]
 
 
+def test_a_concept_is_practised_until_the_pupils_who_missed_it_get_it_right(cli, mark):
+    sheet = [["problem", "answer", "topic"], ["A $68 coat was 15% off. What did it cost before?", "80", "discount"]]
+    mark([["Name", "1"], ["Ann Lee", "7"]], sheet, "Version A")
+    mark([["Name", "1"], ["Bo Wu", "80"]], sheet, "Version B")
+    assert json.loads(cli("practice", "--for", "5B", "--count", 1, "--json").out)["concept"] == "discount"
+    mark([["Name", "1"], ["Ann Lee", "80"]], sheet, "Week 2")
+    assert "missed no concept" in cli("practice", "--for", "5B").err
+
+
 def test_namesakes_follow_their_ids_and_without_ids_the_teacher_is_told(mark, points):
     header = ["Name", "Student ID", "1"]
     mark([header, ["Ann Lee", "1", "12"], ["Ann Lee", "2", "7"]])
