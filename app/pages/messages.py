@@ -30,11 +30,14 @@ _ABOUT_THE_INPUT = {
     r"run stopped before|^Stopped": translatable("The run stopped before this problem was solved."),
     r"problem is empty": translatable("The problem is empty."),
     r"too long: the limit is (?P<most>[\d,]+)": translatable("It is too long: the limit is {most} characters."),
-    r"too (?:large|many)|pages: the limit": translatable("The file is over a limit. Split it into several."),
+    r"too (?:large|many|much)|pages: the limit": translatable("The file is over a limit. Split it into several."),
     r"is not a trace|trace format|is damaged at": translatable("This is not a saved trace, or it is damaged."),
-    r"extra `ocr`": translatable("Reading a picture needs an extra: uv sync --extra ocr."),
+    r"--extra ocr": translatable("Reading a picture needs an extra: uv sync --extra ocr."),
     r"holds no problems|is empty": translatable("No problem was found in the file."),
     r"no column headed": translatable("The table has no column headed Problem."),
+    r"row (?P<row>\d+): (?:two columns|more cells|a quotation mark)": translatable(
+        "Row {row} of the table cannot be read. Check its cells, or save the table as Excel."
+    ),
     r"format that is not read|is not a readable|is not text": translatable(
         "This file cannot be read. Save it as Word, PDF, a picture, text or Excel."
     ),

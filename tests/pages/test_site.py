@@ -90,6 +90,20 @@ def test_two_tabs_mend_one_problem_without_undoing_each_other(solver_with):
     assert 'name="gold" value="4"' in page and 'name="points" value="7"' in page
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.txt", b"", "没有找到题目"),
+        ("a.docx", b"PK\x03\x04 cut short", "读不了这个文件"),
+        ("a.csv", b"problem,problem\n1 + 1?,2", "第 1 行"),
+    ],
+)
+def test_a_worksheet_that_cannot_be_read_is_explained_in_chinese(solver_with, name, content, cause):
+    client = visitor(site(solver_with()), teacher=True)
+    client.get("/?lang=zh")
+    assert cause in finished(client, "/worksheets", "/worksheets", files={"worksheet": (name, content)}).text
+
+
 def test_marking_uses_the_solutions_that_the_worksheet_has_and_a_mended_key(solver_with):
     calls = []
     client = visitor(site(solver_with(reason=lambda messages: calls.append(messages) or SOLVED)), teacher=True)
