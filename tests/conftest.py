@@ -24,9 +24,9 @@ kemrp.cli.main()
 """
 
 
-def pytest_xdist_auto_num_workers(config):
-    """The quick tests share the cores. A real model needs them all, so any other selection runs in one process."""
-    return min(os.cpu_count() or 1, 4) if config.option.markexpr == "not slow" else 0
+def pytest_xdist_auto_num_workers():
+    """Each worker imports every library, so more than a few gain nothing."""
+    return min(os.cpu_count() or 1, 4)
 
 
 def pytest_collection_modifyitems(items):

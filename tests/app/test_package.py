@@ -14,6 +14,7 @@ from pathlib import Path
 import networkx as nx
 import pytest
 
+from kemrp.core.extras import MODULES
 from kemrp.core.settings import Settings
 from tests.support import PIPES
 
@@ -83,6 +84,13 @@ def test_each_folder_has_a_docstring_and_about_a_dozen_files_at_most():
     assert [folder for folder, size in sizes.items() if size > 14] == []
     packages = {folder: ast.parse((ROOT / folder / "__init__.py").read_bytes()) for folder in sizes}
     assert [folder for folder, package in packages.items() if not ast.get_docstring(package)] == []
+
+
+def test_every_module_can_be_imported_with_no_extra():
+    modules = [module_of(file) for file in source_files() if file.suffix == ".py" and file.stem != "__main__"]
+    hidden = [module for modules in MODULES.values() for module in modules]
+    code = f"import sys; sys.modules.update(dict.fromkeys({hidden})); print(len(list(map(__import__, {modules}))))"
+    assert int(subprocess.check_output([sys.executable, "-P", "-c", code])) == len(modules)
 
 
 @pytest.mark.parametrize(
