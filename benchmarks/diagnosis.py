@@ -2,13 +2,12 @@
 
 python -m benchmarks.diagnosis DATA_DIR [PART...] [--half tuning] [--run FOLDER]
 
-The parts are steps, causes, rights, mae and speed; `own`, which needs --run, a GSM8K run of `fast` whose replies are
+The parts are steps, causes, rights and mae; `own`, which needs --run, a GSM8K run of `fast` whose replies are
 the references; and `fit`, which prints the weights for maths/mistakes/locating.py.
 """
 
 import argparse
 import random
-import time
 from collections import Counter
 from collections.abc import Sequence
 from itertools import chain
@@ -20,16 +19,12 @@ from scipy.optimize import minimize
 from benchmarks import mistake_sets as sets
 from benchmarks.mistake_sets import Case, in_half
 from kemrp import Diagnosis, Solver
-from kemrp.classroom.marking import Marker, mark_class
-from kemrp.classroom.responses import Responses
 from kemrp.evals.records import read_run
 from kemrp.maths.mistakes.attempts import read_right_work, read_work
 from kemrp.maths.mistakes.locating import WEIGHTS, candidate_steps, signs_of
 from kemrp.maths.mistakes.reproducing import causes_of
 from kemrp.maths.reading.question import read_question
 from kemrp.maths.reasons import Why
-from kemrp.pages.classes import class_page
-from kemrp.problems.parts import Item
 
 
 class Bench:
@@ -102,23 +97,6 @@ class Bench:
             print(f"  {each.label}: {found.misconception} ({' '.join(each.problem.split())[:60]})")
         print("MaE, a misconception is named:", share(len(named), len(cases)))
 
-    def speed(self) -> None:
-        """Every pupil writes working of their own, so that no diagnosis is used twice."""
-        cases = list({each.problem: each for each in sets.stepverify(self.data)}.values())
-        self.diagnosed(cases[-1])  # The embedder is loaded before the clock starts.
-        for pupils, chosen in ((30, cases[:20]), (300, cases[20:40])):
-            items = [Item(str(at), each.problem, solution=each.reference) for at, each in enumerate(chosen)]
-            responses = Responses()
-            for pupil in range(pupils):
-                for item, case in zip(items, chosen, strict=True):
-                    steps = case.reference.splitlines() if pupil % 3 else case.working
-                    note = "".join(chr(97 + int(digit)) for digit in str(pupil))
-                    responses.add(str(pupil), item.id, steps[-1].strip(), "\n".join([f"my{note}", *steps[:-1]]))
-            started = time.perf_counter()
-            toolkit = self.solver._toolkit()
-            class_page(mark_class("", items, responses, Marker(toolkit)), toolkit.resources.graph("en"))
-            print(f"{pupils} pupils × 20 questions: {time.perf_counter() - started:.1f} s")
-
     def fit(self) -> None:
         """A softmax over each solution's steps, on the tuning half."""
         rows = []
@@ -145,7 +123,7 @@ def share(count: int, total: int) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
-    parser.add_argument("parts", nargs="*", default=["steps", "causes", "rights", "mae", "speed"])
+    parser.add_argument("parts", nargs="*", default=["steps", "causes", "rights", "mae"])
     parser.add_argument("--half", choices=["tuning", "reported", "both"], default="reported")
     parser.add_argument("--run", type=Path)
     asked = parser.parse_args()

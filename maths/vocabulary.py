@@ -53,6 +53,10 @@ CLOCK_WORDS = _words("o'clock oclock 点 点钟 点整 时整")
 CLOCK_SHARES = {"half": 30, "quarter": 15, "半": 30, "一刻": 15, "三刻": 45}
 POWERS = {"square": 2, "sq": 2, "平方": 2, "squared": 2, "cubic": 3, "cu": 3, "立方": 3, "cubed": 3}
 PER = _words("/ per a an each every 每")
+CURRENCY_SIGNS = _words("$ ¥ € £ ₹ rs")
+STARTS_A_NUMBER = _words("十 a an frac 一半 百分之 %").union(
+    DIGITS, NEGATIVE, MORNING, AFTERNOON, NAMED_TIMES, CLOCK_SHARES, CURRENCY_SIGNS
+)
 
 # Signs in words.
 OPERATORS = _table(

@@ -12,7 +12,6 @@ from kemrp.maths.lexer.tokens import Reading, Token, at
 from kemrp.maths.units import HOUR, MINUTE, MONEY, UNITS, Unit, divided, powered
 
 DAY = 24 * 60
-_CURRENCY_SIGNS = ("$", "¥", "€", "£", "₹", "rs")
 _HALVES = words.MORNING | words.AFTERNOON
 _NEXT_SMALLER = {"块": "毛", "元": "角", "毛": "分", "角": "分", "米": "分米"}
 """The last unit may go unsaid, as in 两块六 and 1米2."""
@@ -98,19 +97,19 @@ def _measure(
     tokens: Sequence[Token], place: int, variables: Set[str], reading: Reading, before: Quantity | None = None
 ) -> Found:
     first, second = at(tokens, place), at(tokens, place + 1)
-    if first.text in _CURRENCY_SIGNS:
+    if first.text in words.CURRENCY_SIGNS:
         is_negative = second.text == "-" and not second.spaced
         if not (number := at(tokens, end := place + 1 + is_negative).quantity):
             return None
         units, after = unit_at(tokens, end + 1, variables)
         is_repeated = (
-            bool(units) and units[0].kind.partition("/")[0] in MONEY and tokens[end + 1].text not in _CURRENCY_SIGNS
+            bool(units) and units[0].kind.partition("/")[0] in MONEY and tokens[end + 1].text not in words.CURRENCY_SIGNS
         )
         number = replace(number, value=-number.value) if is_negative else number
         return replace(number, units=UNITS[first.text]), after if is_repeated else end + 1
     if not (number := first.quantity) or number.form in ("percent", "clock"):
         return None
-    if second.text in _CURRENCY_SIGNS and at(tokens, place + 2).quantity and second.spaced:
+    if second.text in words.CURRENCY_SIGNS and at(tokens, place + 2).quantity and second.spaced:
         return None
     if before and before.units == (HOUR,) and second.text == "m":
         return replace(number, units=(MINUTE,)), place + 2

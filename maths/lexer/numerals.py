@@ -17,22 +17,20 @@ Rule = Callable[[Sequence[Token], int, Reading], Found]
 _LONGEST_NUMERAL = 40
 
 
-def joined(tokens: Sequence[Token], text: str, reading: Reading, rule: Rule) -> list[Token]:
+def joined(tokens: list[Token], text: str, reading: Reading, rule: Rule) -> list[Token]:
     """With one token for each number that the rule finds."""
-    result, place = list[Token](), 0
-    while place < len(tokens):
-        first = tokens[place]
-        if first.kind == "stop" or not (found := rule(tokens, place, reading)):
-            result.append(first)
-            place += 1
-            continue
-        number, end = found
-        span = first.start, tokens[end - 1].end
-        sure = all(token.sure for token in tokens[place:end])
-        number = replace(number, span=span, text=number.text if number.units and number.text else text[slice(*span)])
-        result.append(Token("number", number.text, *span, first.spaced, number, sure))
-        place = end
-    return result
+    result, done = list[Token](), 0
+    for place in [place for place, token in enumerate(tokens) if token.quantity or token.text in words.STARTS_A_NUMBER]:
+        if place >= done and (found := rule(tokens, place, reading)):
+            result += [*tokens[done:place], _as_token(found[0], tokens[place : found[1]], text)]
+            done = found[1]
+    return result + tokens[done:]
+
+
+def _as_token(number: Quantity, tokens: Sequence[Token], text: str) -> Token:
+    span = tokens[0].start, tokens[-1].end
+    number = replace(number, span=span, text=number.text if number.units and number.text else text[slice(*span)])
+    return Token("number", number.text, *span, tokens[0].spaced, number, all(token.sure for token in tokens))
 
 
 def whole_at(tokens: Sequence[Token], place: int) -> Quantity | None:
