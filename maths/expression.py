@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, TypeGuard
 
 from kemrp.maths.arithmetic import approximate
 from kemrp.maths.limits import EquationError
@@ -17,6 +17,7 @@ Span = tuple[int, int]
 Form = Literal[
     "whole", "decimal", "fraction", "mixed", "percent", "recurring", "standard", "compound", "clock", "calculated"
 ]
+HalfOfDay = Literal["", "named", "24-hour"]
 ARITHMETIC = ("+", "-", "*", "/")
 
 
@@ -37,14 +38,19 @@ class Quantity:
     """What its unit may mean: 分 is a minute or a fen. A time of day counts minutes since midnight."""
     parts: tuple["Quantity", ...] = ()
     """The numbers of a fraction or a mixed number, or the measures of `1 hour 30 minutes`."""
-    half_of_day: Literal["", "named", "24-hour"] = ""
+    half_of_day: HalfOfDay = ""
     """How a time of day shows whether it is before noon. `3:30` does not."""
     names: ClassVar[frozenset[str]] = frozenset()
 
     @property
     def unscaled(self) -> Fraction:
         """25 for `25%`, and 3.5 for 3.5万."""
-        return self.value / self.scale
+        return self.value if self.scale == 1 else self.value / self.scale
+
+    @property
+    def has_places(self) -> bool:
+        """Whether it is written with decimal places, so that it may be rounded."""
+        return bool(self.precision and self.precision < self.scale)
 
     @property
     def is_spelled(self) -> bool:
@@ -134,14 +140,16 @@ def value_of(node: Expression, values: Mapping[str, Fraction]) -> Fraction | Non
 
 def nodes_in(roots: Iterable[Expression]) -> list[Expression]:
     """Each node once, after its operands. Linked steps share nodes, and may be too deep for recursion."""
-    seen: dict[Expression, None] = {}
-    waiting: list[tuple[Expression | None, Iterator[Expression]]] = [(None, iter(roots))]
+    done: dict[Expression, None] = {}
+    opened, waiting = set[Expression](), list(roots)[::-1]
     while waiting:
-        if node := next((each for each in waiting[-1][1] if each not in seen), None):
-            waiting.append((node, iter(node.operands if isinstance(node, Operation) else ())))
-        elif done := waiting.pop()[0]:
-            seen[done] = None
-    return list(seen)
+        node = waiting.pop()
+        if isinstance(node, Operation) and node not in opened:
+            opened.add(node)
+            waiting += (node, *reversed(node.operands))
+        else:
+            done[node] = None
+    return list(done)
 
 
 def leaves(node: Expression) -> Iterator[Quantity | Name]:
@@ -196,6 +204,10 @@ def bare(node: Expression) -> Expression:
 
 def is_operation(node: Expression, *operators: str) -> bool:
     return isinstance(node, Operation) and node.operator in operators
+
+
+def is_arithmetic(node: Expression) -> TypeGuard[Operation]:
+    return isinstance(node, Operation) and node.operator in ARITHMETIC
 
 
 def as_quantity(node: Expression) -> Quantity | None:

@@ -11,6 +11,8 @@ from kemrp.maths.reasons import Why
 _MAY_BE_A_FRACTION = (
     "average|mean|expected|per|an hour|a day|a week|each day|times|percent|平均|百分|倍|万|亿|小时|个月"
 )
+_WHOLE_THINGS = words.COUNTERS - set("岁份次层圈杯桶段")
+_COUNTS = "|".join(["how many", *(word + counter for word in ("多少", "几") for counter in _WHOLE_THINGS)])
 _MAGNITUDE = "how many|how much|how long|how far|how old|how tall|how wide|how fast|多少|几|面积|周长|体积"
 _MAY_BE_NEGATIVE = "temperature|degrees|negative|below|温|负"
 
@@ -28,18 +30,9 @@ def failed_test(problem: str, answer: str) -> Why | None:
 
 
 def _count_is_whole(value: Fraction, question: Question) -> bool:
-    counts = "|".join(
-        [
-            "how many",
-            *(f"{word}{counter}" for word in ("多少", "几") for counter in words.COUNTERS - set("岁份次层圈杯桶段")),
-        ]
-    )
-    return (
-        value.denominator == 1
-        or bool(question.asked_units)
-        or question.ask_wording.has(_MAY_BE_A_FRACTION)
-        or not question.ask_wording.has(counts)
-    )
+    ask = question.ask_wording
+    counts_things = ask.has(_COUNTS) and not (question.asked_units or ask.has(_MAY_BE_A_FRACTION))
+    return value.denominator == 1 or not counts_things
 
 
 def _amount_is_positive(value: Fraction, question: Question) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from kemrp.core.language import Language
 from kemrp.core.messages import translatable as _
 from kemrp.core.messages import translate
+from kemrp.core.verdicts import Mark
 
 
 class Reason(NamedTuple):
@@ -16,6 +17,10 @@ class Reason(NamedTuple):
     @property
     def code(self) -> str:
         return self.why.name.lower()
+
+    @property
+    def verdict(self) -> Mark:
+        return "right" if self.why is Why.RIGHT else "wrong" if self.why in _WRONG else "unsure"
 
     def text(self, language: Language) -> str:
         values = {name: each.text(language) if isinstance(each, Reason) else each for name, each in self.values.items()}
@@ -188,3 +193,10 @@ class Why(Enum):
     HINT_ROUNDED_EARLY = _("Keep the numbers exact until the last step.")
     HINT_FORM = _("Read the question again: how does it want the answer written?")
     HINT = _("Say in words what each number stands for, and how they are related.")
+
+
+_WRONG = {Why.WRONG, Why.WRONG_FORM, Why.UNCHANGED, Why.WRONG_UNIT, Why.WRONG_ORDER, Why.INCOMPLETE, Why.LUCKY}
+
+
+def reason_for(is_right: bool | None) -> Reason:
+    return Why.UNDECIDED() if is_right is None else Why.RIGHT() if is_right else Why.WRONG()

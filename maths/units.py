@@ -48,6 +48,8 @@ for _kind, _rows in _TABLE.items():
 UNITS = dict(UNITS)
 
 MINUTE, HOUR = UNITS["minute"][0], UNITS["hour"][0]
+DAY = 24 * 60
+"""In minutes."""
 MONEY = ("dollars", "yuan", "euros", "sterling", "rupees")
 _CALENDAR_FACTORS = ("365", "52", "30", "3.6", "50/3")
 """Days in a year and a month, weeks in a year, and the rates of km/h to m/s and to m/min."""

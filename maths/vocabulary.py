@@ -38,11 +38,11 @@ SCALES |= {f"{word}s": Fraction(value) for word, value in MULTIPLIERS.items() if
 SCALES |= {"tens": Fraction(10), "dozen": Fraction(12), "dozens": Fraction(12)}
 TENTHS = _words("折 成")
 RECURRING = _words("recurring repeating repeated reoccurring 循环")
-NEGATIVE, BELOW_ZERO = _words("negative minus 负 零下"), _words("below_zero below_freezing")
+NEGATIVE, BELOW_ZERO = _words("negative minus 负 零下"), _words("below_zero below_freezing below_sea_level")
 BEFORE_THE_PRONOUN_ONE = _words("the this that each which no first second other last every any bigger smaller cheaper")
 NOT_NUMBERS = _words(
-    """一共 一样 一定 一些 一起 一直 一般 一致 一下 一边 一律 一次函数 两者 两边 两端 三角形 四边形 五边形 六边形
-    八边形 十位 百位 千位 万位 亿位 十分位 百分位 千分位 百分数 百分比 百分率 零件 零花钱 零钱 四舍五入 进一法 成本
+    """一共 一样 一定 一些 一起 一直 一般 一致 一下 一边 一律 一次函数 两者 两边 两端
+    十位 百位 千位 万位 亿位 十分位 百分位 千分位 百分数 百分比 百分率 零件 零花钱 零钱 四舍五入 进一法 成本
     成人 成绩 折扣 分别 分成 分给 分得 分数 分配 时间 时候 同时 周长 年级 年龄 今年 去年 今天 角度 速度 长度 宽度
     高度 温度 浓度 参加 增加 减少 乘坐 比较 比例 比值 余下 剩余 多余 等腰 等边 负责 半圆 半径 半球"""
 )
@@ -63,8 +63,14 @@ OPERATORS = _table(
     """+ plus add added_to 加 加上; - minus take_away subtract 减 减去; * times multiplied_by lots_of 乘 乘以;
     ÷ divided_by divide_by shared_by 除以; / over; : 比 for_every; ^ to_the_power_of to_the_power; mod mod"""
 )
-RAISES = _table("2 squared 的平方; 3 cubed 的立方")
-RELATIONS = _table("= equals equal is_equal_to which_equals 等于; ≈ 约等于 is_about is_approximately")
+RAISES = _table("2 squared 的平方 方; 3 cubed 的立方")
+SQUARE_ROOT, EITHER_SIGN = (
+    _words("root square_root square_root_of the_square_root_of 根号"),
+    _words("plus_or_minus 正负"),
+)
+RELATIONS = _table(
+    "= equals equal is_equal_to which_equals 等于; ≈ 约等于 is_about is_approximately rounds_to which_rounds_to"
+)
 GIVES = _words(
     """is are gives gives_us makes leaves we_get to_get you_get results_in resulting_in for_a_total_of totals
     totaling totalling giving simplifies_to which_is that_is that's which_gives which_gives_us this_gives 得 是"""
@@ -86,21 +92,24 @@ FUNCTIONS |= dict.fromkeys(_words("min max gcd lcm sum mean"), (1, 500))
 FUNCTION_NAMES = {name: name for name in FUNCTIONS} | _table(
     """comb binomial choose combination combinations ncr; perm permutation permutations npr; mean average avg;
     ceil ceiling roundup; floor int rounddown; gcd hcf gcf 最大公因数 最大公约数; lcm 最小公倍数; log ln; log10 lg;
-    asin arcsin; acos arccos; atan arctan; sqrt 根号"""
+    asin arcsin; acos arccos; atan arctan"""
 )
 GREEK = _words("alpha beta gamma theta lambda phi omega chi")
-SHORT_WORDS = _words("at as an am by my any act art ant fly dry cry")
+SHORT_WORDS = _words("at as an am by my any act art ant fly dry cry dp")
 """Their letters are in alphabetical order, as those of a product such as `xy` are."""
 
 # What a clause does.
 AND = _words("and & while but whereas then 和 与 且 而 但 但是 然后")
 OR = _words("or 或 或者 还是")
 CONCLUDES = _words("so therefore thus hence 所以 因此 综上 故 那么 则 解得 即")
-TAKES_BACK = _words("wait no_wait actually sorry i_mean oops correction rather instead 不对 更正 应该是 应为")
+TAKES_BACK = _words(
+    "wait no_wait actually sorry i_mean oops correction rather instead 不对 更正 应该是 应为 改成 改为 改选"
+)
 EXPLAINS = _words("because since cause cos coz bc cuz if when after which where 因为 由于 如果")
 VERIFIES = _words("check checking verify verifying verification double_check proof 检验 验算 验证 检查")
 ANNOUNCES = _words("answer answers ans final_answer correct_option correct_choice 答 答案 最终答案 故选")
 SUPPOSES = _words("let if when suppose assume assuming try case define 设 若 如果 当 令 假设")
+CLAUSE_WORDS = _words("that means leaving").union(AND, OR, CONCLUDES, EXPLAINS, VERIFIES, TAKES_BACK, ANNOUNCES)
 NEGATES = _words(
     """not no never neither don't dont doesn't doesnt didn't didnt isn't isnt can't cant cannot won't wont 不 没 非
     无 不是 没有"""
@@ -112,7 +121,8 @@ NO_ATTEMPT = _words(
     """idk dunno dk na n_a blank skip skipped pass unsure not_sure no_idea no_clue no_answer don't_know dont_know
     do_not_know dont_no don't_understand dont_understand don't_get dont_get didn't_get didnt_get didn't_do didnt_do
     didn't_finish didnt_finish can't_do cant_do ran_out no_time too_hard forgot help stuck confused absent
-    不会 不知道 不懂 没做 没写 未作答 未答 忘了 忘记 来不及 没时间 太难 空 空着 不清楚 没学 没学过 想不出 算不出"""
+    不会 不知道 不懂 没做 没写 未作答 未答 忘了 忘记 来不及 没时间 太难 空 空着 不清楚 没学 没学过 想不出 算不出
+    没看懂 看不懂 略 haven't_learned havent_learned haven't_learnt havent_learnt"""
 )
 
 # Words beside a number.
@@ -121,10 +131,13 @@ CHANGES_A_NUMBER = _words(
     below minus negative plus times than squared cubed remainder rem r recurring th rd st nd ish between
     倍 余 半 点 负 零下 分之 百分之 多 左右 以上 以下"""
 ).union(MULTIPLIERS, DENOMINATORS, SCALES, TENTHS, BOUNDS, OPERATORS, MORNING, AFTERNOON)
+BESIDE_A_RESULT = _words("times 倍 多 part parts pairs than over").union(BOUNDS)
+"""These may change a number, but a model's answer mostly has them as the question does: `3 times`, 多5个."""
 TIES_TO_A_NUMBER = _words("of by from x to square 的 除")
 """After one of these, a calculation may be the end of a longer one."""
 INCIDENTAL = _words("after in for over per with on at than of out_of all the each every from among into these 第 这 每")
 NUMBERED = _words("day week month year step part question section group class level round game store shop case test")
+AFTER_A_LABEL = _words("年级 班")
 COUNTERS = frozenset(
     "个只本棵条张辆件名位台头朵支根颗粒匹把份次岁人页盒箱袋瓶组排段种道题筐桶层圈枝间艘架双副套片杯包块"
 )
@@ -134,7 +147,7 @@ FILLERS = _words(
     does did total all altogether together left remain remains remaining about approximately approx around roughly
     exactly only just each per get gets got need needs needed take takes cost costs unit units equal option choice
     think guess believe maybe probably pretty sure final result solution must it'll they'll he'll she'll overall ok
-    okay um hmm lol miss sir please 是 为 有 的 了 共 一共 总 总共 还 剩 剩下 剩余 需 要 可以 能 约 大 概 就 选 解
+    okay um hmm lol miss sir please 是 为 有 的 了 共 一共 总 总共 还 剩 剩下 剩余 需 要 可以 能 约 大约 大概 就 选 解
     我 觉 得 认 算 出 来 想 吧 应 该 可 对 结 果 最 后 终 等 这 那 他 她 它 们 在 到 啊 呢 呀 哦 嗯 老 师 个 只 每
     各 都 才 正 好 刚 分别 整"""
 )
@@ -148,16 +161,18 @@ HARMLESS = FILLERS | _words(
     one worked work calculator head easy same also still first next last enough fit fits hold holds bill weighs
     weigh travels travel what how know 用 花 找 回 买 卖 付 给 走 行 做 装 放 去 会 将 已 经 现 原 价 钱 长 宽 高 重
     远 面 积 周长 体 速度 时间 平 均 数 量 合 计 完 成 束 开 始 达 满 分 分得 分成 同 学 生 式 列 比值 简 化 保 留
-    四舍五入 进一法 尾 法 取 值 着 过 也 再 先 把 被 从 中 里 上 下 家"""
+    四舍五入 进一法 尾 法 取 值 着 过 也 再 先 把 被 从 中 里 上 下 家 商 设 由 代 入 全"""
 ).union(COUNTERS)
 """An answer may hold these, and the words of its question and key. Any other word makes the mark unsure."""
 
+MONTHS = _words("january february march april june july august september october november december")
+"""May is left out, since it is mostly the verb."""
 # In each row, the choices exclude one another. The spellings of one choice are joined by /.
 _CHOICES = [
-    "yes/yeah/yep/true/是的/正确/够/合格/√/✓ no/nope/false/否/不对/错/错误/不能/不可以/不够/不会/不合格/✗",
+    "yes/yeah/yep/true/是的/正确/够/合格 no/nope/false/否/不对/错/错误/不能/不可以/不够/不会/不合格",
     "monday/mon/星期一/周一 tuesday/tue/tues/星期二/周二 wednesday/wed/星期三/周三 thursday/thu/thurs/星期四/周四 "
     "friday/fri/星期五/周五 saturday/sat/星期六/周六 sunday/sun/星期日/星期天/周日",
-    "january february march april june july august september october november december",
+    " ".join(sorted(MONTHS)),
     "gain/profit/盈利/赚 loss/lost/亏损/亏/赔",
     "more/increase/increased/higher/greater/bigger/larger/longer/heavier/taller/rise/extra/多/增加/提高/上升/增长 "
     "less/fewer/decrease/decreased/lower/smaller/shorter/lighter/fall/少/减少/降低/下降",
@@ -168,6 +183,9 @@ _CHOICES = [
     "prime/质数/素数 composite/合数",
     "acute/锐角 right/直角 obtuse/钝角 reflex/优角",
     "equilateral/等边 isosceles/等腰 scalene",
+    "triangle quadrilateral pentagon hexagon heptagon octagon nonagon decagon",
+    "三角形 四边形 五边形 六边形 七边形 八边形 九边形 十边形",
+    "正比例/正比 反比例/反比 不成比例",
     "red/红 blue/蓝 green/绿 yellow/黄 white/白 black/黑",
     "甲 乙 丙 丁",
     "a b c d e",
@@ -179,12 +197,18 @@ CHOICES = {
     for spelling in choice.split("/")
 }
 """Each spelling's row, and the first spelling of its choice."""
-ALONE_MEANS = _table("yes correct right 是 对 能 可以 会; no incorrect wrong 不是 不")
+ALONE_MEANS = _table(
+    "yes correct right t y 是 对 对的 没错 能 可以 会; no incorrect wrong f n x 不是 不; 正比例 正; 反比例 反"
+)
+TICKS_AND_CROSSES = _table("yes √ ✓ ✔ ☑ ✅; no × ✗ ✘ ✕ ✖ ❌ x X")
 """What a word means when it is the whole answer."""
 
-PHRASES = frozenset().union(
+MATHEMATICAL = _words("pi infty").union(FUNCTION_NAMES, SQUARE_ROOT)
+MAY_BE_A_SIGN = _words("x X C P A R % of 的 to out_of 倍 twice").union(
+    MATHEMATICAL, OPERATORS, RAISES, EITHER_SIGN, RELATIONS, GIVES, BOUNDS, REMAINDER
+)
+PHRASES = MAY_BE_A_SIGN.union(
     *(NOT_NUMBERS, RECURRING, NEGATIVE, BELOW_ZERO, MORNING, AFTERNOON, CLOCK_WORDS, CLOCK_SHARES, POWERS, PERCENT),
-    *(OPERATORS, RAISES, RELATIONS, GIVES, BOUNDS, REMAINDER, FUNCTION_NAMES, AND, OR, CONCLUDES, TAKES_BACK, EXPLAINS),
-    *(VERIFIES, ANNOUNCES, SUPPOSES, DENIES, CHANGES_A_NUMBER, INCIDENTAL, HARMLESS, CHOICES, ("多少", "一半")),
+    *(CLAUSE_WORDS, SUPPOSES, DENIES, CHANGES_A_NUMBER, INCIDENTAL, HARMLESS, CHOICES, ALONE_MEANS, ("多少", "一半")),
 )
 """The lexer makes one token of each. Other Chinese is a token for each character."""

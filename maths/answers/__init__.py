@@ -1,1 +1,1 @@
-"""Comparing answers: with a tolerance for a benchmark, and strictly for a pupil."""
+"""Comparing two answers, and grading one against a benchmark's with its tolerance."""

@@ -15,6 +15,7 @@ from kemrp.maths.reading.question import read_question
 
 _NAMES_ONE = words.ANNOUNCES | {"option", "choice", "letter", "choose", "选", "项", "择"}
 _BETWEEN = ("is", "be", ":", "是", "为", "(", "[", "'", "*", "\n", "would", "will")
+_LETTERS, _AFTER_A_LETTER = frozenset("abcdefgh"), ("is", "or", "and", "because", "cos")
 _JOINS = words.OR | {",", "/", "and", "和"}
 
 
@@ -49,24 +50,13 @@ def letters_named(answer: str) -> frozenset[str]:
 
 def _may_be_an_option(tokens: Sequence[Token], place: int) -> bool:
     """Not an article, a variable or a unit."""
-    token, after = tokens[place], at(tokens, place + 1)
-    if len(token.text) != 1 or token.text.lower() not in "abcdefgh" or token.kind == "item":
+    before, token, after, second = (at(tokens, place + step) for step in (-1, 0, 1, 2))
+    if token.kind == "item" or token.text.lower() not in _LETTERS:
         return token.kind == "item" and bool(token.text)
-    is_article = (
-        token.text.lower() == "a"
-        and after.kind in ("word", "number")
-        and after.text.isascii()
-        and after.text not in ("is", "or", "and", "because", "cos")
-    )
-    is_operand = (
-        after.kind in ("operator", "relation") and at(tokens, place + 2).kind == "word" and after.text not in "/:"
-    )
-    return not (
-        is_article
-        or is_operand
-        or (after.kind == "number" and not after.spaced)
-        or at(tokens, place - 1).kind == "number"
-    )
+    is_before_a_noun = after.kind in ("word", "number") and after.text.isascii() and after.text not in _AFTER_A_LETTER
+    is_operand = after.kind in ("operator", "relation") and second.kind == "word" and after.text not in ("/", ":")
+    touches_a_number = before.kind == "number" or (after.kind == "number" and not after.spaced)
+    return not (is_operand or touches_a_number or (token.text.lower() == "a" and is_before_a_noun))
 
 
 def _is_announced(tokens: Sequence[Token], place: int) -> bool:

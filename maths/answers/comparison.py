@@ -10,12 +10,14 @@ from kemrp.maths.answers.wording import bare_text, content, same_words, words_ag
 from kemrp.maths.arithmetic import close, round_to
 from kemrp.maths.expression import Quantity
 from kemrp.maths.limits import ANSWER_CHARACTERS
-from kemrp.maths.reading.ambiguities import SCHOOL_PI, pi_as, values_of
-from kemrp.maths.reading.answer import Answer, Part, read_answer
+from kemrp.maths.reading.ambiguities import WITH_SCHOOL_PI, values_of
+from kemrp.maths.reading.answer import Answer, read_answer
+from kemrp.maths.reading.parts import Part
 from kemrp.maths.reading.question import Question, read_question
 from kemrp.maths.units import rates
 
-_PERCENT = Fraction(1, 100)
+_TENTH, _HUNDREDTH = Fraction(1, 10), Fraction(1, 100)
+_CHANGES = words.CHANGES_A_NUMBER - words.BESIDE_A_RESULT - {"th", "st", "nd", "rd"}
 _FLOAT_DIGITS = 10**14
 """A program's float may be off in its last place."""
 
@@ -40,37 +42,25 @@ def same_answer(first: str, second: str, problem: str = "") -> bool | None:
 
 def _same_reading(one: Answer, other: Answer, question: Question) -> bool | None:
     if not (one.parts and other.parts):
-        if one.parts or other.parts:
-            is_worded = any(content(each.remarks) - {"not"} for each in (one, other))
-            return same_words(one, other, question) if is_worded else False
-        return same_words(one, other, question)
-    count = min(len(one.parts), len(other.parts))
-    ours, theirs = (as_several(a.parts, len(b.parts)) for a, b in ((one, other), (other, one)))
-    is_ordered = len(ours) != len(one.parts) or len(theirs) != len(other.parts) or bool(one.order or other.order)
-    if len(ours) != len(theirs):
-        ours, theirs = (
-            likeliest(parts, count, question)
-            if any(each.words or each.earlier for each in parts) or answer.is_hedged
-            else parts
-            for parts, answer in ((ours, one), (theirs, other))
-        )
-    same = len(ours) == len(theirs) and _same_parts(ours, theirs, is_ordered)
+        is_worded = any(content(each.remarks) - {"not"} for each in (one, other))
+        return same_words(one, other, question) if is_worded or not (one.parts or other.parts) else False
     if one.unread or other.unread:
         return None
-    if same and len(ours) == 1:
-        around = [{*answer.remarks, *parts[0].words} for answer, parts in ((one, ours), (other, theirs))]
-        is_a_name = any(
-            parts[0].quantity and parts[0].quantity.is_spelled and "班" in parts[0].words for parts in (ours, theirs)
-        )
-        return None if is_a_name or (around[0] ^ around[1]) & _CHANGES else words_agree(*around)
-    return same
+    ours, theirs = as_several(one.parts, len(other.parts)), as_several(other.parts, len(one.parts))
+    is_ordered = (len(ours), len(theirs)) != (len(one.parts), len(other.parts)) or bool(one.order or other.order)
+    if len(ours) != len(theirs):
+        ours, theirs = _meant(one, len(other.parts), question), _meant(other, len(one.parts), question)
+    same = len(ours) == len(theirs) and _same_parts(ours, theirs, is_ordered)
+    if not same or len(ours) > 1:
+        return same
+    around = {*one.remarks, *ours[0].words}, {*other.remarks, *theirs[0].words}
+    return None if (around[0] ^ around[1]) & _CHANGES else words_agree(*around)
 
 
-_CHANGES = (
-    words.CHANGES_A_NUMBER
-    - words.BOUNDS.keys()
-    - {"times", "倍", "多", "more", "part", "parts", "pairs", "than", "th", "st", "nd", "rd"}
-)
+def _meant(answer: Answer, count: int, question: Question) -> Sequence[Part]:
+    """In a bare list, every value is meant."""
+    is_a_sentence = answer.is_hedged or any(part.words or part.earlier for part in answer.parts)
+    return likeliest(answer.parts, count, question) if is_a_sentence else answer.parts
 
 
 def _same_parts(ours: Sequence[Part], theirs: Sequence[Part], is_ordered: bool) -> bool | None:
@@ -90,7 +80,7 @@ def _same_part(one: Part, other: Part) -> bool | None:
     same = same_part(one, other, same_number)
     for exact, rough in ((one, other), (other, one)):
         if same is False and exact.quantity and rough.quantity and exact.quantity.form == "calculated":
-            values = values_of(exact.expression, tuple(map(pi_as, SCHOOL_PI)))[1:]
+            values = values_of(exact.expression, WITH_SCHOOL_PI)[1:]
             same = any(same_number(Quantity(value, units=exact.quantity.units), rough.quantity) for value in values)
     return same
 
@@ -124,11 +114,10 @@ def _without_rate(one: Quantity, other: Quantity) -> set[Fraction]:
 
 
 def _shows(number: Quantity, value: Fraction) -> bool:
+    """A percent may be rounded to one place, and any other number to two."""
     precision = number.precision
-    if (
-        not precision
-        or not number.value
-        or (precision / number.scale > _PERCENT and not (number.form == "percent" and precision < _PERCENT))
+    if not (precision and number.value) or precision / number.scale > (
+        _TENTH if number.form == "percent" else _HUNDREDTH
     ):
         return close(number.value, value)
     if abs(number.value) / precision > _FLOAT_DIGITS:

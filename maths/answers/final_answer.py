@@ -6,15 +6,17 @@ from itertools import pairwise
 from kemrp.maths import vocabulary as words
 from kemrp.maths.answers.choices import letters_named
 from kemrp.maths.answers.pairing import likeliest, without_givens
-from kemrp.maths.expression import Span, numbers_in
+from kemrp.maths.expression import Span
 from kemrp.maths.lexer.layout import answer_field, own_reply, with_answer_mark
 from kemrp.maths.limits import ANSWER_CHARACTERS
-from kemrp.maths.reading.answer import Answer, Part, answer_in
+from kemrp.maths.reading.answer import Answer, answer_in
 from kemrp.maths.reading.chains import Passage, read_passage
+from kemrp.maths.reading.parts import Part
 from kemrp.maths.reading.question import Question, read_question
 
 _TAIL_CHARACTERS, _BETWEEN_BOXES, _LONGEST_PHRASE = 20_000, 80, 80
-_UNKNOWNS = frozenset("mnxyz")
+_MOST_BOXES = 20
+_AFTER_THE_WORD_ANSWER = ("is", "are", "would", "will", "be", ":", "=", "是", "为", "-")
 _ASKS_FOR_SEVERAL = "what are|what were|each|both|and|respectively|numbers|values|all|solve|各|分别|和|与|解方程"
 
 
@@ -34,13 +36,13 @@ def concluded(passage: Passage, question: Question) -> str:
     answer, text = answer_in(passage, question), passage.text
     boxes = [box for box in passage.boxes if text[slice(*box)].strip()]
     if boxes and not (answer.is_announced and answer.parts and answer.span[0] > boxes[-1][1]):
-        return _last_boxes(boxes[-20:], passage)
+        return _last_boxes(boxes[-_MOST_BOXES:], passage)
     phrase = _phrase(answer)
     if not answer.parts or (letters_named(phrase) and (question.options or len(answer.parts) < 2)):
         return phrase[:ANSWER_CHARACTERS]
     parts = _meant(answer, passage, question)
     has_only_these = len(parts) == len(answer.parts) and not any(part.earlier for part in parts)
-    has_labels = len(parts) > 1 and any(part.words - words.FILLERS - _UNKNOWNS for part in parts)
+    has_labels = len(parts) > 1 and any(part.words - words.FILLERS - {part.name} for part in parts)
     needs_its_words = (
         answer.is_announced or answer.order or answer.unread or (has_labels and len(phrase) < _LONGEST_PHRASE)
     )
@@ -49,30 +51,32 @@ def concluded(passage: Passage, question: Question) -> str:
 
 def _meant(answer: Answer, passage: Passage, question: Question) -> list[Part]:
     """Of the values in a conclusion, those that answer the question."""
-    calculations = [chain.sides for chain in passage.chains if chain.signs]
-    results = {sides[-1].value for sides in calculations}
-    operands = {number.value for sides in calculations for number in numbers_in(sides[0].expression)}
-    given = question.numbers or (operands if results & {part.expression.value for part in answer.parts} else set())
+    if answer.is_announced and not any(part.words - words.FILLERS or part.earlier for part in answer.parts):
+        return list(answer.parts)
+    results = {chain.sides[-1].value for chain in passage.chains if chain.signs}
     in_bold = [part for part in answer.parts if any(start <= part.span[0] < end for start, end in passage.bold)]
     parts = without_givens(in_bold or answer.parts, question)
-    parts = [part for part in parts if part.expression.value in results or part.expression.value not in given] or parts
-    parts = [part for part in parts if part.expression.value in results or not part.is_incidental] or parts
+    calculated = [part for part in parts if part.expression.value in results]
+    parts = [part for part in parts if part in calculated or part.expression.value not in question.numbers] or parts
+    parts = [part for part in parts if part in calculated or not part.is_incidental] or parts
+    if not question.text:  # Nothing says how many values are asked for, but the working shows which were found.
+        parts = calculated or parts
     asks_for_several = question.ask_wording.has(_ASKS_FOR_SEVERAL) or not question.text
     if asks_for_several and not answer.is_hedged and (not parts[-1].earlier or any(part.words for part in parts)):
         stated = {part.expression.value for part in parts if not part.earlier}
         return [part for part in parts if not (part.earlier and part.expression.value in stated)]
     parts = likeliest(parts, 1, question)
-    is_solved = all(part.words and part.words <= _UNKNOWNS for part in parts) and not answer.is_hedged
+    is_solved = all(part.name for part in parts) and not answer.is_hedged
     return parts[-1:] if is_solved or parts[-1].earlier else parts
 
 
 def _phrase(answer: Answer) -> str:
     """The conclusion's own words, without the `is` or the colon after `answer`."""
-    start, end = answer.span
+    (start, end), text = answer.span, answer.text
     for token in answer.tokens if answer.is_announced else ():
-        if token.start == start and token.text in ("is", "are", "would", "will", "be", ":", "=", "是", "为", "-"):
-            start = token.end + len(answer.text[token.end :]) - len(answer.text[token.end :].lstrip(" *"))
-    lines = _balanced(answer.text, (start, end)).replace("**", "").strip(" *").splitlines()
+        if token.start == start and token.text in _AFTER_THE_WORD_ANSWER:
+            start = len(text) - len(text[token.end :].lstrip(" *"))
+    lines = _balanced(text, (start, end)).replace("**", "").strip(" *").splitlines()
     return "; ".join(line.removeprefix("- ") for line in lines)
 
 

@@ -10,9 +10,10 @@ from kemrp.core.verdicts import Comparison, Sameness
 from kemrp.maths.answers.choices import letters_named, options_in, parse_options, picked
 from kemrp.maths.answers.comparison import same_answer
 from kemrp.maths.answers.final_answer import final_answer
-from kemrp.maths.expression import as_quantity
+from kemrp.maths.expression import Quantity, as_quantity
 from kemrp.maths.reading.answer import read_answer
 from kemrp.maths.reading.chains import read_expression
+from kemrp.maths.reading.parts import Part
 from kemrp.maths.reading.question import read_question
 from kemrp.maths.reasons import Reason, Why
 from kemrp.maths.values import decimal
@@ -70,12 +71,10 @@ def _kind_of(text: str, problem: str) -> Why:
     match read_answer(text, read_question(problem)).parts:
         case []:
             return Why.WORDS
+        case [Part(kind="quantity", quantity=Quantity(units=[_, *_]))]:
+            return Why.MEASURE
         case [part]:
-            return (
-                Why.MEASURE
-                if part.kind == "quantity" and part.quantity and part.quantity.units
-                else Why[part.kind.upper()]
-            )
+            return Why[part.kind.upper()]
     return Why.SEVERAL
 
 

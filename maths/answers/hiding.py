@@ -8,8 +8,9 @@ from kemrp.maths.answers.choices import letters_named
 from kemrp.maths.answers.comparison import same_number
 from kemrp.maths.answers.sameness import is_exactly, same_part
 from kemrp.maths.expression import Quantity, Span, as_quantity, nodes_in, numbers_in
-from kemrp.maths.reading.answer import Part, read_answer
+from kemrp.maths.reading.answer import read_answer
 from kemrp.maths.reading.chains import Passage, read_passage
+from kemrp.maths.reading.parts import Part
 from kemrp.maths.reading.question import Question, stem
 
 _BLANK = "□"

@@ -7,7 +7,8 @@ from typing import TypeVar
 
 from kemrp.maths import vocabulary as words
 from kemrp.maths.answers.sameness import is_exactly, same_part
-from kemrp.maths.reading.answer import Answer, Part
+from kemrp.maths.reading.answer import Answer
+from kemrp.maths.reading.parts import Part
 from kemrp.maths.reading.question import Question
 
 _First = TypeVar("_First")
@@ -27,33 +28,35 @@ def fitting_readings(answer: Answer, key: Answer, question: Question) -> list[tu
     return [pair for pair in best if pair[1] is key and is_settled] or best
 
 
-def _fit(ours: Sequence[Part], theirs: Sequence[Part]) -> tuple[bool, ...]:
-    def forms(parts: Sequence[Part]) -> set[tuple[bool, bool]]:
-        numbers = [part.quantity for part in parts if part.quantity]
-        return {(each.form == "calculated", each.value.denominator == 1) for each in numbers}
+def _fit(ours: Sequence[Part], theirs: Sequence[Part]) -> list[bool]:
+    shapes = _shape(as_several(ours, len(theirs))), _shape(theirs)
+    return [one == other for one, other in zip(*shapes, strict=True)]
 
-    kinds = {part.kind for part in ours} == {part.kind for part in theirs}
-    worked_out = {first for first, _ in forms(ours)} == {first for first, _ in forms(theirs)}
-    return kinds, len(ours) == len(theirs), worked_out, forms(ours) == forms(theirs)
+
+def _shape(parts: Sequence[Part]) -> list[object]:
+    """What matters most comes first: their kinds, their count, whether they are worked out, and whether whole."""
+    numbers = [part.quantity for part in parts if part.quantity]
+    worked_out, whole = {each.form != "calculated" for each in numbers}, {each.value % 1 == 0 for each in numbers}
+    return [{part.kind for part in parts}, len(parts), worked_out, whole]
 
 
 def without_givens(parts: Sequence[Part], question: Question) -> list[Part]:
     """Without the numbers that a sentence only repeats from the question, as in `120 pages in 8 minutes`."""
+    return [part for part in parts if len(parts) == 1 or not _is_repeated(part, question)] or list(parts)
 
-    def is_repeated(part: Part) -> bool:
-        number = part.quantity
-        if not number or part.earlier:
-            return False
-        is_given = number.value in question.numbers or number.value == 1 or not question.numbers
-        is_article = number.is_spelled and number.value <= 2 and bool(part.words)
-        has_its_noun = not part.words.isdisjoint(question.nouns.get(number.value, ())) or any(
-            each.value == number.value and each.units and each.units == number.units for each in question.quantities
-        )
-        return is_article or (
-            is_given and (part.is_incidental or has_its_noun or (number.value == 1 and bool(number.units)))
-        )
 
-    return [part for part in parts if not is_repeated(part)] or list(parts)
+def _is_repeated(part: Part, question: Question) -> bool:
+    if not (number := part.quantity) or part.earlier:
+        return False
+    is_an_article = number.is_spelled and number.value <= 2 and (part.words or number.text == "两")
+    if is_an_article or (number.value == 1 and (number.units or part.is_incidental)):
+        return True
+    has_its_noun = not part.words.isdisjoint(question.nouns.get(number.value, ()))
+    has_its_unit = number.units and any(
+        (each.value, each.units) == (number.value, number.units) for each in question.quantities
+    )
+    is_given = number.value in question.numbers or not question.numbers
+    return bool(is_given and (part.is_incidental or has_its_noun or has_its_unit))
 
 
 def likeliest(parts: Sequence[Part], count: int, question: Question) -> list[Part]:
@@ -144,9 +147,8 @@ def pair_off(firsts: Sequence[_First], seconds: Sequence[_Second], matches: Call
 
 def as_several(parts: Sequence[Part], count: int) -> Sequence[Part]:
     """`(3, 2)`, `6 R 2` and `2 hours 5 minutes` as their values, where the other side has that many."""
-    is_whole = (
-        len(parts) == 1
-        and count > 1
-        and (parts[0].kind in ("tuple", "remainder") or (parts[0].quantity and parts[0].quantity.form == "compound"))
-    )
-    return parts[0].items if is_whole and len(parts[0].items) == count else parts
+    if len(parts) != 1 or count < 2:
+        return parts
+    number = parts[0].quantity
+    has_items = parts[0].kind in ("tuple", "remainder") or (number and number.form == "compound")
+    return parts[0].items if has_items and len(parts[0].items) == count else parts

@@ -8,10 +8,9 @@ from fractions import Fraction
 
 from kemrp.maths.arithmetic import close
 from kemrp.maths.expression import Expression, Name, Quantity, Relation, bare, substituted
-from kemrp.maths.lexer.measures import DAY
-from kemrp.maths.reading.answer import Part, region_of
+from kemrp.maths.reading.parts import Part, region_of
 from kemrp.maths.solver.equivalence import same_equation, same_expression
-from kemrp.maths.units import HOUR, rates
+from kemrp.maths.units import DAY, HOUR, rates
 
 Policy = Callable[[Quantity, Quantity], bool | None]
 

@@ -2,21 +2,26 @@
 
 from collections.abc import Iterable, Sequence, Set
 from difflib import get_close_matches
+from functools import lru_cache
 
 from kemrp.maths import vocabulary as words
 from kemrp.maths.lexer.scanner import scan
 from kemrp.maths.lexer.tokens import Reading
+from kemrp.maths.limits import ANSWER_CHARACTERS
 from kemrp.maths.reading.answer import Answer
-from kemrp.maths.reading.question import Question
+from kemrp.maths.reading.question import Question, stem
 
 _TYPO = 0.8
 """A word this like one of the question's is taken for it: `pencels` is 0.86 of `pencils`."""
 _LETTERS = frozenset("甲乙丙丁abcde")
 
 
+@lru_cache(1024)
 def bare_text(text: str) -> str:
     """The text without case, spaces, markup and the punctuation around it."""
-    tokens = [token for token in scan(text[:2000], Reading()).tokens if token.text not in (".", "!", "?", "\n")]
+    tokens = [
+        token for token in scan(text[:ANSWER_CHARACTERS], Reading()).tokens if token.text not in (".", "!", "?", "\n")
+    ]
     return " ".join(token.text.casefold() for token in tokens).strip(",; ")
 
 
@@ -43,77 +48,73 @@ def words_agree(first: Set[str], second: Set[str]) -> bool | None:
 
 def unknown_word(stems: Iterable[str], known: Set[str], question: Question) -> str:
     """The first word that is neither harmless nor `known`, or that may change a number and was not asked for."""
-    for word in stems:
-        if word in words.CHANGES_A_NUMBER or word == "not" or word in words.CHOICES:
-            is_safe = (
-                word in known
-                if word in words.CHOICES and word not in words.CHANGES_A_NUMBER
-                else word in question.asked_words
-            )
-            is_safe = is_safe or word == "a"
-        else:
-            is_safe = (
-                word in words.HARMLESS
-                or word in known
-                or (len(word) > 3 and bool(get_close_matches(word, known, 1, _TYPO)))
-            )
-        if not is_safe:
-            return word
-    return ""
+    return next((word for word in stems if not _is_understood(word, known, question)), "")
 
 
-def said_in(answer: Answer) -> list[str]:
+def _is_understood(word: str, known: Set[str], question: Question) -> bool:
+    if word.endswith(" than"):  # As in `28 more than Tom`. Before the number it is an inequality.
+        return stem(word.removesuffix(" than")) in question.asked_words
+    if word in words.CHANGES_A_NUMBER or word == "not":
+        return word in question.asked_words
+    if word in known or word == "a" or word in words.CHOICES:
+        return word in known or word == "a"
+    is_like_one = len(word) > 3 and (
+        any(word[:-1] in each for each in known) or get_close_matches(word, known, 1, _TYPO)
+    )
+    return word in words.HARMLESS or bool(is_like_one)
+
+
+def _said_in(answer: Answer) -> list[str]:
     """The words that state an answer with no value. What follows `than` only names the rival."""
-    said = list(answer.remarks) or [word for part in answer.parts for word in sorted(part.words)]
-    said = [words.ALONE_MEANS.get(said[0], said[0])] if len(said) == 1 else said
-    return said[: next((place for place, word in enumerate(said) if word in words.THAN and place), len(said))]
+    said = [answer.only_word] if answer.only_word else list(answer.remarks)
+    said = said or [word for part in answer.parts for word in sorted(part.words)]
+    said = said[: next((place for place, word in enumerate(said) if word in words.THAN and place), None)]
+    return [word for word in said if word not in words.FILLERS or word == "a"]
 
 
 def same_words(answer: Answer, key: Answer, question: Question) -> bool | None:
     """For a key with no value. It is definite only where the answer picks one of a few known rivals."""
-    ours, theirs = said_in(answer), said_in(key)
-    wanted = [word for word in theirs if word not in words.FILLERS or word == "a"]
+    given, wanted = _said_in(answer), _said_in(key)
     if not wanted or answer.is_hedged:
         return None
-    given = [word for word in ours if word not in words.FILLERS or word == "a"] or ours
     if given == wanted:
         return True
     if wanted[0] in ("yes", "no") and given[:1] in (["yes"], ["no"], ["not"]):
         return None if given[0] == "not" else given[0] == wanted[0]
+    given = [_as_choice(word, question) for word in given]
     rivals = _rivals(wanted, given, question)
-    named = set(given) & set(rivals) or _by_ordinal(answer, rivals)
-    picks = set(wanted) & set(rivals)
-    rest = [word for word in given if word not in rivals and word not in (*words.ORDINALS, "第", "one")]
-    known = {*question.words, *wanted, "cheaper"} - ({"dearer"} if "dearer" not in question.asked_words else set())
-    comparisons = {word for word in rest if word in words.CHOICES}
-    is_contrary = conflict(comparisons, {*question.asked_words, *wanted}) or not comparisons <= {
-        *question.asked_words,
-        *wanted,
-        "cheaper",
-    }
-    if (
-        not named
-        or len(named) != len(picks)
-        or is_contrary
-        or ("not" in given) != ("not" in wanted)
-        or unknown_word(rest, known, question)
-    ):
+    named, picks = set(given) & set(rivals) or _by_ordinal(answer, rivals), set(wanted) & set(rivals)
+    rest = [word for word in given if word not in (*rivals, *words.ORDINALS, "第", "one")]
+    if not named or len(named) != len(picks) or _says_more(rest, wanted, question):
         return None
     return named == picks
+
+
+def _as_choice(word: str, question: Question) -> str:
+    """`firday` as Friday, if no other choice is as like it."""
+    if len(word) < 5 or word in words.PHRASES or word in question.words:
+        return word
+    alike = {stem(each) for each in get_close_matches(word, words.CHOICES, 2, _TYPO)}
+    return alike.pop() if len(alike) == 1 else word
+
+
+def _says_more(rest: Sequence[str], wanted: Sequence[str], question: Question) -> bool:
+    """Whether the words beside a choice may turn it round, as `not` and `is dearer` do."""
+    asked, comparisons = {*question.asked_words, *wanted}, set(rest) & words.CHOICES.keys()
+    is_contrary = conflict(comparisons, asked) or not comparisons <= asked | {"cheaper"}
+    is_denied = ("not" in rest) != ("not" in wanted)
+    return is_contrary or is_denied or bool(unknown_word(rest, {*question.words, *wanted, "cheaper"}, question))
 
 
 def _rivals(wanted: Sequence[str], given: Sequence[str], question: Question) -> list[str]:
     """What the answer is one of, in the question's order: names, 甲 and 乙, or choices such as weekdays."""
     names = [name for name in question.names if name not in words.CHOICES]
-    if set(wanted) & set(names) and not any(word in _LETTERS for word in wanted):
+    if set(wanted) & set(names) and _LETTERS.isdisjoint(wanted):
         return names
     row = next((words.CHOICES[word][0] for word in wanted if word in words.CHOICES), None)
     listed = question.names if row == words.CHOICES["a"][0] else question.words
-    return list(
-        dict.fromkeys(
-            word for word in (*listed, *wanted, *given) if word in words.CHOICES and words.CHOICES[word][0] == row
-        )
-    )
+    choices = (word for word in (*listed, *wanted, *given) if word in words.CHOICES)
+    return list(dict.fromkeys(word for word in choices if words.CHOICES[word][0] == row))
 
 
 def _by_ordinal(answer: Answer, rivals: Sequence[str]) -> set[str]:

@@ -29,6 +29,7 @@ _FORMULA = re.compile(
     rf"|(?P<bare>\\[dt]?frac{_BRACES}{_BRACES}|\\(?:sqrt|boxed){_BRACES}|\\(?:times|div|cdot|pi|approx)(?![A-Za-z]))",
     re.DOTALL,
 )
+_BLANK = re.compile(r"_{2,}|[(（]\s*[)）]|[□○◯]|(?:(?<=[-=/:+×÷])|(?<=[-=/:+×÷] ))\?")
 _LINE_END = re.compile(r" *(?:\n|$)")
 
 
@@ -81,6 +82,11 @@ def without_comment(equation: str) -> str:
     return _COMMENT.sub("", equation)
 
 
+def blanks_in(question: str) -> list[tuple[int, int]]:
+    """The places where an answer is to be filled in."""
+    return [found.span() for found in _BLANK.finditer(question)]
+
+
 def split_options(text: str) -> tuple[str, dict[str, str]]:
     """What comes before the options, and each by its letter. They may be a Python list, or have doubled labels.
 
@@ -92,7 +98,8 @@ def split_options(text: str) -> tuple[str, dict[str, str]]:
         text = re.sub(r"""['"], ['"]""", " , ", text[1:-1].strip("'\""))
     labels: list[re.Match[str]] = []
     for letter in "abcdefgh":
-        label = rf"(?:[(（]?{letter} ?[)）](?: *[a-h] ?\))?|(?-i:{letter.upper()})[.．、](?!m\b))"
+        circled = chr(ord("①") + len(labels)) if _BLANK.search(text.partition("①")[0]) else "(?!)"
+        label = rf"(?:[(（]?{letter} ?[)）](?: *[a-h] ?\))?|(?-i:{letter.upper()})[.．、](?!m\b)|{circled})"
         start = labels[-1].end() if labels else 0
         # Look after a comma first, since the `b )` in `( a + b )` is not a label.
         patterns = [rf"(?:^|[,;\n])\s{{0,9}}{label}", rf"(?<![-+*/(])\s{label}", rf"(?<=[\u3000-\u9fff？）]){label}"]

@@ -1,14 +1,15 @@
 """The lexer's passes, in their order."""
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Sequence, Set
 from functools import partial
 
-from kemrp.maths.lexer import measures, numerals
+from kemrp.maths.lexer import clocks, measures, numerals
 from kemrp.maths.lexer.scanner import scan
 from kemrp.maths.lexer.tokens import Reading, Scan, Token, at
 from kemrp.maths.units import UNITS
 
-_SIGNS = ("+", "-", "*", "/", "÷", "^", "=", "<", ">", "<=", ">=")
+_BEFORE_A_VARIABLE = ("+", "-", "*", "=", "let", "设")
+_AFTER_A_VARIABLE = ("+", "-", "*", "÷", "=", "<", ">", "<=", ">=")
 
 
 def lex(
@@ -27,35 +28,27 @@ def lex(
         numerals.fraction,
         numerals.mixed,
         numerals.scaled,
-        partial(measures.clock, prefers_time),
+        partial(clocks.clock, prefers_time),
         partial(measures.measured, variables),
         numerals.negative,
     ):
         tokens = numerals.joined(tokens, text, reading, rule)
-    return Scan(tokens, boxes, bold)
+    return Scan(measures.with_units_of_pi(tokens, variables), boxes, bold)
 
 
 def lone_letters(tokens: Sequence[Token]) -> set[str]:
     """The letters that are surely variables, so that `5m` is no length and `2 x` no sign of multiplication."""
-    return set(_lone_letters(tokens))
+    return {token.text for place, token in enumerate(tokens) if is_letter(token) and _is_a_variable(tokens, place)}
 
 
-def _lone_letters(tokens: Sequence[Token]) -> Iterator[str]:
-    for place, token in enumerate(tokens):
-        if not is_letter(token):
-            continue
-        before, after = at(tokens, place - 1), at(tokens, place + 1)
-        if before.kind not in ("number", "close"):
-            is_operand = before.text in ("+", "-", "*", "=", "let", "设") and not (
-                token.text in "aAI" and after.kind == "word"
-            )
-            is_rate = before.text in ("/", "per") or before.text in UNITS
-            if is_operand or (after.text in _SIGNS and after.text not in ("/", "^") and not is_rate):
-                yield token.text
-        elif _is_unknown(at(tokens, place - 3), at(tokens, place - 2)) or _is_unknown(
-            at(tokens, place + 2 + bool(at(tokens, place + 2).quantity)), after
-        ):
-            yield token.text  # As the s of `x + 2s`.
+def _is_a_variable(tokens: Sequence[Token], place: int) -> bool:
+    before, token, after = (at(tokens, place + step) for step in (-1, 0, 1))
+    if before.kind in ("number", "close"):  # Only beside another unknown, as the s of `x + 2s`.
+        next_letter = at(tokens, place + (3 if at(tokens, place + 2).quantity else 2))
+        return _is_unknown(at(tokens, place - 3), at(tokens, place - 2)) or _is_unknown(next_letter, after)
+    is_english = token.text in ("a", "A", "I") and after.kind == "word"
+    is_rate = before.text in ("/", "per") or before.text in UNITS
+    return (before.text in _BEFORE_A_VARIABLE and not is_english) or (after.text in _AFTER_A_VARIABLE and not is_rate)
 
 
 def _is_unknown(term: Token, sign: Token) -> bool:

@@ -1,4 +1,4 @@
-"""Joins tokens into numbers: number words, fractions, mixed numbers, percents, recurring decimals and times of day.
+"""Joins tokens into numbers: number words, fractions, mixed numbers, percents and recurring decimals.
 
 cn2an and text2num were tried. They read 一共 as a number, and leave `7 tenths`, 二成五 and 12分之17 unread.
 """
@@ -6,25 +6,37 @@ cn2an and text2num were tried. They read 一共 as a number, and leave `7 tenths
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from itertools import pairwise
+from typing import NamedTuple
 
 from kemrp.maths import vocabulary as words
 from kemrp.maths.expression import Quantity
-from kemrp.maths.lexer.tokens import Reading, Token, at
+from kemrp.maths.lexer.tokens import END, Reading, Token, at
 
 Found = tuple[Quantity, int] | None
 """A number, and the place of the token after it."""
 Rule = Callable[[Sequence[Token], int, Reading], Found]
 _LONGEST_NUMERAL = 40
+_ENDS_A_NUMBER = frozenset(["", *"+*/÷^=),.\n"])
 
 
 def joined(tokens: list[Token], text: str, reading: Reading, rule: Rule) -> list[Token]:
     """With one token for each number that the rule finds."""
     result, done = list[Token](), 0
-    for place in [place for place, token in enumerate(tokens) if token.quantity or token.text in words.STARTS_A_NUMBER]:
+    for place in _possible_starts(tokens):
         if place >= done and (found := rule(tokens, place, reading)):
             result += [*tokens[done:place], _as_token(found[0], tokens[place : found[1]], text)]
             done = found[1]
     return result + tokens[done:]
+
+
+def _possible_starts(tokens: Sequence[Token]) -> list[int]:
+    """Most numbers are followed by a sign that no rule reads."""
+    return [
+        place
+        for place, (token, after) in enumerate(pairwise([*tokens, END]))
+        if (after.text not in _ENDS_A_NUMBER if token.quantity else token.text in words.STARTS_A_NUMBER)
+    ]
 
 
 def _as_token(number: Quantity, tokens: Sequence[Token], text: str) -> Token:
@@ -41,43 +53,50 @@ def whole_at(tokens: Sequence[Token], place: int) -> Quantity | None:
 def spelled(tokens: Sequence[Token], start: int, _: Reading) -> Found:
     """`two hundred and five`, 三百五, 三点五, and digits with multipliers, such as `2.5 million` or 3万5千."""
     first = tokens[start]
-    if first.text == "one" and at(tokens, start - 1).text in words.BEFORE_THE_PRONOUN_ONE:
-        return None
+    is_pronoun = first.text == "one" and at(tokens, start - 1).text in words.BEFORE_THE_PRONOUN_ONE
     is_multiplied = at(tokens, start + 1).text in words.MULTIPLIERS and (first.quantity or first.text == "a")
-    if not (is_multiplied or first.text in words.DIGITS or first.text == "十"):
+    if is_pronoun or not (is_multiplied or first.text in words.DIGITS or first.text == "十"):
         return None
-    groups: list[tuple[Fraction, int]] = []
-    """Each finished group, with its multiplier."""
-    digits, place = None, start
+    groups, digits, end = _groups(tokens, start)
+    last = tokens[end - 1]
+    if groups and digits and digits < 10 and not last.spaced and tokens[end - 2].text in ("百", "千", "万"):
+        digits *= groups[-1].multiplier // 10  # 三百五 is 350, where 三百零五 is 305.
+    total = sum((group.value for group in groups), digits or Fraction(0))
+    if at(tokens, end).text in ("point", "点") and (places := _places(tokens, end + 1)):
+        total, end = total + Fraction(f"0.{places}"), end + 1 + len(places)
+        scale = Fraction(words.MULTIPLIERS.get(at(tokens, end).text, 1))
+        return Quantity(total * scale, form="decimal", precision=scale / 10 ** len(places), scale=scale), end + (
+            scale > 1
+        )
+    is_scaled = len(groups) == 1 and digits is None and (first.quantity or last.text in ("万", "亿"))
+    scale = Fraction(groups[0].multiplier if is_scaled else 1)
+    precision = ((first.quantity and first.quantity.precision) or 1) * scale
+    return Quantity(total, form="decimal" if total / scale % 1 else "whole", precision=precision, scale=scale), end
+
+
+class _Group(NamedTuple):
+    value: Fraction
+    multiplier: int
+
+
+def _groups(tokens: Sequence[Token], start: int) -> tuple[list[_Group], Fraction | None, int]:
+    """The groups that end in a multiplier, the digits after the last of them, and the place after it all."""
+    groups, place = list[_Group](), start
+    digits: Fraction | None = None
     while place < start + _LONGEST_NUMERAL:
         token, after = at(tokens, place), at(tokens, place + 1)
         if multiplier := words.MULTIPLIERS.get(token.text):
-            lower = [value for value, size in groups if size < multiplier]
+            lower = [group.value for group in groups if group.multiplier < multiplier]
             if digits is None and not lower and token.text != "十":
                 break
             count = sum(lower, digits or Fraction(0)) or Fraction(1)
-            groups, digits = [*groups[: len(groups) - len(lower)], (count * multiplier, multiplier)], None
+            groups, digits = [*groups[: len(groups) - len(lower)], _Group(count * multiplier, multiplier)], None
         elif (value := _digit(token, place == start, after)) is not None and _may_follow(digits, value, token):
             digits = (digits or 0) + value
-        elif not (
-            after.text in words.DIGITS
-            and ((token.text == "and" and groups and digits is None) or _is_hyphen(token, after, digits))
-        ):
+        elif not _joins(token, after, digits):
             break
         place += 1
-    last = tokens[place - 1]
-    if groups and digits and digits < 10 and not last.spaced and tokens[place - 2].text in tuple("百千万"):
-        digits *= groups[-1][1] // 10  # 三百五 is 350, where 三百零五 is 305.
-    total = sum((value for value, _ in groups), digits or Fraction(0))
-    if at(tokens, place).text in ("point", "点") and (places := _places(tokens, place + 1)):
-        total, place = total + Fraction(f"0.{places}"), place + 1 + len(places)
-        size = words.MULTIPLIERS.get(at(tokens, place).text, 1)
-        precision = Fraction(size, 10 ** len(places))
-        return Quantity(total * size, form="decimal", precision=precision, scale=Fraction(size)), place + (size > 1)
-    is_scaled = len(groups) == 1 and digits is None and (first.quantity or last.text in ("万", "亿"))
-    scale = Fraction(groups[0][1] if is_scaled else 1)
-    precision = ((first.quantity and first.quantity.precision) or 1) * scale
-    return Quantity(total, form="decimal" if total / scale % 1 else "whole", precision=precision, scale=scale), place
+    return groups, digits, place
 
 
 def _digit(token: Token, is_first: bool, after: Token) -> Fraction | None:
@@ -90,18 +109,17 @@ def _digit(token: Token, is_first: bool, after: Token) -> Fraction | None:
 
 def _may_follow(digits: Fraction | None, value: Fraction, token: Token) -> bool:
     """`twenty five` is one number, and `two five` is two."""
-    return not digits or (
-        token.text.isascii() and not token.quantity and digits >= 20 and not digits % 10 and value < 10
-    )
+    is_english = token.text.isascii() and not token.quantity
+    return not digits or (is_english and digits in range(20, 100, 10) and value < 10)
 
 
-def _is_hyphen(token: Token, after: Token, digits: Fraction | None) -> bool:
-    return (
-        token.text == "-"
-        and not token.spaced
-        and bool(digits)
-        and _may_follow(digits, Fraction(words.DIGITS[after.text]), after)
-    )
+def _joins(token: Token, after: Token, digits: Fraction | None) -> bool:
+    """As the `and` and the hyphens of `six-hundred and twenty-five` do."""
+    value = words.DIGITS.get(after.text)
+    if token.text == "and":
+        return digits is None and value is not None
+    may_go_on = after.text in words.MULTIPLIERS or (value is not None and _may_follow(digits, Fraction(value), after))
+    return token.text == "-" and not token.spaced and after.text.isascii() and may_go_on
 
 
 def _places(tokens: Sequence[Token], start: int) -> str:
@@ -171,9 +189,7 @@ def mixed(tokens: Sequence[Token], place: int, reading: Reading) -> Found:
 def scaled(tokens: Sequence[Token], place: int, reading: Reading) -> Found:
     """`25%`, 百分之二十五, 七五折, 二成五, `3 dozen` and `0.6 recurring`."""
     first, after = tokens[place], at(tokens, place + 1)
-    if after.quantity and (
-        first.text == "百分之" or (first.text == "%" and not after.spaced and _opens(tokens, place))
-    ):
+    if after.quantity and (first.text == "百分之" or _opens(tokens, place)):
         return _times(after.quantity, Fraction(1, 100)), place + 2
     if not (number := first.quantity) or number.units:
         return None
@@ -196,7 +212,9 @@ def scaled(tokens: Sequence[Token], place: int, reading: Reading) -> Found:
 
 
 def _opens(tokens: Sequence[Token], place: int) -> bool:
-    return at(tokens, place - 1).kind in ("end", "stop", "relation")
+    """Whether a percent sign comes before its number, as in `%25`."""
+    is_first = at(tokens, place - 1).kind in ("end", "stop", "relation")
+    return tokens[place].text == "%" and is_first and not at(tokens, place + 1).spaced
 
 
 def _times(number: Quantity, scale: Fraction) -> Quantity:

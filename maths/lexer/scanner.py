@@ -4,20 +4,31 @@ import re
 import unicodedata
 from collections.abc import Callable
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
+from typing import NamedTuple
 
-from kemrp.maths.expression import Form, Quantity, Span
+from kemrp.maths.expression import Quantity, Span
 from kemrp.maths.lexer.layout import formulas_in
 from kemrp.maths.lexer.tokens import Kind, Reading, Scan, Token, at
 from kemrp.maths.limits import DIGITS
 from kemrp.maths.units import UNITS
-from kemrp.maths.vocabulary import PHRASES
+from kemrp.maths.vocabulary import FUNCTION_NAMES, PHRASES
 
 # One character for one, so that places stay. The Chinese comma stays too, since it does not group thousands.
 _KEYBOARD = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F) if chr(code) != "，"} | str.maketrans(
     "−–—‐‑﹣×·⋅∙✕✖∗➕➖➗⁄∕∶’‘【】￥º˚\u3000\u200b\ufeff\ufe0f`", "------*******+-÷//:''[]¥°°     "
 )
-_SPELLED_OUT = {"⌊": "floor(", "⌈": "ceil(", "⌋": ")", "⌉": ")", "∛": "cbrt", "π": "pi", "∞": "infty", "∪": "or"}
+_SPELLED_OUT = {
+    "⌊": "floor(",
+    "⌈": "ceil(",
+    "⌋": ")",
+    "⌉": ")",
+    "∛": "cbrt",
+    "π": "pi",
+    "兀": "pi",
+    "∞": "infty",
+    "∪": "or",
+}
 _SPELLED_OUT |= {"≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "≠": "!=", "≒": "≈", "⇒": "=>", "→": "=>", "∴": "so"}
 _SPELLED_OUT |= {"∵": "because", "℃": "°c", "℉": "°f", "∈": "in", "…": "...", "==": "=", ":=": "=", "->": "=>"}
 _SPELLED_OUT |= {"**": "^", "，": ",", "、": ",", "。": ".", '"': "", "“": "", "”": "", "✓": "", "✔": "", "~": ""}
@@ -57,7 +68,7 @@ _KINDS: dict[str, Kind] = {
     **dict.fromkeys("([{", "open"),
     **dict.fromkeys(")]}", "close"),
     **dict.fromkeys([",", ";", ".", "?", "!", "\n", "=>", "..."], "stop"),
-    **dict.fromkeys(["%", "‰", "$", "¥", "€", "£", "₹", "¢", "°", "°c", "°f", "&", "✗"], "word"),
+    **dict.fromkeys(["%", "‰", "$", "¥", "€", "£", "₹", "¢", "°", "°c", "°f", "&", "′"], "word"),
 }
 
 _DOTTED = r"(?:\\dot ?\{\d\}|\d\u0307)"
@@ -85,6 +96,7 @@ _PATTERNS = {
 }
 _TOKEN = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PATTERNS.items()), re.ASCII)
 _RECURRING = re.compile(_PATTERNS["recurring"], re.ASCII)
+_SEPARATORS = frozenset(",，。{\\ \xa0\u2009\u202f")
 _GROUPS = re.compile(r"(?:(?:,|，(?=0)|\{,\}|,\\!|\\[,; ]|[\xa0\u2009\u202f])[0-9]{3}(?![0-9]))+(?:\.[0-9]+)?")
 _SPACED_GROUPS = re.compile(r"(?: [0-9]{3}(?![0-9/]))+(?:\.[0-9]+)?")
 _DECIMAL_COMMA = re.compile(r"(,|。)([0-9]+)(?![0-9]|[,./][0-9])")
@@ -115,11 +127,22 @@ def _tokens_of(keyboard: str) -> list[Token]:
 
 
 def _decimal(digits: str, span: Span, text: str, exponent: int | None = None) -> Quantity:
-    whole, point, places = digits.partition(".")
-    precision = Fraction(1, 10 ** len(places)) * Fraction(10) ** (exponent or 0)
-    form: Form = "standard" if exponent is not None else "decimal" if point else "whole"
-    parts = () if exponent is None else (_decimal(digits, span, digits),)
-    return Quantity(int(whole + places) * precision, span, text, form, precision, parts=parts)
+    value, precision = _value_and_precision(digits)
+    if exponent is None:
+        return Quantity(value, span, text, "decimal" if "." in digits else "whole", precision)
+    power = Fraction(10) ** exponent
+    return Quantity(value * power, span, text, "standard", precision * power, parts=(_decimal(digits, span, digits),))
+
+
+@lru_cache(4096)
+def _value_and_precision(digits: str) -> tuple[Fraction, Fraction]:
+    return Fraction(digits), Fraction(1, 10 ** len(digits.partition(".")[2]))
+
+
+class _Rest(NamedTuple):
+    digits: str
+    end: int
+    sure: bool
 
 
 class _Scanner:
@@ -187,12 +210,19 @@ class _Scanner:
         assert found
         whole, places, *marked = found.groups()
         if not (block := re.sub("[^0-9]", "", "".join(filter(None, marked)))):
-            if not (repeats := re.fullmatch(r"(\d*?)(\d+?)\2+", places)):  # `3.14...` is only cut short.
-                self._end = self._start + (len(f"{whole}.{places}") if places else len(whole) or 1)
-                return self._number(self._text[self._start : self._end]) if whole or places else self._sign(".")
+            if not (repeats := re.fullmatch(r"(\d*?)(\d+?)\2+", places)):
+                return self._cut_short(whole, places)
             places, block = repeats.groups()
         value = Fraction(f"0{whole}.{places}0") + Fraction(int(block), (10 ** len(block) - 1) * 10 ** len(places))
         return self._add("number", text, Quantity(value, (self._start, self._end), text, "recurring"))
+
+    def _cut_short(self, whole: str, places: str) -> None:
+        """`3.14...` is a number. The dots of `9...` may come before a remainder."""
+        if places:
+            digits = f"{whole}.{places}"
+            return self._add("number", digits, _decimal(digits, (self._start, self._end), digits), sure=False)
+        self._end = self._start + (len(whole) or 1)
+        return self._number(whole) if whole else self._sign(".")
 
     def _number(self, digits: str) -> None:
         sure, exponent = True, None
@@ -206,26 +236,42 @@ class _Scanner:
             return self._add("unknown", "too large")
         return self._add("number", text, _decimal(digits, (self._start, self._end), text, exponent), sure)
 
-    def _rest_of_number(self, digits: str) -> tuple[str, int, bool] | None:
-        """The digits that follow a separator, where they end, and whether that is the only reading."""
-        text, end = self._text, self._end
-        is_listed = bool(self._open and _NUMBERS_ALONE.match(text, self._open[-1][1]))
-        may_lead = len(digits) <= 3 and digits[0] != "0"
-        if found := may_lead and (_GROUPS.match(text, end) or _SPACED_GROUPS.match(text, end)):
-            more, is_spaced = re.sub("[^0-9.]", "", found[0]), found[0][0] == " "
-            # In `5x120=600,600-8=592`, the next calculation begins with the result.
-            may_end_a_step = self._follows("=") and _OPERATOR_NEXT.match(text, found.end())
-            if more[0] == "0" or not (is_spaced or is_listed or (may_end_a_step and more == digits)):
-                return more, found.end(), not self._has_decimal_comma and (not may_end_a_step or more[0] == "0")
-            joins = self._reading.choose("space" if is_spaced else "comma", is_spaced and not may_end_a_step)
-            return (more, found.end(), False) if joins else None
-        if (found := _DECIMAL_COMMA.match(text, end)) and not (self._follows(",") and not self._spaced):
-            is_apart = is_listed or (self._follows("=") and _OPERATOR_NEXT.match(text, found.end()))
-            usually = (not is_apart and len(found[2]) != 3 and digits != found[2]) or (digits == "0" and not is_listed)
-            if self._reading.choose("comma" if found[1] == "," else "full stop", usually):
-                self._has_decimal_comma |= found[1] == ","
-                return f".{found[2]}", found.end(), False
-        return None
+    def _rest_of_number(self, digits: str) -> _Rest | None:
+        """The digits that follow a separator, if they belong to the number."""
+        if self._text[self._end : self._end + 1] not in _SEPARATORS:
+            return None
+        is_listed = bool(self._open and _NUMBERS_ALONE.match(self._text, self._open[-1][1]))
+        groups = _GROUPS.match(self._text, self._end) or _SPACED_GROUPS.match(self._text, self._end)
+        if groups and len(digits) <= 3 and digits[0] != "0":
+            return self._thousands(digits, groups, is_listed)
+        places = _DECIMAL_COMMA.match(self._text, self._end)
+        return self._places(digits, places, is_listed) if places and (self._spaced or not self._follows(",")) else None
+
+    def _thousands(self, digits: str, found: re.Match[str], is_listed: bool) -> _Rest | None:
+        more, is_spaced, may_end_a_step = (
+            re.sub("[^0-9.]", "", found[0]),
+            found[0][0] == " ",
+            self._may_end_a_step(found),
+        )
+        if more[0] == "0" or not (is_spaced or is_listed or (may_end_a_step and more == digits)):
+            return _Rest(more, found.end(), not self._has_decimal_comma and (more[0] == "0" or not may_end_a_step))
+        joins = self._reading.choose("space" if is_spaced else "comma", is_spaced and not may_end_a_step)
+        return _Rest(more, found.end(), False) if joins else None
+
+    def _places(self, digits: str, found: re.Match[str], is_listed: bool) -> _Rest | None:
+        separator, places = found.groups()
+        is_listed = is_listed or any(bracket == "call" for bracket, _ in self._open[-1:])
+        is_apart = self._may_end_a_step(found) or len(places) == 3 or digits == places
+        if not self._reading.choose(
+            "comma" if separator == "," else "full stop", not is_listed and (digits == "0" or not is_apart)
+        ):
+            return None
+        self._has_decimal_comma |= separator == ","
+        return _Rest(f".{places}", found.end(), False)
+
+    def _may_end_a_step(self, found: re.Match[str]) -> bool:
+        """In `5x120=600,600-8=592`, the next calculation begins with the result."""
+        return self._follows("=") and bool(_OPERATOR_NEXT.match(self._text, found.end()))
 
     def _follows(self, sign: str) -> bool:
         return bool(self.tokens) and self.tokens[-1].text == sign
@@ -271,11 +317,13 @@ class _Scanner:
         self._add("word", text if len(word) == 1 else unicodedata.normalize("NFKC", word))
 
     def _chinese(self, word: str) -> None:
+        if word in _SPELLED_OUT:
+            return self._sign(word)
         end = self._end
         while (end := end + 1) <= len(self._text) and (longer := self._text[self._start : end]) in _PREFIXES:
             if longer in _KNOWN:
                 word, self._end = longer, end
-        self._add("word", word)
+        return self._add("word", word)
 
     def _sign(self, sign: str) -> None:
         sign = "..." if len(sign) >= 3 or sign[0] == "…" else sign
@@ -291,7 +339,8 @@ class _Scanner:
         else:
             self._add(kind := _KINDS.get(sign, "unknown"), sign)
             if kind == "open":
-                self._open.append((sign, self._end))
+                is_call = at(self.tokens, len(self.tokens) - 2).text in FUNCTION_NAMES
+                self._open.append(("call" if is_call else sign, self._end))
             elif (kind == "close" or sign == "\n") and self._open and self._open[-1][0] not in ("box", "text"):
                 self._open.pop()
 

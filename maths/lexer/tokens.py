@@ -43,6 +43,10 @@ def at(tokens: Sequence[Token], place: int) -> Token:
     return tokens[place] if 0 <= place < len(tokens) else END
 
 
+def texts_at(tokens: Sequence[Token], start: int, count: int) -> list[str]:
+    return [at(tokens, place).text for place in range(start, start + count)]
+
+
 @dataclass
 class Reading:
     """How the ambiguous notations of one text are read, and which of them it has."""

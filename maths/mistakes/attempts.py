@@ -7,7 +7,6 @@ from fractions import Fraction
 from functools import cached_property, lru_cache
 
 from kemrp.maths.answers.grading import compare_answers
-from kemrp.maths.answers.marking import Marker
 from kemrp.maths.answers.pairing import likeliest
 from kemrp.maths.expression import (
     ARITHMETIC,
@@ -25,9 +24,11 @@ from kemrp.maths.expression import (
 )
 from kemrp.maths.lexer.layout import steps_in, with_calculator_notes
 from kemrp.maths.limits import Deadline, EquationError
+from kemrp.maths.marking.marker import Marker
 from kemrp.maths.mistakes.regrouping import regrouped_values
-from kemrp.maths.reading.answer import Part, read_answer
+from kemrp.maths.reading.answer import read_answer
 from kemrp.maths.reading.equations import read_equations
+from kemrp.maths.reading.parts import Part
 from kemrp.maths.reading.question import Question, stems
 from kemrp.maths.reasons import Why
 from kemrp.maths.solver.linear import Root
@@ -84,8 +85,16 @@ class Work:
     def is_answer(self, value: Fraction | None) -> bool:
         if value is None or not self.number or not (number := self.number.quantity):
             return False
-        is_near = abs(value - number.value) <= number.scale or abs(value - number.unscaled) <= 1  # This is quicker.
+        low, high = self._bounds
+        is_near = low <= value <= high or (number.scale != 1 and abs(value - number.unscaled) <= 1)
         return is_near and shows(self.number, Quantity(value), self.question)
+
+    @cached_property
+    def _bounds(self) -> tuple[Fraction, Fraction]:
+        """Of what may round to the answer. Most values are ruled out by them, which is quick."""
+        number = self.number and self.number.quantity
+        assert number
+        return number.value - number.scale, number.value + number.scale
 
 
 def read_work(question: Question, working: str | Sequence[str], answer: str = "") -> Work:
@@ -137,14 +146,9 @@ class RightWork(Work):
         for result in [each for each in self.solution.results if not each.verifies][:_MOST_RESULTS]:
             links = {node: self._linked(node, result, trees) for node in result.sources}
             tree = _plain(replaced(result.calculation, links), set(links.values()))
-            if (
-                tree.value is not None
-                and tree.value != result.value
-                and result.value.denominator == 1
-                and abs(tree.value - result.value) < 1
-            ):
-                tree = operation("ceil" if result.value > tree.value else "floor", tree)
-            trees[result] = tree
+            gap = result.value - (tree.value or result.value)
+            is_rounded = result.value.denominator == 1 and 0 < abs(gap) < 1
+            trees[result] = operation("ceil" if gap > 0 else "floor", tree) if is_rounded else tree
         return trees
 
     def _linked(self, node: Expression, result: Result, trees: dict[Result, Expression]) -> Expression:

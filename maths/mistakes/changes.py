@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence, Set
 from fractions import Fraction
 from typing import NamedTuple
 
-from kemrp.maths.expression import ARITHMETIC, Expression, Operation, Quantity, bare, nodes_in, operation
+from kemrp.maths.expression import ARITHMETIC, Expression, Operation, Quantity, bare, is_arithmetic, nodes_in, operation
 from kemrp.maths.mistakes.attempts import Work
 from kemrp.maths.reasons import Why
 
@@ -58,12 +58,7 @@ def shown_changes(nodes: Sequence[Expression], pupil: Work, any_number: bool) ->
     results = {result.value for result in pupil.solution.results}
     given = pupil.question.numbers | pupil.question.implied
     for theirs in nodes_in(result.calculation for result in pupil.solution.results):
-        if (
-            not isinstance(theirs, Operation)
-            or theirs.operator not in ARITHMETIC
-            or theirs.value is None
-            or theirs.value in known
-        ):
+        if not is_arithmetic(theirs) or theirs.value is None or theirs.value in known:
             continue
         operands = [bare(each) for each in theirs.operands]
         # A result that the right solution lacks may hide any number of further mistakes.
@@ -85,7 +80,7 @@ def _uses_of(new: Operation, nodes: Sequence[Expression], has_a_stranger: bool) 
                 node,
                 operation(new.operator, *(node if each.value == node.value else each for each in new.operands)),
             )
-        elif isinstance(node, Operation) and node.operator in ARITHMETIC:
+        elif is_arithmetic(node):
             shared = values & {each.value for each in node.operands}
             if len(shared) == 2:
                 yield Change(Why.SWAPPED if node.operator == new.operator else Why.OPERATION, node, new)

@@ -4,16 +4,18 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from kemrp.core.verdicts import Diagnosis
-from kemrp.maths.answers.grouping import group_of
 from kemrp.maths.answers.hiding import without_answer
-from kemrp.maths.answers.marking import is_no_attempt, verdict_of
 from kemrp.maths.expression import Expression
+from kemrp.maths.marking.grouping import group_of
+from kemrp.maths.marking.marker import is_no_attempt
 from kemrp.maths.mistakes.attempts import RightWork, Work
 from kemrp.maths.mistakes.explaining import calculation_of, cause_in_words
 from kemrp.maths.mistakes.locating import suspected_step
 from kemrp.maths.mistakes.misconceptions import Rule
 from kemrp.maths.mistakes.reproducing import Cause, causes_of
+from kemrp.maths.reading.question import Question
 from kemrp.maths.reasons import Reason, Why, sentences
+from kemrp.maths.working.results import Result
 
 _MOST_OTHER_CAUSES = 3
 _FORM_FAULTS = (Why.WRONG_FORM, Why.UNCHANGED, Why.WRONG_ORDER)
@@ -42,17 +44,17 @@ class Finding(NamedTuple):
 def diagnose(pupil: Work, right: RightWork | None, rules: Callable[[], tuple[Rule, ...]] = tuple) -> Finding:
     """With no right solution to trust, only false calculations are found. `rules` gives the misconceptions."""
     question, slip = pupil.question, pupil.solution.false_claim
-    is_blank = all(is_no_attempt(text, question) for text in (pupil.answer, *pupil.solution.texts))
-    is_blank = is_blank and not (right and pupil.answer.strip() and pupil.answer.strip() == right.answer.strip())
+    key = right.answer if right else ""
+    is_blank = _is_blank([pupil.answer, *pupil.solution.texts], key, question)
     reason = Why.BLANK() if is_blank else _reason(pupil, right) if right else Why.UNDECIDED()
     found = Diagnosis(
-        verdict=verdict_of(reason),
+        verdict=reason.verdict,
         reason=reason.text(question.language),
         reason_code=reason.code,
         blank=is_blank,
         answer=pupil.answer,
-        answer_group="" if is_blank else group_of(pupil.answer, right.answer if right else "", question),
-        right_answer=right.answer if right else "",
+        answer_group="" if is_blank else group_of(pupil.answer, key, question),
+        right_answer=key,
         steps=list(pupil.check.steps) if slip else pupil.solution.steps(),
         first_wrong_step=slip.right.step if slip else None,
         step_is_proved=bool(slip),
@@ -70,29 +72,32 @@ def diagnose(pupil: Work, right: RightWork | None, rules: Callable[[], tuple[Rul
 
 
 def _reason(pupil: Work, right: RightWork) -> Reason:
-    if not pupil.answer.strip() or (
-        is_no_attempt(pupil.answer, pupil.question) and pupil.answer.strip() != right.answer.strip()
-    ):
+    if not pupil.answer.strip() or _is_blank([pupil.answer], right.answer, pupil.question):
         return Why.NO_ANSWER()
     if pupil.is_answer_given or pupil.solution.passage.boxes:
         reason = right.marker.mark(pupil.answer)
     else:
         reason = right.marker.mark_working(pupil.solution.without_checks)
-    last = pupil.solution.results[-1:] if reason.why is Why.WRONG else []
-    if any(
-        pupil.is_answer(each.value)
-        and each.calculation.value != each.value
-        and not each.is_false
-        and right.is_answer(each.calculation.value)
-        and each.value % 1
-        for each in last
+    if reason.why is Why.WRONG and any(
+        _is_rounded_otherwise(each, pupil, right) for each in pupil.solution.results[-1:]
     ):
-        return Why.NEAR()  # The pupil and the key have rounded one value in two ways.
+        return Why.NEAR()
     if reason.why is not Why.RIGHT or not pupil.solution.false_claim:
         return reason
     # A false calculation with a result that belongs in the solution was probably only written down wrongly.
     is_astray = any(each.is_false and each.value not in right.sound_numbers for each in pupil.solution.results)
     return Why.LUCKY() if is_astray and pupil.check.status == "corrected" and right.operations else Why.PEN_SLIP()
+
+
+def _is_blank(texts: Sequence[str], key: str, question: Question) -> bool:
+    """The key itself may be a word such as 不会."""
+    return all(is_no_attempt(text, question) and not (key and text.strip() == key.strip()) for text in texts)
+
+
+def _is_rounded_otherwise(result: Result, pupil: Work, right: RightWork) -> bool:
+    """Whether the pupil and the key have rounded one value to different places."""
+    is_rounded = result.value.denominator > 1 and result.value != result.calculation.value and not result.is_false
+    return is_rounded and pupil.is_answer(result.value) and right.is_answer(result.calculation.value)
 
 
 def _reaches_the_answer(pupil: Work, right: RightWork) -> bool:

@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from kemrp.maths.expression import Expression, Name, Operation, Quantity, bare, nodes_in, replaced, rewritten
+from kemrp.maths.expression import Expression, Operation, Quantity, bare, nodes_in, replaced, rewritten
 from kemrp.maths.mistakes.attempts import Work
 from kemrp.maths.mistakes.changes import Change
 from kemrp.maths.mistakes.reproducing import Cause
@@ -73,11 +73,8 @@ def _step(node: Expression, as_value: bool = False) -> str:
     node = bare(node)
 
     def rule(each: Expression) -> Expression | None:
-        is_an_operand = each is not node or as_value or isinstance(each, Root)
-        return (
-            Quantity(each.value)
-            if isinstance(each, Operation) and each.operands and is_an_operand and each.value is not None
-            else None
-        )
+        is_calculated = isinstance(each, Operation) and each.operands
+        is_shown = each is node and not as_value and not isinstance(each, Root)
+        return Quantity(each.value) if is_calculated and not is_shown and each.value is not None else None
 
-    return node.text if isinstance(node, Name) else written(rewritten(node, rule), for_people=True)
+    return written(rewritten(node, rule), for_people=True)

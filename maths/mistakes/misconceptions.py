@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from kemrp.maths.expression import Expression, Operation, Quantity, operation, rewritten, substituted, value_of
 from kemrp.maths.mistakes.changes import Change
-from kemrp.maths.reading.ambiguities import SCHOOL_PI, pi_as
+from kemrp.maths.reading.ambiguities import WITH_SCHOOL_PI
 from kemrp.maths.reading.chains import read_expression
 from kemrp.maths.reading.question import Question
 from kemrp.maths.writing import number_text
@@ -54,17 +54,8 @@ def _formula(text: str) -> Expression | None:
 
 def misconceived(rules: Sequence[Rule], nodes: Sequence[Expression], question: Question) -> Iterator[Change]:
     """A change for each way in which a rule applies."""
-    shares = [
-        each for each in question.quantities if each.form in ("percent", "fraction") or each.scale == Fraction(1, 10)
-    ]
-    numbers = [
-        part
-        for each in question.quantities
-        for part in (
-            each.parts if each.form in ("fraction", "compound") and not each.text.replace("/", "").isdigit() else [each]
-        )
-        if part not in shares and part.form != "clock"
-    ]
+    shares = list(filter(_is_a_share, question.quantities))
+    numbers = [number for each in question.quantities for number in _plain_numbers(each)]
     targets = {
         node.value: node
         for node in nodes
@@ -86,13 +77,26 @@ def misconceived(rules: Sequence[Rule], nodes: Sequence[Expression], question: Q
                 yield Change(None, target, new, None, rule.name, _filled(rule.explanation, given))
 
 
+def _is_a_share(number: Quantity) -> bool:
+    return number.form in ("percent", "fraction") or number.scale == Fraction(1, 10)
+
+
+def _plain_numbers(number: Quantity) -> Sequence[Quantity]:
+    """Those of a fraction with a slash are among the question's quantities already."""
+    if number.form == "clock":
+        return [Quantity(Fraction(each)) for each in divmod(number.value, 60)]
+    if number.form in ("compound", "mixed") or (number.form == "fraction" and "/" not in number.text):
+        return number.parts
+    return [] if _is_a_share(number) else [number]
+
+
 def _readings(rules: Sequence[Rule]) -> Iterator[tuple[Rule, Expression, Expression]]:
     """The right solution may have taken π as 3.14 or 22/7."""
     for rule in (rule for rule in rules if not fault_of(rule.right, rule.wrong)):
         right, wrong = _formula(rule.right), _formula(rule.wrong)
         assert right and wrong
         yield rule, right, wrong
-        for pi in map(pi_as, SCHOOL_PI) if "pi" in rule.right else ():
+        for pi in WITH_SCHOOL_PI if "pi" in rule.right else ():
             yield rule, rewritten(right, pi), rewritten(wrong, pi)
 
 

@@ -57,9 +57,10 @@ def _pi_as(value: Quantity, node: Expression) -> Expression | None:
     return value if is_operation(node, "pi") else None
 
 
+WITH_SCHOOL_PI = tuple(map(pi_as, SCHOOL_PI))
 OTHER_MEANINGS: tuple[Pass, ...] = (mixed_as_product, percent_of_the_first)
 """Either reading may be the one that was meant, so neither can correct an answer."""
-OTHER_SPELLINGS: tuple[Pass, ...] = (slash_as_bar, bar_as_slash, without_scale, *map(pi_as, SCHOOL_PI))
+OTHER_SPELLINGS: tuple[Pass, ...] = (slash_as_bar, bar_as_slash, without_scale, *WITH_SCHOOL_PI)
 
 
 def values_of(node: Expression, passes: tuple[Pass, ...] = OTHER_MEANINGS + OTHER_SPELLINGS) -> list[Fraction]:

@@ -27,7 +27,7 @@ from kemrp.maths.lexer.lex import lex
 from kemrp.maths.lexer.tokens import Reading, Token, at
 from kemrp.maths.limits import EquationError
 from kemrp.maths.reading.parser import LimitError, Parser
-from kemrp.maths.reading.signs import CLAUSE_WORDS, with_signs
+from kemrp.maths.reading.signs import with_signs
 
 _WORDS_BACK = 6
 
@@ -63,6 +63,14 @@ class Chain:
     signs: list[str] = field(default_factory=list)
     is_supposed: bool = False
     """Its sentence has a word such as `let` or `if`."""
+
+    @property
+    def start(self) -> int:
+        return self.sides[0].span[0]
+
+    @property
+    def end(self) -> int:
+        return self.sides[-1].span[1]
 
     def links(self) -> Iterator[tuple[Side, str, Side]]:
         return zip(self.sides, self.signs, self.sides[1:], strict=False)
@@ -115,20 +123,13 @@ def read_expression(text: str, variables: Set[str] = frozenset()) -> Expression 
 
 def _without_bullets(tokens: list[Token]) -> list[Token]:
     """A spaced dash that starts one of several lines is a bullet, unless algebra follows."""
-    if not any(token.text == "\n" for token in tokens):
-        return tokens
-    result = []
-    for place, token in enumerate(tokens):
-        after = at(tokens, place + 1)
-        is_bullet = token.text in ("-", "*") and at(tokens, place - 1).text in ("", "\n") and after.spaced
-        is_algebra = any(
-            each.kind == "word"
-            and len(each.text) == 1
-            and each.text in "bxyzn"
-            and at(tokens, place + 2 + order).kind != "number"
-            for order, each in enumerate(tokens[place + 1 : place + 3])
-        )
-        result.append(token._replace(kind="item", text="") if is_bullet and not is_algebra else token)
+    starts = [place + 1 for place, token in enumerate(tokens) if token.text == "\n"]
+    result = list(tokens)
+    for place in [0, *starts] if starts else ():
+        if at(tokens, place).text in ("-", "*") and at(tokens, place + 1).spaced:
+            letter = place + (2 if at(tokens, place + 1).quantity else 1)
+            if at(tokens, letter).text not in ("b", "n", "x", "y", "z") or at(tokens, letter + 1).quantity:
+                result[place] = tokens[place]._replace(kind="item", text="")
     return result
 
 
@@ -206,7 +207,9 @@ class _ChainFinder:
             return side
         end, self._place = self._place, start
         shorter = self._side(joins_spaced_names=False)
-        if shorter and self._place < end and shorter.value is not None:  # In `5x=20 x=4`, another equation begins.
+        # In `5x=20 x=4` and `3:5=12:x x=20`, another equation begins.
+        is_another = shorter and (shorter.value is not None or self._tokens[end - 1].text in shorter.expression.names)
+        if is_another and self._place < end:
             return shorter
         self._place = end
         return side
@@ -235,65 +238,46 @@ class _ChainFinder:
 
     def _starts_cleanly(self, start: int) -> bool:
         """Not if words tie it to an earlier number, as in `6 boxes of 4 * 3`, or if it hangs on a word or a sign."""
-        tokens = self._tokens
-        first, before = tokens[start], at(tokens, start - 1)
-        if not before.sure or (first.text == "-" and at(tokens, start + 1).spaced):
+        earlier, before, first, second = (at(self._tokens, start + step) for step in (-2, -1, 0, 1))
+        if not before.sure or (first.text == "-" and second.spaced):
             return False
-        if (
-            before.kind == "word"
-            and before.text.isascii()
-            and (not first.spaced or (at(tokens, start + 1).kind == "relation" and first.quantity))
-        ):
+        is_a_words_number = not first.spaced or (first.quantity and second.kind == "relation")  # As in `Day 1 = 5`.
+        if before.kind == "word" and before.text.isascii() and is_a_words_number:
             return False
-        if (
-            before.text in (",", ".")
-            and first.quantity
-            and at(tokens, start - 2).quantity
-            and not at(tokens, start - 2).sure
-        ):
+        if before.text in (",", ".") and first.quantity and earlier.quantity and not earlier.sure:
             return False
         if before.ends_value:  # The calculation before it has ended, as in `30/5=6 6x2=12`.
-            return first.spaced and at(tokens, start - 2).kind == "relation" and len(first.text) != 3
-        clause = list(takewhile(_is_in_clause, reversed(tokens[max(0, start - _WORDS_BACK) : start])))
-        if any(token.kind not in ("word", "relation") for token in clause):
-            return False
+            return first.spaced and earlier.kind == "relation" and not _may_be_thousands(first)
+        clause = list(takewhile(_is_in_clause, reversed(self._tokens[max(0, start - _WORDS_BACK) : start])))
         texts = [token.text for token in clause]
         is_tied = bool(texts) and texts[0] in words.TIES_TO_A_NUMBER and texts[1:2] != ["total"]
-        return not is_tied and words.CHANGES_A_NUMBER.isdisjoint(texts[:2])
+        return (
+            all(token.kind == "word" for token in clause)
+            and not is_tied
+            and words.CHANGES_A_NUMBER.isdisjoint(texts[:2])
+        )
 
     def _ends_cleanly(self, end: int) -> bool:
         """Not if it goes on in words or signs, as in `9 k`, `2 and 3` or `5 +`."""
         first, second, third = (at(self._tokens, end + step) for step in range(3))
         if first.kind == "word":
-            return (
-                first.text not in words.CHANGES_A_NUMBER
-                and not second.quantity
-                and not (
-                    third.quantity
-                    and second.kind == "word"
-                    and first.text.isascii()
-                    and first.text not in CLAUSE_WORDS
-                    and first.text == "and"
-                )
-            )
+            return first.text not in words.CHANGES_A_NUMBER and not second.quantity
         if first.kind == "open":
             return second.kind == "word"
         if first.quantity:
-            return first.spaced and second.kind == "operator" and len(first.text) != 3
+            return first.spaced and second.kind == "operator" and not _may_be_thousands(first)
         if first.text == "\n":
             return second.kind != "operator"
-        is_glued = (
-            first.text in (".", ",")
-            and second.quantity
-            and not second.spaced
-            and first.end - first.start == 1
-            and third.kind != "operator"
-        )
-        return first.kind in ("stop", "end", "item") and first.text != "..." and not is_glued
+        may_be_a_point = first.text in (".", ",") and second.quantity and not second.spaced and third.kind != "operator"
+        return first.kind in ("stop", "end", "item") and first.text != "..." and not may_be_a_point
+
+
+def _may_be_thousands(number: Token) -> bool:
+    return len(number.text) == 3
 
 
 def _is_in_clause(token: Token) -> bool:
-    return token.kind not in ("stop", "item", "relation") and token.text not in CLAUSE_WORDS
+    return token.kind not in ("stop", "item", "relation") and token.text not in words.CLAUSE_WORDS
 
 
 def _may_be_a_label(node: Expression) -> bool:

@@ -1,7 +1,9 @@
 """Cuts a passage into clauses, and finds those that state its conclusion."""
 
-import itertools
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from itertools import pairwise
 from typing import Literal
 
 from kemrp.maths import vocabulary as words
@@ -11,6 +13,7 @@ from kemrp.maths.reading.chains import Chain, Passage, Piece
 
 Role = Literal["states", "explains", "verifies", "aside"]
 _OPENERS = words.AND | words.OR | words.CONCLUDES | words.TAKES_BACK | words.EXPLAINS | words.VERIFIES
+_RESTARTS = words.CONCLUDES | words.TAKES_BACK | {"no", "=>"}
 _AFTER_THE_WORD_ANSWER = ("is", "are", ":", "=", "\n", "是", "为", "would", "will", "-")
 _SENTENCE_ENDS = (".", "!", "?", "\n")
 _LONG_TEXT = 12
@@ -25,6 +28,8 @@ class Clause:
     item: str = ""
     """The part that it is in: `a` after (a), (1) or ①."""
     is_announced: bool = False
+    label_start: int | None = None
+    """Where that label is, if the clause comes right after it."""
     pieces: list[Piece] = field(default_factory=list)
 
     @property
@@ -32,11 +37,12 @@ class Clause:
         return [piece for piece in self.pieces if isinstance(piece, Chain)]
 
     @property
+    def tokens(self) -> list[Token]:
+        return [piece for piece in self.pieces if isinstance(piece, Token)]
+
+    @property
     def span(self) -> Span:
-        first, last = self.pieces[0], self.pieces[-1]
-        return first.sides[0].span[0] if isinstance(first, Chain) else first.start, last.sides[-1].span[
-            1
-        ] if isinstance(last, Chain) else last.end
+        return self.pieces[0].start if self.label_start is None else self.label_start, self.pieces[-1].end
 
     @property
     def has_content(self) -> bool:
@@ -45,143 +51,151 @@ class Clause:
             for piece in self.pieces
         )
 
+    @property
+    def has_a_choice(self) -> bool:
+        return any(token.text.lower() in words.CHOICES and token.text != "a" for token in self.tokens)
 
+
+@lru_cache(16)
 def clauses_of(passage: Passage) -> list[Clause]:
-    clauses, depth = [Clause()], 0
+    cutter = _ClauseCutter(passage)
     for place, piece in enumerate(passage.pieces):
-        last = clauses[-1]
-        following = passage.pieces[place + 1 : place + 7]
-        if isinstance(piece, Chain) or not (mark := _mark(piece, following, last)):
-            last.pieces.append(piece)
-            continue
-        clause = Clause(
-            last.role, piece.text if piece.kind == "word" else "", last.sentence, last.item, last.is_announced
+        if isinstance(piece, Token) and (clause := cutter.opened_by(piece, place)):
+            last = cutter.clauses[-1]
+            cutter.clauses.append(clause)
+            clause.opener = clause.opener or ("" if last.pieces else last.opener)
+        else:
+            cutter.clauses[-1].pieces.append(piece)
+    return [clause for clause in cutter.clauses if clause.pieces]
+
+
+class _ClauseCutter:
+    def __init__(self, passage: Passage) -> None:
+        self.clauses, self._passage, self._depth = [Clause()], passage, 0
+
+    def opened_by(self, token: Token, place: int) -> Clause | None:
+        """The clause that begins after the token, if the token parts two."""
+        last = self.clauses[-1]
+        if token.text in words.ANNOUNCES:
+            return self._announcement() if last.role != "aside" and self._announces(token, place) else None
+        if token.kind == "item" or token.text in _SENTENCE_ENDS:
+            return self._sentence(token, place)
+        if token.kind in ("open", "close"):
+            self._depth = max(0, self._depth + (1 if token.kind == "open" else -1))
+            is_plain = last.role in ("states", "aside")
+            return self._next(("aside" if self._depth else "states") if is_plain else last.role)
+        if token.kind == "stop" and token.text not in (":", "...", "-"):
+            return replace(self._next(last.role), opener="=>" if token.text == "=>" else "")
+        if token.kind == "word" and (token.text in _OPENERS or self._takes_back(token, place)):
+            return replace(self._next(self._role_after(token.text)), opener=token.text)
+        return None
+
+    def _next(self, role: Role) -> Clause:
+        last = self.clauses[-1]
+        return Clause(role, "", last.sentence, last.item, last.is_announced)
+
+    def _texts_after(self, place: int) -> list[str]:
+        """A value is empty text."""
+        return [each.text if isinstance(each, Token) else "" for each in self._passage.pieces[place + 1 : place + 7]]
+
+    def _announces(self, token: Token, place: int) -> bool:
+        """As `answer:` and `the answer to the question is` do, and `to answer this` does not."""
+        first, *rest = self._texts_after(place) or [""]
+        return not token.text.isascii() or first in ("", *_AFTER_THE_WORD_ANSWER) or (first == "to" and "is" in rest)
+
+    def _takes_back(self, token: Token, place: int) -> bool:
+        """As in `52 no its 51`."""
+        if token.text != "no" or not any(clause.chains for clause in self.clauses[-2:]):
+            return False
+        after = self._texts_after(place)
+        return "" in after and set(after[: after.index("")]) <= words.FILLERS | {","}
+
+    def _announcement(self) -> Clause:
+        self._depth, last = 0, self.clauses[-1]
+        return Clause("states", "answer", last.sentence + 1, last.item, is_announced=True)
+
+    def _sentence(self, token: Token, place: int) -> Clause:
+        """An announcement goes on through a list, or until it has stated something."""
+        self._depth, last = 0, self.clauses[-1]
+        is_listed = any(
+            isinstance(each, Token) and each.kind == "item" for each in self._passage.pieces[place : place + 2]
         )
-        has_stated = any(
-            each.has_content and each.role == "states" for each in clauses[-8:] if each.sentence == last.sentence
+        is_announced = last.is_announced and (is_listed or not self._has_stated() or self._follows_a_colon(token))
+        part = token.text if token.kind == "item" else ""
+        role: Role = "verifies" if last.role == "verifies" and not part else "states"
+        return Clause(
+            role, "", last.sentence + (not is_announced), part or last.item, is_announced, token.start if part else None
         )
-        if piece.kind in ("open", "close"):
-            depth = max(0, depth + (1 if piece.kind == "open" else -1))
-            clause.role = (
-                "aside"
-                if depth and last.role == "states"
-                else "states"
-                if not depth and last.role == "aside"
-                else last.role
-            )
-        elif mark == "announces":
-            clause.role, clause.is_announced, clause.opener, depth = "states", True, "answer", 0
-            clause.sentence += 1
-        elif piece.kind == "item" or piece.text in _SENTENCE_ENDS:
-            clause.item, depth = piece.text if mark == "part" else last.item, 0
-            is_listed = piece.kind == "item" or any(
-                isinstance(each, Token) and each.kind == "item" for each in following[:1]
-            )
-            clause.is_announced = last.is_announced and (is_listed or not has_stated or _ends_in_colon(passage, piece))
-            clause.sentence += not clause.is_announced
-            clause.role = "verifies" if last.role == "verifies" and mark != "part" else "states"
-        elif piece.text in words.VERIFIES:
-            clause.role = "verifies"
-        elif piece.text in words.EXPLAINS:
-            clause.role = "explains" if has_stated and last.role == "states" else last.role
-        elif piece.text in words.CONCLUDES and last.role == "verifies" and not last.pieces:
-            clause.role = "states"
-        if not last.pieces and not clause.opener:
-            clause.opener = last.opener
-        clauses.append(clause)
-    return [clause for clause in clauses if clause.pieces]
 
+    def _follows_a_colon(self, token: Token) -> bool:
+        return self._passage.text[: token.start].rstrip("* ").endswith((":", "："))
 
-def _mark(token: Token, following: list[Piece], clause: Clause) -> str:
-    """How the token parts two clauses, if it does."""
-    texts = [piece.text if isinstance(piece, Token) else "" for piece in following]
-    if token.text in words.ANNOUNCES:
-        is_named = texts[:1] == ["to"] and "is" in texts  # `The answer to the question is`
-        is_direct = not token.text.isascii() or not texts or not texts[0] or texts[0] in _AFTER_THE_WORD_ANSWER
-        return "announces" if (is_named or is_direct) and clause.role != "aside" else ""
-    if token.kind == "item":
-        return "part" if token.text else "step"
-    if token.kind == "stop":
-        return "stop" if token.text not in (":", "...", "-") else ""
-    return "word" if token.kind in ("open", "close") or (token.kind == "word" and token.text in _OPENERS) else ""
+    def _has_stated(self) -> bool:
+        sentence = (each for each in self.clauses[-8:] if each.sentence == self.clauses[-1].sentence)
+        return any(each.role == "states" and each.has_content for each in sentence)
 
-
-def _ends_in_colon(passage: Passage, token: Token) -> bool:
-    return passage.text[: token.start].rstrip("* ").endswith((":", "："))
+    def _role_after(self, word: str) -> Role:
+        last = self.clauses[-1]
+        if word in words.VERIFIES:
+            return "verifies"
+        if word in words.EXPLAINS and last.role == "states" and self._has_stated():
+            return "explains"
+        return "states" if word in words.CONCLUDES and last.role == "verifies" and not last.pieces else last.role
 
 
 def conclusion_of(passage: Passage) -> tuple[list[Clause], list[Clause]]:
-    """The clauses that state the answer, and the others. A check, a reason and an aside state none."""
+    """The clauses that state the answer, and the others but for checks. A reason and an aside state none."""
     clauses = clauses_of(passage)
     stating = [clause for clause in clauses if clause.role == "states" and clause.has_content]
-    if announced := _announced([clause for clause in stating if clause.is_announced]):
-        stating = announced
+    if announced := [clause for clause in stating if clause.is_announced]:
+        stating = _last_announced(announced)
     elif not stating:
         stating = [clause for clause in clauses if clause.role == "aside"] or clauses
     elif _is_prose(stating):
         stating = _last_sentences(stating)
-    conclusion = [
-        clause
-        for item in dict.fromkeys(each.item for each in stating)
-        for clause in _after_so([each for each in stating if each.item == item])
-    ]
+    by_part: dict[str, list[Clause]] = {}
+    for clause in stating:
+        by_part.setdefault(clause.item, []).append(clause)
+    conclusion = dict.fromkeys(clause for part in by_part.values() for clause in _after_so(part))
     # An aside with no value gives a unit or a noun, as in 12（个）.
-    ends = {clause.span[1] for clause in conclusion}
-    for before, clause in itertools.pairwise(clauses):
-        if clause.role == "aside" and not clause.chains and before.span[1] in ends and before in conclusion:
-            before.pieces += clause.pieces
-    return conclusion, [clause for clause in clauses if clause not in conclusion and clause.role != "verifies"]
+    nouns = {before: each.pieces for before, each in pairwise(clauses) if each.role == "aside" and not each.chains}
+    rest = [clause for clause in clauses if clause not in conclusion and clause.role != "verifies"]
+    return [replace(clause, pieces=clause.pieces + nouns.get(clause, [])) for clause in conclusion], rest
 
 
-def _announced(clauses: list[Clause]) -> list[Clause]:
+def _last_announced(clauses: list[Clause]) -> list[Clause]:
     """The last announcement that has a value, or else the last one. Each part may have its own."""
     with_values = [clause for clause in clauses if clause.chains or len(clause.pieces) < 4] or clauses
-    last = {clause.item: clause.sentence for clause in with_values}
-    if with_values and not with_values[-1].item:
-        last = {"": last[""]}
+    return _in_last_sentences(clauses, with_values if with_values[-1].item else with_values[-1:])
+
+
+def _in_last_sentences(clauses: Sequence[Clause], candidates: Sequence[Clause]) -> list[Clause]:
+    """For each part, the clauses of the sentence that its last candidate is in."""
+    last = {clause.item: clause.sentence for clause in candidates}
     return [clause for clause in clauses if last.get(clause.item) == clause.sentence]
 
 
 def _is_prose(clauses: list[Clause]) -> bool:
-    count = sum(isinstance(piece, Token) and piece.text.isascii() for clause in clauses for piece in clause.pieces)
-    count += (
-        sum(isinstance(piece, Token) and not piece.text.isascii() for clause in clauses for piece in clause.pieces) // 2
-    )
-    return count > _LONG_TEXT and clauses[0].sentence != clauses[-1].sentence
+    """A Chinese token is about half a word."""
+    length = sum(1 if token.text.isascii() else 0.5 for clause in clauses for token in clause.tokens)
+    return length > _LONG_TEXT and clauses[0].sentence != clauses[-1].sentence
 
 
 def _last_sentences(clauses: list[Clause]) -> list[Clause]:
-    """The last one with a number in digits, passing over a courtesy. With parts or a list, the last of each."""
-    with_digits = [
-        clause
-        for clause in clauses
-        if any(not (side.quantity and side.quantity.is_spelled) for chain in clause.chains for side in chain.sides)
-    ]
-    if not with_digits or any(
-        clause.opener in words.CONCLUDES
-        and not with_digits[-1].sentence >= clause.sentence
-        and any(
-            isinstance(piece, Token) and piece.text.lower() in words.CHOICES and piece.text != "a"
-            for piece in clause.pieces
-        )
-        for clause in clauses
-    ):
-        with_digits = clauses
-    last = {clause.item: clause.sentence for clause in with_digits}
-    concluded = [clause.sentence for clause in clauses if clause.opener in words.CONCLUDES]
-    if concluded and concluded[-1] == with_digits[-1].sentence:
-        last = {with_digits[-1].item: concluded[-1]}
-    return [clause for clause in clauses if last.get(clause.item) == clause.sentence]
+    """The last one with a number in digits or a concluded choice, passing over a courtesy. Parts have one each."""
+
+    def has_digits(clause: Clause) -> bool:
+        return any(not (side.quantity and side.quantity.is_spelled) for chain in clause.chains for side in chain.sides)
+
+    concluded = [clause for clause in clauses if clause.opener in words.CONCLUDES]
+    candidates = [each for each in clauses if has_digits(each) or (each in concluded and each.has_a_choice)] or clauses
+    sums_up = concluded and concluded[-1].sentence == candidates[-1].sentence
+    return _in_last_sentences(clauses, candidates[-1:] if sums_up else candidates)
 
 
 def _after_so(clauses: list[Clause]) -> list[Clause]:
-    """From the last `so` or `no wait` that is followed by a value or a choice."""
-    for start in reversed(range(1, len(clauses))):
-        if clauses[start].opener in words.CONCLUDES | words.TAKES_BACK:
-            pieces = [piece for clause in clauses[start:] for piece in clause.pieces]
-            if any(isinstance(piece, Chain) or piece.text.lower() in words.CHOICES for piece in pieces) or (
-                not any(each.role == "states" and each.chains and not each.chains[-1].signs for each in clauses[:start])
-                and not any(each.chains for each in clauses[:start])
-            ):
-                return clauses[start:]
-    return clauses
+    """From the last `so` or `no wait` that is followed by a value or a choice, or that no value comes before."""
+    values = [place for place, clause in enumerate(clauses) if clause.chains]
+    last_answer = max([*values, *(place for place, clause in enumerate(clauses) if clause.has_a_choice)], default=-1)
+    starts = [place for place, clause in enumerate(clauses) if clause.opener in _RESTARTS]
+    return clauses[max((place for place in starts if place <= last_answer or not values), default=0) :]

@@ -1,15 +1,16 @@
 """The form in which a question asks for its answer."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from fractions import Fraction
+from itertools import pairwise
 from typing import Literal
 
 from kemrp.core.errors import InputError
 from kemrp.maths.lexer.lex import lex
 from kemrp.maths.lexer.measures import unit_at
-from kemrp.maths.lexer.tokens import Token, at
+from kemrp.maths.lexer.tokens import Token
 from kemrp.maths.units import Unit
 
 Want = Literal[
@@ -21,8 +22,8 @@ _CUES: dict[Want, str] = {
     "simplest": "simplest|simplify|simplified|lowest terms|reduce|cancel|collect|最简|化简|约分|合并同类项",
     "mixed": "mixed number|mixed numbers|mixed fraction|带分数",
     "improper": "improper|top heavy|假分数",
-    "fraction": "a fraction|what fraction|as fractions|分数表示|成分数|为分数|几分之几|最简分数",
-    "decimal": "a decimal|as decimals|decimal form|小数表示|成小数|为小数|小数是",
+    "fraction": "a fraction|what fraction|as fractions|分数表示|成分数|为分数|几分之几|最简分数|填分数",
+    "decimal": "a decimal|as decimals|decimal form|小数表示|成小数|为小数|小数是|填小数",
     "percent": "a percent|a percentage|what percent|what percentage|the percent|the percentage|as percentages"
     "|百分之几|百分数|百分之多少",
     "standard": "standard form|scientific notation|科学记数法|科学计数法",
@@ -42,12 +43,18 @@ _CUES: dict[Want, str] = {
     "in order": "in order|order these|order the|order from|ascending|descending|smallest first|largest first|arrange"
     "|least to greatest|greatest to least|smallest to|largest to|从小到大|从大到小|排列|排序",
     "explained": "explain|why|reason|justify|show that|prove|为什么|理由|说明|证明",
-    "rewritten": "write|express|rewrite|convert|change|in the form|as a|as an|equivalent|写成|改写|化成|化为|表示"
+    "rewritten": "write|express|rewrite|convert|change into|in the form|as a|as an|equivalent|写成|改写|化成|化为|表示"
     "|换算|通分",
     "worked out": "worked out|work out|calculate|evaluate|计算",
 }
+_SHORT_NAMES: dict[str, Want] = {"percentage": "percent", "%": "percent", "factorized": "factorised"}
+_SHORT_NAMES |= {"factored": "factorised", "order": "in order", "ordered": "in order", "顺序": "in order"}
+_SHORT_NAMES |= {"unit": "with unit", "units": "with unit", "单位": "with unit"}
+_SHORT_NAMES |= {"小数": "decimal", "分数": "fraction", "比": "ratio"}
+_SURELY_AN_ESTIMATE = "estimate|estimating|估"
+_PLACE_WORDS, _MOST_PLACES = ("dp", "d", "decimal", "位"), 20
 _ANY_FORM = ("any", "none", "任意", "不限")
-_STRICT_UNIT = "answer in|answers in|convert|change|express|write|into|作单位|为单位|换算|化成|改写"
+_STRICT_UNIT = "answer in|answers in|convert|express|write|into|作单位|为单位|换算|化成|改写"
 _PLACES = {
     "whole": 0,
     "integer": 0,
@@ -78,7 +85,7 @@ class Wording:
 
     def __init__(self, text: str) -> None:
         text = unicodedata.normalize("NFKC", text).lower()
-        self._words = " ".join("".join(each if each.isalnum() else " " for each in f"^{text}").split()).join("  ")
+        self._words = " ".join(["", *"".join(each if each.isalnum() else " " for each in text).split(), ""])
 
     def has(self, phrases: str) -> bool:
         """Whether it holds one of the phrases, which are joined by |."""
@@ -86,63 +93,41 @@ class Wording:
 
 
 def demand_in(wording: Wording, ask: Wording, asked_unit: tuple[Unit, ...]) -> Demand:
-    wants = frozenset(
-        want for want, cues in _CUES.items() if (ask if want in ("rewritten", "explained") else wording).has(cues)
-    )
-    return Demand(wants, asked_unit if ask.has(_STRICT_UNIT) else ())
+    wants = {want for want, cues in _CUES.items() if (ask if want in ("rewritten", "explained") else wording).has(cues)}
+    if "rounded" in wants and not wording.has(_SURELY_AN_ESTIMATE):  # `About` then only announces the rounding.
+        wants.discard("estimated")
+    return Demand(frozenset(wants), asked_unit if ask.has(_STRICT_UNIT) else ())
 
 
 def named_demand(form: str) -> Demand:
     """From a teacher's `form`, such as `simplest, mixed`, `2 dp` or `cm`. `any` accepts every form."""
-    demand = Demand(is_the_teachers=True)
-    for name in filter(None, map(str.strip, form.lower().replace("，", ",").replace(";", ",").split(","))):
-        wording, tokens = Wording(name), lex(name).tokens
-        wants = {want for want, cues in _CUES.items() if wording.has(f"{want.replace('-', ' ')}|{cues}")} - {
-            "rewritten"
-        }
-        wants |= _short_names(name)
-        unit = next(filter(None, (unit_at(tokens, place)[0] for place in range(len(tokens)))), ()) if not wants else ()
-        if not (wants or unit or name in _ANY_FORM):
-            known = ", ".join(want for want in _CUES if want != "rewritten")
-            raise InputError(f"The form {name!r} is not known. Use any, a unit, a rounding such as 2 dp, or: {known}.")
-        precision = _precision(wording, tokens) if "rounded" in wants else None
-        wants -= {"decimal"} if precision else set()
-        demand = replace(
-            demand, wants=demand.wants | wants, unit=unit or demand.unit, precision=precision or demand.precision
-        )
-    return demand
-
-
-def _short_names(name: str) -> set[Want]:
-    names: dict[str, Want] = {
-        "percentage": "percent",
-        "%": "percent",
-        "factorized": "factorised",
-        "factored": "factorised",
-    }
-    names |= {
-        "order": "in order",
-        "ordered": "in order",
-        "unit": "with unit",
-        "units": "with unit",
-        "单位": "with unit",
-    }
-    names |= {"小数": "decimal", "分数": "fraction", "比": "ratio", "顺序": "in order"}
-    return (
-        {names[name]}
-        if name in names
-        else {"rounded"}
-        if name.rstrip("0123456789 ") != name or name.endswith(("dp", "位小数"))
-        else set()
+    names = filter(None, map(str.strip, form.lower().replace("，", ",").replace(";", ",").split(",")))
+    demands = list(map(_named, names))
+    return Demand(
+        frozenset(want for each in demands for want in each.wants),
+        tuple(unit for each in demands for unit in each.unit),
+        next((each.precision for each in demands if each.precision), None),
+        is_the_teachers=True,
     )
+
+
+def _named(name: str) -> Demand:
+    wording, tokens = Wording(name), lex(name).tokens
+    if precision := _precision(wording, tokens):
+        return Demand(frozenset(["rounded"]), precision=precision)
+    wants = {want for want, cues in _CUES.items() if wording.has(f"{want.replace('-', ' ')}|{cues}")} - {"rewritten"}
+    wants |= {_SHORT_NAMES[name]} if name in _SHORT_NAMES else set()
+    if wants or name in _ANY_FORM:
+        return Demand(frozenset(wants))
+    if unit := next(filter(None, (unit_at(tokens, place)[0] for place in range(len(tokens)))), ()):
+        return Demand(unit=unit)
+    known = ", ".join(want for want in _CUES if want != "rewritten")
+    raise InputError(f"The form {name!r} is not known. Use any, a unit, a rounding such as 2 dp, or: {known}.")
 
 
 def _precision(wording: Wording, tokens: Sequence[Token]) -> Fraction | None:
-    places: Iterable[int] = [places for word, places in _PLACES.items() if wording.has(word)]
-    counts = (
-        token.quantity.value
-        for place, token in enumerate(tokens)
-        if token.quantity and at(tokens, place + 1).text in ("dp", "d", "decimal", "位")
-    )
-    found = next(iter([*places, *(int(count) for count in counts if count < 20)]), None)
-    return None if found is None else Fraction(10) ** -found
+    """From `2 dp`, 两位小数 or `nearest ten`."""
+    counts = [one.quantity.value for one, other in pairwise(tokens) if one.quantity and other.text in _PLACE_WORDS]
+    places = [int(count) for count in counts if count < _MOST_PLACES]
+    places += [count for word, count in _PLACES.items() if wording.has(word)]
+    return Fraction(10) ** -places[0] if places else None

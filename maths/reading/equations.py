@@ -11,44 +11,49 @@ from kemrp.maths.lexer.lex import is_letter, lex
 from kemrp.maths.lexer.scanner import scan
 from kemrp.maths.lexer.tokens import END, Reading, Token, at
 from kemrp.maths.limits import EQUATION_CHARACTERS, EQUATIONS, EquationError, quote
+from kemrp.maths.reading.nouns import end_of_nouns
 from kemrp.maths.reading.parser import Parser
-from kemrp.maths.reading.signs import end_of_nouns, function_at, suffix_at
+from kemrp.maths.reading.signs import function_at, suffix_at
 from kemrp.maths.solver.system import Statement, blaming
 from kemrp.maths.units import UNITS
 
+_JOINS = words.OR | {"and"}
 _OPENINGS = words.CONCLUDES | {"let", "then", "and", "where", "解", "设", ",", ":"}
 _ANSWER_NAMES = {*(name.replace(" ", "_") for name in words.ANNOUNCES), "the_answer", "the_final_answer"}
 _ALLOWED = "sqrt, gcd, lcm, floor, ceil, round, min, max, abs, comb, perm, factorial, log, sin, cos or tan"
 
 
 def read_equations(lines: Sequence[str]) -> Iterator[list[Statement]]:
-    """The usual reading, and then the other one if a word is both a quantity and a noun, as in `5 apples + apples`."""
+    """The usual reading, and then another for each notation that has two, such as `6,5` or `5 apples + apples`."""
     if len(lines) > EQUATIONS:
         raise EquationError(f"there are more than {EQUATIONS} equations")
     for line in lines:
         # Unicode normalisation can turn one character into 18.
         if len(line) > EQUATION_CHARACTERS or len(unicodedata.normalize("NFKC", line)) > 3 * EQUATION_CHARACTERS:
             raise EquationError(f"{quote(line)} is longer than {EQUATION_CHARACTERS} characters")
-    names = {name for line in lines for name in _quantities(_with_names(scan(line, Reading()).tokens))}
-    letters = {name for name in names if len(name) == 1}
-    rows = _rows(lines, letters)
-    if not rows:
-        raise EquationError("there are no equations", "none")
+    scanned = [_with_names(scan(line, Reading()).tokens) for line in lines]
+    names = {name for tokens in scanned for name in _quantities(tokens)}
+    defined = {tokens[0].text for tokens in scanned if at(tokens, 1).text == "="}
     usual = Reading()
+    if not (rows := _rows(lines, {name for name in names if len(name) == 1}, defined, usual)):
+        raise EquationError("there are no equations", "none")
     yield [_statement(_without_nouns(tokens, names, usual), line) for tokens, line in rows]
-    if usual.met or names & UNITS.keys():
-        other = Reading(frozenset(["letter"]))
-        yield [_statement(_without_nouns(tokens, names, other), line) for tokens, line in _rows(lines, names)]
+    for ambiguity in sorted(usual.met & {"comma", "letter"} | ({"letter"} if names & UNITS.keys() else set())):
+        other = Reading(frozenset([ambiguity]))
+        rows = _rows(lines, names, defined, other if ambiguity == "comma" else usual)
+        yield [_statement(_without_nouns(tokens, names, other), line) for tokens, line in rows]
 
 
-def _rows(lines: Sequence[str], variables: Set[str]) -> list[tuple[list[Token], str]]:
+def _rows(
+    lines: Sequence[str], variables: Set[str], defined: Set[str], reading: Reading
+) -> list[tuple[list[Token], str]]:
     """The tokens of each equation. A line without a relation is a remark, and `x = 3 or x = -5` only reports roots."""
     rows: list[tuple[list[Token], str]] = []
     for line in lines:
-        tokens = lex(without_comment(line), variables=variables).tokens
+        tokens = lex(without_comment(line), reading, variables).tokens
         ends = {token for place, token in enumerate(tokens) if _ends_a_row(token, at(tokens, place + 1))}
         for is_end, group in groupby(tokens, ends.__contains__):
-            for row in () if is_end else _split(_with_names(_without_label(list(group)))):
+            for row in () if is_end else _split(_with_names(_without_label(list(group)), defined)):
                 if row[0].text == "=" and rows:
                     row = [*rows.pop()[0], *row]
                 if len(row) > EQUATION_CHARACTERS:
@@ -66,41 +71,41 @@ def _ends_a_row(token: Token, after: Token) -> bool:
 
 
 def _without_label(tokens: list[Token]) -> list[Token]:
-    while (
-        len(tokens) > 2
-        and tokens[1].text != "="
-        and (
-            tokens[0].kind == "item"
-            or tokens[0].text in _OPENINGS
-            or (tokens[0].text in "-*" and tokens[1].spaced and len(tokens[1].text) > 1 and tokens[1].kind == "word")
-        )
-    ):
+    """Without `Step 2:`, `So` or a bullet. `Answer: 5` becomes `answer = 5`."""
+    while len(tokens) > 2 and tokens[1].text != "=" and _is_an_opening(*tokens[:2]):
         tokens = tokens[1:]
     signs = [token.text for token in tokens if token.text == ":" or token.kind == "relation"]
     if signs[:1] != [":"] or signs.count(":") > 1 or tokens[0].kind != "word" or is_letter(tokens[0]):
         return tokens
-    colon = next(place for place, token in enumerate(tokens) if token.text == ":")
+    colon = [token.text for token in tokens].index(":")
     if len(signs) > 1:
         return tokens[colon + 1 :]
-    return (
-        [*tokens[:colon], Token("relation", "="), *tokens[colon + 1 :]] if tokens[0].text in words.ANNOUNCES else tokens
-    )
+    is_announced = tokens[0].text in words.ANNOUNCES
+    return [*tokens[:colon], Token("relation", "="), *tokens[colon + 1 :]] if is_announced else tokens
 
 
-def _with_names(tokens: Sequence[Token]) -> list[Token]:
+def _is_an_opening(token: Token, after: Token) -> bool:
+    is_a_bullet = token.text in ("-", "*") and after.spaced and after.kind == "word" and len(after.text) > 1
+    return is_a_bullet or token.kind == "item" or token.text in _OPENINGS
+
+
+def _with_names(tokens: Sequence[Token], defined: Set[str] = frozenset()) -> list[Token]:
     """Neighbouring words become one word, so `Total cost` and `total_cost` are the same."""
     result: list[Token] = []
     for place, token in enumerate(tokens):
         before, after = at(result, len(result) - 1), at(tokens, place + 1)
-        if token.quantity and token.quantity.is_spelled and (before.kind == "word" or after.kind == "word"):
-            token = token._replace(kind="word", quantity=None)  # As in `one way` and 第一天.
+        if (
+            token.quantity
+            and token.quantity.is_spelled
+            and ("word" in (before.kind, after.kind) or token.text in defined)
+        ):
+            token = token._replace(kind="word", quantity=None)  # As in `one way`, 第一天 and `half = 10 / 2`.
         if sign := _as_sign(tokens, place, before):
             result.append(sign)
         elif before.kind == "word" and (token.kind == "word" or (token.quantity and token.text.isdigit())):
             gap = "_" if before.text[-1].isascii() and token.text.isascii() else ""
-            result[-1] = before._replace(
-                text=f"{before.text}{gap}{token.text}".casefold().replace(" ", "_"), end=token.end
-            )
+            name = f"{before.text}{gap}{token.text}".casefold().replace(" ", "_")
+            result[-1] = before._replace(text=name, end=token.end)
         else:
             result.append(token._replace(text=token.text.replace(" ", "_")) if token.kind == "word" else token)
     return [_as_answer(token) if token.kind == "word" else token for token in result]
@@ -110,34 +115,23 @@ def _as_sign(tokens: Sequence[Token], place: int, before: Token) -> Token | None
     token, after = tokens[place], at(tokens, place + 1)
     if token.text == "!" and before.kind != "end":
         return token._replace(kind="operator", text="factorial")
-    if token.text == "≈":
-        return token._replace(text="=")
     if token.kind != "word":
-        return None
-    follows_operand, is_before_operand = (
-        before.ends_value or before.kind == "word",
-        after.starts_value or after.kind == "word",
-    )
-    is_times = token.text in ("x", "X") and (
-        after.quantity or (token.spaced and after.spaced and after.text not in CLAUSE)
-    )
-    if (
-        follows_operand
-        and is_before_operand
-        and (is_times or token.text in ("times", "mod") or (token.text == "of" and before.ends_value))
-    ):
+        return token._replace(text="=") if token.text == "≈" else None
+    if _is_an_operator(before, token, after):
         return token._replace(kind="operator", text="mod" if token.text == "mod" else "*")
-    if (
-        token.text in CLAUSE
-        and any(each.kind == "relation" for each in tokens[:place])
-        and any(each.kind == "relation" for each in tokens[place:])
-    ):
+    halves = tokens[:place], tokens[place:]
+    if token.text in _JOINS and all(any(each.kind == "relation" for each in half) for half in halves):
         return token._replace(kind="stop", text="," if token.text == "and" else "or")
     is_defined = token.text == "pi" and after.text == "=" and not place
     return None if is_defined else suffix_at(tokens, place) or function_at(tokens, place)
 
 
-CLAUSE = words.OR | {"and"}
+def _is_an_operator(before: Token, word: Token, after: Token) -> bool:
+    if not (before.ends_value or before.kind == "word") or not (after.starts_value or after.kind == "word"):
+        return False
+    if word.text in ("x", "X"):
+        return bool(after.quantity) or (word.spaced and after.spaced and after.text not in _JOINS)
+    return word.text in ("times", "mod") or (word.text == "of" and before.ends_value)
 
 
 def _as_answer(token: Token) -> Token:
@@ -153,13 +147,10 @@ def _quantities(tokens: Sequence[Token]) -> Iterator[str]:
     for place, token in enumerate(tokens):
         earlier, before, after = at(tokens, place - 2), at(tokens, place - 1), at(tokens, place + 1)
         trails = before.ends_value or (before.text == "/" and not token.spaced and token.text in UNITS)
-        is_remark = (
-            before.text == "("
-            and (earlier.ends_value or earlier.kind == "word")
-            and (after.text in (")", "/") or "_" in token.text)
-        )
+        opens_a_bracket = before.text == "(" and (earlier.ends_value or earlier.kind == "word")
+        is_a_remark = opens_a_bracket and (after.text in (")", "/") or "_" in token.text)
         is_called = after.text == "(" and not after.spaced and len(token.text) > 1
-        if token.kind == "word" and not (trails or is_remark or is_called):
+        if token.kind == "word" and not (trails or is_a_remark or is_called):
             yield token.text
 
 
@@ -197,12 +188,8 @@ def _without_nouns(tokens: Sequence[Token], names: Set[str], reading: Reading) -
     while (token := at(tokens, place)) is not END:
         before, after = at(kept, len(kept) - 1), at(tokens, place + 1)
         letters = list(token.text.replace("_", "")) if token.kind == "word" and len(token.text) <= 5 else []
-        is_product = (
-            1 < len(letters) <= 3
-            and names >= set(letters)
-            and token.text.isascii()
-            and (place or after.text != "=" or "_" not in token.text)
-        )
+        is_defined = place == 0 and after.text == "=" and "_" in token.text
+        is_product = 1 < len(letters) <= 3 and names >= set(letters) and token.text.isascii() and not is_defined
         is_called = token.kind == "word" and after.text == "(" and not after.spaced and token.text.isascii()
         if is_product:
             kept += [token._replace(kind="name", text=letter) for letter in letters]
@@ -247,12 +234,7 @@ def _statement(tokens: Sequence[Token], line: str) -> Statement:
                 raise parser.failure or parser.unexpected()
             signs, place = [*signs, sign.text], parser.place + 1
     signs.pop()
-    # `8 - 2 = a` defines a.
-    if (
-        set(signs) == {"="}
-        and isinstance(sides[-1], Name)
-        and not isinstance(sides[0], Name)
-        and (len(sides) > 2 or not sides[0].names)
-    ):
+    ends_in_a_name = set(signs) == {"="} and isinstance(sides[-1], Name) and not isinstance(sides[0], Name)
+    if ends_in_a_name and (len(sides) > 2 or not sides[0].names):  # `8 - 2 = a` defines a.
         sides = [sides[-1], *sides[:-1]]
     return Statement(sides, signs, line)

@@ -39,7 +39,8 @@ class Parser:
         return at(self._tokens, self.place + ahead)
 
     def _take(self, *signs: str) -> Token | None:
-        if (token := self._peek()).text not in signs or token.kind in ("word", "name"):
+        token = self._peek()
+        if token.text not in signs or token.kind in ("word", "name") or (token.kind, token.text) == ("stop", ":"):
             return None
         self.place += 1
         return token
@@ -73,20 +74,19 @@ class Parser:
         return node
 
     def _implied_factor(self) -> tuple[str, Expression] | None:
-        token, place = self._peek(), self.place
-        if token.kind not in ("name", "function", "open") and not (
-            token.quantity and not token.spaced and self._peek(-1).kind == "close"
-        ):
+        before, token, place = self._peek(-1), self._peek(), self.place
+        follows_a_bracket = token.quantity and not token.spaced and before.kind == "close"
+        if token.kind not in ("name", "function", "open") and not follows_a_bracket:
             return None
         if token.spaced and token.kind == "name" and not self._joins_spaced_names:
             return None
-        factor = self._after((), self._power)
-        is_remark = token.spaced and token.kind == "open" and self._peek().kind not in ("operator", "relation", "close")
-        if factor and (
-            (is_remark and not factor[1].names and at(self._tokens, place - 1).kind != "name")
-            or is_operation(factor[1], ",")
-        ):
-            self.place = place  # As in `40 (34/0.85)`.
+        if not (factor := self._after((), self._power)):
+            return None
+        stands_apart = (
+            token.spaced and token.kind == "open" and self._peek().kind not in ("operator", "relation", "close")
+        )
+        if is_operation(factor[1], ",") or (stands_apart and not factor[1].names and before.kind != "name"):
+            self.place = place  # It is a remark, as in `40 (34/0.85)`.
             return None
         return factor
 
@@ -94,11 +94,9 @@ class Parser:
         """A slash with no spaces between whole numbers is a fraction's bar, so `6 ÷ 3/4` is 8. But `24/3/2` is 4."""
         before, node = self._peek(-1), self._signed()
         bar, bottom = self._peek(), self._peek(1)
-        if bar.text != "/" or bar.spaced or bottom.spaced or self._peek(2).text in ("^", "!"):
-            return node
-        if (before.text == "/" and not before.spaced) or not (
-            bottom.quantity and _is_whole(node) and _is_whole(bottom.quantity)
-        ):
+        is_tight = bar.text == "/" and not (bar.spaced or bottom.spaced)
+        is_free = (before.text != "/" or before.spaced) and self._peek(2).text not in ("^", "!")
+        if not (is_tight and is_free and bottom.quantity and _is_whole(node) and _is_whole(bottom.quantity)):
             return node
         self.place += 2
         return _joined("/", node, bottom.quantity, symbol="bar")
@@ -177,9 +175,8 @@ class Parser:
             else [argument]
         )
         end = argument.span[1]
-        if name in ("frac", "binom") or (
-            name == "sqrt" and isinstance(argument, Operation) and argument.symbol == "[]"
-        ):
+        has_a_degree = name == "sqrt" and isinstance(argument, Operation) and argument.symbol == "[]"
+        if has_a_degree or name in ("frac", "binom"):
             second = self._nested_atom()
             pair = (second, argument) if name == "sqrt" else (argument, second)
             return Operation(

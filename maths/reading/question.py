@@ -1,15 +1,17 @@
 """A question: its quantities, options and constants, what it asks for, and in which form."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 
+from snowballstemmer.english_stemmer import EnglishStemmer
+
 from kemrp.core.language import Language, detect_language
 from kemrp.maths import vocabulary as words
-from kemrp.maths.expression import Operation, Quantity, as_quantity, nodes_in, numbers_in
-from kemrp.maths.lexer.layout import split_options
+from kemrp.maths.expression import Quantity, Span, as_quantity, is_operation, nodes_in
+from kemrp.maths.lexer.layout import blanks_in, split_options
 from kemrp.maths.lexer.lex import is_letter, lone_letters
 from kemrp.maths.lexer.measures import unit_at
 from kemrp.maths.lexer.scanner import scan
@@ -26,6 +28,9 @@ _FOR_A_TIME = (
 )
 _FOR_A_RATIO = "ratio|proportion|odds|scale|之比|的比|比是|比例|比值|整数比|最简比|化简比"
 _IS_ALGEBRA = "simplify|expand|factorise|factorize|factor|solve|expression|equation|化简|方程|因式|式子|同类项"
+_OF_A_TIME = words.MORNING | words.AFTERNOON | {"minute", "minutes"}
+_GIVES_PI = ("as", "=", "≈", "取", "to", "is")
+_BEFORE_AN_ASKED_UNIT = {"?", "many", "more", "in", "into", "to", "多少", "几", "用", "成", "少"}
 # The numbers that a problem gives without writing them.
 _IMPLIED = {
     2: "twice|double|doubles|doubled|half|pair|pairs|couple|both|legs|wheels|average|triangle|perimeter|diameter|radius"
@@ -86,26 +91,25 @@ class Question:
     @cached_property
     def pi(self) -> Fraction | None:
         """The value that it gives for π, as in `take pi as 3` and π取3.14."""
-        tokens = self.passage.tokens
-        starts = (
-            token.end
-            for place, token in enumerate(tokens)
-            if token.text in ("pi", "率") and at(tokens, place + 1).text in ("as", "=", "≈", "取", "to", "is")
-        )
-        values = (
-            next((each.value for each in self.quantities if each.span[0] >= start and 3 <= each.value < 3.2), None)
-            for start in starts
-        )
-        return next(filter(None, values), None)
+        pairs = pairwise(self.passage.tokens)
+        start = next((one.end for one, other in pairs if one.text in ("pi", "率") and other.text in _GIVES_PI), None)
+        later = (each.value for each in self.quantities if start and each.span[0] >= start)
+        return next((value for value in later if 3 <= value < 3.2), None)
+
+    @cached_property
+    def blanks(self) -> list[Span]:
+        return [] if self.options else blanks_in(self.text)
 
     @cached_property
     def ask(self) -> list[Token]:
         """The tokens from the sentence that asks, or else the last one, to the end. A Chinese clause counts as one."""
         tokens, stops = self.passage.tokens, (".", "?", "\n", ";", *("," if self.language == "zh" else ""))
-        sentences = [
-            list(group) for is_stop, group in groupby(tokens, lambda token: token.text in stops) if not is_stop
-        ]
-        asking = [each for each in sentences if Wording(self.passage.text[each[0].start : each[-1].end]).has(_ASKING)]
+        groups = groupby(tokens, lambda token: token.text in stops)
+        sentences = [list(group) for is_stop, group in groups if not is_stop]
+        texts = [self.passage.text[each[0].start : each[-1].end] for each in sentences]
+        asking = (
+            each for each, text in zip(sentences, texts, strict=True) if blanks_in(text) or Wording(text).has(_ASKING)
+        )
         start = next((each[0].start for each in [*asking, *sentences[-1:]]), 0)
         return [token for token in tokens if token.start >= start]
 
@@ -121,19 +125,11 @@ class Question:
     def names(self) -> list[str]:
         """The words that it writes only with a capital, and the letters of `Shop A`. 小明 is known by its 明."""
         tokens, text = self.passage.tokens, self.passage.text
-        capitals = [token for token in tokens if token.kind == "word" and text[token.start].isupper()]
-        common = set(stems(token for token in tokens if token not in capitals)) | words.HARMLESS | {"who", "which"}
-        letters = {
-            token.text.lower()
-            for before, token in pairwise(tokens)
-            if token in capitals and is_letter(token) and before.kind != "stop"
-        }
-        chinese = [
-            stem(token.text) for before, token in pairwise(tokens) if before.text == "小" and token.kind == "word"
-        ]
-        return list(
-            dict.fromkeys([*(word for word in stems(capitals) if word not in common or word in letters), *chinese])
-        )
+        capitals = dict.fromkeys(token for token in tokens if token.kind == "word" and text[token.start].isupper())
+        common = {*stems(token for token in tokens if token not in capitals), *words.HARMLESS, "who", "which"}
+        letters = {each for before, each in pairwise(tokens) if is_letter(each) and before.kind != "stop"}
+        english = stems(token for token in capitals if token in letters or stem(token.text) not in common)
+        return list(dict.fromkeys([*english, *stems(each for before, each in pairwise(tokens) if before.text == "小")]))
 
     @cached_property
     def nouns(self) -> dict[Fraction, set[str]]:
@@ -159,15 +155,11 @@ class Question:
     def asked_units(self) -> list[tuple[Unit, ...]]:
         """Those in `how many hours`, `in cm`, 多少千米 and `= __ g`."""
         found, tokens = [], self.ask
+        per = next((unit_at(tokens, place + 1)[0] for place, token in enumerate(tokens) if token.text == "每"), ())
         for place, token in enumerate(tokens):
-            is_blank = token.kind in ("unknown", "close", "relation") or token.text == "?"
-            if is_blank or token.text in ("many", "more", "in", "into", "to", "多少", "几", "用", "成", "少"):
+            if token.kind in ("unknown", "close", "relation") or token.text in _BEFORE_AN_ASKED_UNIT:
                 start = place + 1 + (at(tokens, place + 1).text in words.MULTIPLIERS)
                 if (units := unit_at(tokens, start)[0]) and at(tokens, start).text not in ("c", "f", "p", "t", "s"):
-                    per = next(
-                        (unit_at(tokens, at_ + 1)[0] for at_, each in enumerate(tokens[:place]) if each.text == "每"),
-                        (),
-                    )
                     found.append(units + divided(units, per))
         return found
 
@@ -189,47 +181,52 @@ class Question:
 
 @lru_cache(512)  # A class sets many answers against one question.
 def read_question(text: str, form: str = "") -> Question:
-    stem, options = split_options(text)
-    # Parts such as `(a) Find the area.` are no options: they are few, long or questions.
-    are_parts = any(
-        len(each) > _LONGEST_OPTION or "?" in each or "？" in each or Wording(each[:12]).has(_ASKING)
-        for each in options.values()
-    )
-    if len(options) < _FEWEST_OPTIONS or are_parts:
-        stem, options = text, {}
-    wording, tokens = Wording(stem), scan(stem, Reading()).tokens
-    variables = lone_letters(tokens)
-    if wording.has(_IS_ALGEBRA):
-        beside_signs = (place for place, token in enumerate(tokens) if is_letter(token) and not token.spaced)
-        variables |= {
-            tokens[place].text
-            for place in beside_signs
-            if not {at(tokens, place + 1).text, at(tokens, place - 2).text}.isdisjoint("+-=^()")
-        }
-    for_time, for_ratio = wording.has(_FOR_A_TIME), wording.has(_FOR_A_RATIO)
-    for_time = for_time or (
-        not for_ratio
-        and any(token.text in words.MORNING | words.AFTERNOON or "minute" in token.text for token in tokens)
-    )
-    asks = "" if for_time == for_ratio else "time" if for_time else "ratio"
-    return Question(text, read_passage(stem, variables, asks), options, frozenset(variables), asks, form)
+    story, options = split_options(text)
+    if len(options) < _FEWEST_OPTIONS or _are_parts(story, options.values()):
+        story, options = text, {}
+    wording, tokens = Wording(story), scan(story, Reading()).tokens
+    variables, asks = _variables(tokens, wording), _time_or_ratio(tokens, wording)
+    return Question(text, read_passage(story, variables, asks), options, variables, asks, form)
+
+
+def _are_parts(story: str, options: Iterable[str]) -> bool:
+    """Parts such as `(a) Find the area.` are no options: they are long, they ask, or they follow a word that does."""
+    has_a_question = any(len(each) > _LONGEST_OPTION or "?" in each or "？" in each for each in options)
+    follows_a_request = story.lower().rstrip(":： ").endswith(tuple(_ASKING.split("|")))
+    return has_a_question or follows_a_request or any(Wording(each[:12]).has(_ASKING) for each in options)
+
+
+def _variables(tokens: Sequence[Token], wording: Wording) -> frozenset[str]:
+    """The letters beside signs, and those that stand among words, as in `a ride of m miles`."""
+    variables, is_algebra = lone_letters(tokens), wording.has(_IS_ALGEBRA)
+    for place in (place for place, token in enumerate(tokens) if is_letter(token)):
+        earlier, before, letter, after = (at(tokens, place + step) for step in (-2, -1, 0, 1))
+        is_in_a_term = is_algebra and not letter.spaced and not {earlier.text, after.text}.isdisjoint("+-=^()")
+        is_among_words = before.kind == after.kind == "word" and before.text not in _BEFORE_AN_ASKED_UNIT | {"per"}
+        is_english = letter.text in ("a", "i") and before.text.isascii()
+        if is_in_a_term or (is_among_words and letter.text.islower() and not is_english):
+            variables.add(letter.text)
+    return frozenset(variables)
+
+
+def _time_or_ratio(tokens: Sequence[Token], wording: Wording) -> str:
+    for_a_ratio = wording.has(_FOR_A_RATIO)
+    has_times = any(token.text in _OF_A_TIME for token in tokens)
+    for_a_time = wording.has(_FOR_A_TIME) or (has_times and not for_a_ratio)
+    return "" if for_a_time == for_a_ratio else "time" if for_a_time else "ratio"
 
 
 def quantities_in(passage: Passage) -> Iterator[Quantity]:
+    """In their order, with each fraction and negative number before its own numbers."""
     for side in passage.sides:
-        fractions = (
-            as_quantity(node)
-            for node in nodes_in([side.expression])
-            if isinstance(node, Operation) and node.operator != "()"
-        )
-        yield from sorted([*filter(None, fractions), *numbers_in(side.expression)], key=lambda each: each.span)
+        nodes = (node for node in nodes_in([side.expression]) if not is_operation(node, "()"))
+        yield from sorted(filter(None, map(as_quantity, nodes)), key=lambda each: each.span)
 
 
 def numbers_of(quantities: Iterable[Quantity]) -> frozenset[Fraction]:
     """Each value, with the numbers that it is written with: 25% is also 25, and 3/4 also 3 and 4."""
-    return frozenset(
-        value for whole in quantities for each in (whole, *whole.parts) for value in (each.value, each.unscaled)
-    )
+    numbers = [each for whole in quantities for each in (whole, *whole.parts)]
+    return frozenset([*(each.value for each in numbers), *(each.unscaled for each in numbers if each.scale != 1)])
 
 
 def numbers_written(text: str) -> frozenset[Fraction]:
@@ -241,15 +238,13 @@ def stems(tokens: Iterable[Token]) -> list[str]:
     return [stem(token.text) for token in tokens if token.kind in ("word", "name") and token.text != "-"]
 
 
+@lru_cache(8192)
 def stem(word: str) -> str:
     word = word.lower()
-    if word in words.NEGATES - {"no"}:
+    if word in words.NEGATES and word != "no":
         return "not"
     if word in words.CHOICES:
         return words.CHOICES[word][1]
-    if word in words.HARMLESS or word in words.CHANGES_A_NUMBER or len(word) < 4:
+    if word in words.PHRASES or len(word) < 4 or not word.isascii():
         return word
-    word = word.removesuffix("'s").removesuffix("'")
-    if word.endswith("ies"):
-        return f"{word[:-3]}y"
-    return word.removesuffix("s").removesuffix("e").removesuffix("s") if not word.endswith("ss") else word[:-1]
+    return str(EnglishStemmer().stemWord(word))

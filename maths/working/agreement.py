@@ -2,23 +2,23 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import partial
 
 from kemrp.maths import vocabulary as words
 from kemrp.maths.answers.choices import letters_named, picked
 from kemrp.maths.answers.pairing import as_several, pair_off, without_givens
 from kemrp.maths.arithmetic import close, round_to
 from kemrp.maths.expression import Quantity
-from kemrp.maths.lexer.measures import DAY
-from kemrp.maths.reading.ambiguities import SCHOOL_PI, pi_as, values_of
-from kemrp.maths.reading.answer import Answer, Part, read_answer
+from kemrp.maths.reading.ambiguities import WITH_SCHOOL_PI, values_of
+from kemrp.maths.reading.answer import Answer, read_answer
+from kemrp.maths.reading.parts import Part
 from kemrp.maths.reading.question import Question
 from kemrp.maths.reasons import Why
-from kemrp.maths.units import conversion_factors, rates
+from kemrp.maths.units import DAY, conversion_factors, rates
 from kemrp.maths.values import Value, magnitude
 from kemrp.maths.writing import with_values
 
-_SAYS_MORE_THAN_A_NUMBER = {"yes", "no", "not", "st", "nd", "rd", "th", "能", "第", "选", "班", "号", "january"}
-_ALLOWED_BESIDE = words.BOUNDS.keys() | {"times", "倍", "多", "part", "parts", "pairs", "than", "over"}
+_SAYS_MORE_THAN_A_NUMBER = {"yes", "no", "not", "st", "nd", "rd", "th", "能", "第", "选", "号", *words.MONTHS}
 
 
 def stated_answer(text: str, question: Question) -> Answer:
@@ -34,68 +34,65 @@ def shows(part: Part, result: Quantity, question: Question) -> bool:
         return part.expression.value is not None and close(part.expression.value, result.value)
     if not (number := part.quantity):
         return False
-    if number.form == "clock":  # The result counts minutes or hours since midnight.
-        times = [each for each in (result.value, result.value * 60) if 0 <= each < 2 * DAY]
-        return any(
-            (each - number.value) % (DAY if each >= 13 * 60 and number.half_of_day else DAY // 2) == 0 for each in times
-        )
-    factors = {Fraction(1)}
-    if number.units and result.units and not any("/" in unit.kind for unit in (*number.units, *result.units)):
-        factors = rates(result.units, number.units)
-    elif number.form == "compound":
-        factors |= {number.parts[-1].units[0].size / number.units[0].size}
-    values = [result.value * factor for factor in factors]
-    if (number.form == "percent" and result.scale == 1) or (
-        number.scale in question.scales or (number.scale > 1 and _counts_in(number.scale, question))
-    ):
+    if number.form == "clock":
+        return _shows_time(number, result.value)
+    values = [result.value * factor for factor in _factors(number, result)]
+    if (number.form == "percent" and result.scale == 1) or _counts_in(number.scale, question):
         values.append(result.value * number.scale)
     if number.scale == 1 and result.form != "fraction" and (result.scale < 1 or _counts_in(result.scale, question)):
         values.append(result.unscaled)
-    rough = values_of(part.expression, tuple(map(pi_as, SCHOOL_PI)))[1:]
-    return any(_is_shown(number, value) or value in rough for value in values)
+    with_school_pi = values_of(part.expression, WITH_SCHOOL_PI)[1:] if number.form == "calculated" else []
+    return any(_is_shown(number, value) or value in with_school_pi for value in values)
+
+
+def _shows_time(time: Quantity, value: Fraction) -> bool:
+    """The value counts minutes or hours since midnight. Up to one o'clock it may mean either half of the day."""
+    minutes = [each for each in (value, value * 60) if 0 <= each < 2 * DAY]
+    return any(
+        (each - time.value) % (DAY if each >= 13 * 60 and time.half_of_day else DAY // 2) == 0 for each in minutes
+    )
+
+
+def _factors(number: Quantity, result: Quantity) -> set[Fraction]:
+    """Those that may put the result in the number's unit. `1 h 30 min` may be worked out in minutes."""
+    if number.units and result.units and not any("/" in unit.kind for unit in (*number.units, *result.units)):
+        return rates(result.units, number.units)
+    return {Fraction(1), *rates(number.parts[-1].units if number.form == "compound" else (), number.units)}
 
 
 def _counts_in(scale: Fraction, question: Question) -> bool:
-    return any(each.scale == scale for each in question.quantities) or any(
-        words.MULTIPLIERS.get(word) == scale for word in question.words
-    )
+    """Whether the question gives or asks for amounts in 万, millions or the like."""
+    if scale <= 1:
+        return scale != 1 and scale in question.scales
+    named = (words.MULTIPLIERS.get(word) for word in question.words)
+    return scale in {*question.scales, *named, *(each.scale for each in question.quantities)}
 
 
 def _is_shown(number: Quantity, value: Fraction) -> bool:
     # Models copy floats such as 0.3333333333333333 from a problem, and write them themselves.
     is_float = max(value.denominator, number.value.denominator) > 10**12
-    if close(number.value, value) or (
-        is_float and abs(number.value - value) * 10**12 < min(abs(value), Fraction(10**9))
-    ):
+    if close(number.value, value) or (is_float and abs(number.value - value) * 10**12 < min(abs(value), 10**9)):
         return True
-    return bool(
-        number.value
-        and number.precision
-        and number.precision < number.scale
-        and round_to(value, number.precision) == number.value
-    )
+    precision = number.precision if number.value and number.has_places else None
+    return bool(precision and round_to(value, precision) == number.value)
 
 
 def meant_parts(answer: Answer, question: Question) -> list[Part]:
     """Empty if any of it was not understood."""
     around = {*answer.remarks, *(word for part in answer.parts for word in part.words)}
-    if answer.unread or (around & words.CHANGES_A_NUMBER) - _ALLOWED_BESIDE - set(question.asked_words):
+    if answer.unread or (around & words.CHANGES_A_NUMBER) - words.BESIDE_A_RESULT - set(question.asked_words):
         return []
     return without_givens(answer.parts, question) if question.numbers else list(answer.parts)
 
 
 def gives_answer(results: Sequence[Quantity], answer: Answer, question: Question, all_of_them: bool = True) -> bool:
     """Whether each part of the answer is one of the results. With `all_of_them`, no result may be left over."""
-    for reading in answer.readings:
-        parts = meant_parts(reading, question)
+    is_shown = partial(shows, question=question)
+    for parts in filter(None, (meant_parts(reading, question) for reading in answer.readings)):
         if len(parts) == 1 and len(terms := _terms(parts[0])) == len(results) > 1:
-            if all(shows(term, result, question) for term, result in zip(terms, results, strict=True)):
+            if all(map(is_shown, terms, results)):
                 return True
-        elif (
-            parts
-            and (len(parts) == len(results) or not all_of_them)
-            and pair_off(parts, results, lambda *pair: shows(*pair, question))
-        ):
+        elif (len(parts) == len(results) or not all_of_them) and pair_off(parts, results, is_shown):
             return True
     return False
 
@@ -142,21 +139,15 @@ def _last_step(part: Part, value: Fraction, question: Question) -> Why | None:
 
 def corrected_text(answer: Answer, values: Sequence[Value], question: Question) -> str | None:
     """The answer with the right values. None if it says more than its numbers, or would become no option."""
+    numbers, options = answer.quantities, question.options
     around = {*answer.remarks, *(word for part in answer.parts for word in part.words)}
-    is_a_date = any(words.CHOICES.get(word, (None,))[0] == words.CHOICES["january"][0] for word in around)
-    is_plain = len(answer.quantities) == len(values) == len(meant_parts(answer, question)) and not (
-        around & _SAYS_MORE_THAN_A_NUMBER or is_a_date
-    )
-    if (
-        not is_plain
-        or any(number.form == "compound" for number in answer.quantities)
-        or (letters_named(answer.text) and len(values) == 1)
-    ):
+    says_more = around & _SAYS_MORE_THAN_A_NUMBER or (letters_named(answer.text) and len(values) == 1)
+    is_plain = len(numbers) == len(values) == len(meant_parts(answer, question))
+    if says_more or not is_plain or any(number.form == "compound" for number in numbers):
         return None
     text = with_values(
-        answer.text, [part.expression for part in answer.parts], list(map(_in_scale_of, answer.quantities, values))
+        answer.text, [part.expression for part in answer.parts], list(map(_in_scale_of, numbers, values))
     )
-    options = question.options
     return None if options and picked(answer.text, options) and not picked(text, options) else text
 
 

@@ -1,6 +1,6 @@
 """Judges each equation or inequality against the earlier ones: a line must keep their solutions."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
@@ -73,7 +73,11 @@ def lines_of(question: Question) -> list[Line]:
 class Premises:
     """The lines so far. A line that follows from a wrong one is right: only the slip itself is marked."""
 
-    def __init__(self, coming: Sequence[Line], question: Question, deadline: Deadline) -> None:
+    def __init__(
+        self, coming: Sequence[Line], stated: Set[Fraction | None], question: Question, deadline: Deadline
+    ) -> None:
+        """`stated` are the values that stand alone, as the -4 of `x = 3 or -4` does."""
+        self._stated = stated
         self._lines, self._coming, self._question, self._deadline = lines_of(question), list(coming), question, deadline
         has_conditions = question.wording.has("positive|negative|natural|正|负") or not all(
             line.is_equation for line in self._lines
@@ -161,6 +165,7 @@ class Premises:
         others = [each for each in (*self._lines, line, *self._coming) if each.names == line.names and each.region]
         named = [each.region for each in others if each.region and not each.region.equals(wider)]
         lost = [root for root in wider.roots if not any(region.contains(root) for region in named)]
+        lost = [root for root in lost if root not in self._stated]
         if lost and self._wants_every_root:
             return "wrong", _roots(min(line.names), wider)
         return _SETS_UP if any(root > 0 for root in lost) else ("right", None)

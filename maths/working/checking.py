@@ -11,10 +11,12 @@ from kemrp.core.problem import clean_problem
 from kemrp.core.verdicts import CheckedWorking
 from kemrp.maths.answers.sameness import is_exactly, same_part
 from kemrp.maths.expression import Expression, Name, Quantity, is_operation, replaced, units_of
-from kemrp.maths.reading.answer import Answer, Part
-from kemrp.maths.reading.question import read_question
+from kemrp.maths.reading.answer import Answer
+from kemrp.maths.reading.parts import Part
+from kemrp.maths.reading.question import Question, read_question
 from kemrp.maths.reasons import Reason, Why
 from kemrp.maths.solver.linear import Root
+from kemrp.maths.units import are_unlike
 from kemrp.maths.working.agreement import corrected_text, gives_answer, meant_parts, shows, stated_answer
 from kemrp.maths.working.equations import Check, check_answer
 from kemrp.maths.working.mending import mends_of
@@ -109,16 +111,13 @@ def _false_step(solution: WorkedSolution) -> Reason:
 def _final_results(solution: WorkedSolution) -> list[Result]:
     """The last result, with those that are as final: a system's other unknowns, or a remainder's quotient."""
     results = [each for each in solution.results if not each.verifies]
-    if not results:
-        return []
-    last = results[-1]
-    return [
-        each
-        for each in results
-        if each is last
-        or each.claims == last.claims
-        or (each.name and last.name and (isinstance(each.calculation, Root) or isinstance(last.calculation, Root)))
-    ]
+
+    def is_final(result: Result) -> bool:
+        last = results[-1]
+        is_solved = any(isinstance(each.calculation, Root) for each in (result, last))
+        return result.claims == last.claims or bool(is_solved and result.name and last.name)
+
+    return list(filter(is_final, results))
 
 
 def results_giving(solution: WorkedSolution, answer: Answer) -> list[Result]:
@@ -128,34 +127,23 @@ def results_giving(solution: WorkedSolution, answer: Answer) -> list[Result]:
         parts = meant_parts(reading, question)
         if len(parts) == 1 and parts[0].kind == "tuple":
             parts = parts[0].items
-        giving = [next((each for each in reversed(results) if _shows(part, each, solution)), None) for part in parts]
+        giving = [next((each for each in reversed(results) if _shows(part, each, question)), None) for part in parts]
         if None not in giving and set(giving) & set(_final_results(solution)):
             return list(filter(None, giving))
     return []
 
 
-def _shows(part: Part, result: Result, solution: WorkedSolution) -> bool:
+def _shows(part: Part, result: Result, question: Question) -> bool:
+    is_a_sum = not (isinstance(result.calculation, Root) or is_operation(result.calculation, "*", "/"))
+    units = units_of(result.calculation) if is_a_sum else ()
+    return any(shows(part, replace(each, units=each.units or units), question) for each in _forms_of(result))
+
+
+def _forms_of(result: Result) -> list[Quantity]:
     """A chain may give its result in several forms, as `2/8 = 1/4 = 25%` and `90 minutes = 1.5 hours` do."""
-    sides = [
-        result.written,
-        *(
-            claim.right
-            for claim in result.claims
-            if claim.chain is result.claims[-1].chain
-            and claim.right.quantity
-            and claim.finding == "right"
-            and claim.right.span >= result.claims[0].right.span
-            and not is_operation(result.calculation, "floor", "mod")
-            and claim.right.span <= result.written.span
-        ),
-    ]
-    units = (
-        units_of(result.calculation)
-        if not isinstance(result.calculation, Root) and not is_operation(result.calculation, "*", "/")
-        else ()
-    )
-    numbers = (side.quantity or Quantity(side.value or Fraction(0)) for side in sides)
-    return any(shows(part, replace(each, units=each.units or units), solution.question) for each in numbers)
+    claims = [claim for claim in result.claims if claim.chain is result.claims[-1].chain and claim.finding == "right"]
+    others = (claim.right.quantity for claim in claims if claim.right.span < result.written.span)
+    return [result.written.quantity or Quantity(result.value), *filter(None, others)]
 
 
 def _ends_in_its_kind(solution: WorkedSolution, answer: Answer) -> bool:
@@ -175,30 +163,29 @@ def _corrected(solution: WorkedSolution, answer: Answer, stated: str) -> Check |
     slip, giving = solution.false_claim, results_giving(solution, answer)
     if not slip or len(giving) != 1 or answer.text != stated:
         return None
-    mends = mends_of(solution)
-    values = {
-        mends[each].value if each in mends else each.value
-        for each in solution.results
-        if each.value == giving[0].value and not each.verifies
-    }
-    if len(values) != 1 or (value := values.pop()) is None or value == giving[0].value:
+    result, mends = giving[0], mends_of(solution)
+    alike = (each for each in solution.results if each.value == result.value and not each.verifies)
+    values = {mends.get(each, each).value for each in alike}
+    if len(values) != 1 or (value := values.pop()) is None or value == result.value:
         return None
-    number, result = answer.quantities[0] if answer.quantities else None, giving[0].written.quantity
-    scale = (
-        number.value / giving[0].value
-        if number
-        and result
-        and giving[0].value
-        and (number.scale != result.scale or (number.units != result.units and result.units))
-        else 1
-    )
-    if not (right := corrected_text(answer, [value * scale], solution.question)) or right == stated:
+    right = corrected_text(answer, [value * _answers_scale(answer, result)], solution.question)
+    if not right or right == stated:
         return None
     steps = solution.steps()
     for each, mend in mends.items():
         steps[each.step].mended = "; ".join(filter(None, [steps[each.step].mended, mend.text])) or None
     reason = Why.MENDED(step=slip.right.step + 1, result=slip.right_value, value=right, stated=stated)
     return Check("corrected", right, reason, right, steps=steps, equations=equations_for(solution, giving))
+
+
+def _answers_scale(answer: Answer, result: Result) -> Fraction:
+    """The factor from the result to the answer, which may be a percent or in another unit."""
+    number, last = next(iter(answer.quantities), None), result.written.quantity
+    if not (number and last and last.value):
+        return Fraction(1)
+    return (
+        number.value / last.value if number.scale != last.scale or are_unlike(number.units, last.units) else Fraction(1)
+    )
 
 
 def equations_for(solution: WorkedSolution, giving: Sequence[Result]) -> list[str]:

@@ -35,7 +35,8 @@ class Claim:
 def claims_in(passage: Passage, question: Question, deadline: Deadline) -> Iterator[Claim]:
     """In the order of the working. Raises an EquationError when the time is up."""
     lines = [lines_in(chain) for chain in passage.chains]
-    premises = Premises([line for each in lines for line in each.values()], question, deadline)
+    stated = {chain.sides[0].value for chain in passage.chains if not chain.signs}
+    premises = Premises([line for each in lines for line in each.values()], stated, question, deadline)
     scales = _scales_in(passage) | _scales_in(question.passage)
     for chain, algebra in zip(passage.chains, lines, strict=True):
         for place, (left, sign, right) in enumerate(chain.links()):
@@ -60,12 +61,13 @@ def _claims_something(left: Side, sign: str, right: Side) -> bool:
 
 
 def _has_unequal_numbers(chain: Chain) -> bool:
-    return any(
-        (not one.is_calculation and one is chain.sides[0] and one.value != other.value)
-        or (not (one.is_calculation or other.is_calculation) and one.value != other.value)
+    """Whether it starts with a number that the next side does not equal, or sets two unequal numbers side by side."""
+    unequal = [
+        (one, other)
         for one, _, other in chain.links()
-        if other.value is not None and one.value is not None
-    )
+        if None not in (one.value, other.value) and one.value != other.value
+    ]
+    return any(not one.is_calculation and (one is chain.sides[0] or not other.is_calculation) for one, other in unequal)
 
 
 def _scales_in(passage: Passage) -> frozenset[Fraction]:
@@ -83,8 +85,5 @@ def _division(left: Side, right: Side) -> Outcome:
     quotient, remainder = divmod(*(operand.value or Fraction(0) for operand in division.operands))
     if [operand.value for operand in result.operands] == [quotient, remainder]:
         return "right", None
-    return (
-        ("wrong", f"{quotient} R {remainder}")
-        if left.sure and right.sure and remainder.denominator == 1
-        else ("doubtful", None)
-    )
+    is_sure = left.sure and right.sure and remainder.denominator == 1
+    return ("wrong", f"{quotient} R {remainder}") if is_sure else ("doubtful", None)

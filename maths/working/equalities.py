@@ -12,6 +12,7 @@ from kemrp.maths.expression import (
     Quantity,
     as_quantity,
     bare,
+    is_arithmetic,
     is_operation,
     nodes_in,
     numbers_in,
@@ -20,11 +21,10 @@ from kemrp.maths.expression import (
     rewritten,
     units_of,
 )
-from kemrp.maths.lexer.measures import DAY
 from kemrp.maths.reading.ambiguities import OTHER_MEANINGS, pi_as, values_of
 from kemrp.maths.reading.chains import Side
 from kemrp.maths.reading.question import Question
-from kemrp.maths.units import Unit, are_unlike, rates
+from kemrp.maths.units import DAY, Unit, are_unlike, rates
 
 Finding = Literal["right", "wrong", "loose", "doubtful"]
 """`loose`: the sign may mean `gives about`, `converts to` or `stands for`. `doubtful`: false, unless it was misread."""
@@ -37,13 +37,14 @@ def judge(left: Side, sign: str, right: Side, question: Question, scales: frozen
     assert left.value is not None and right.value is not None
     if sign not in ("=", "≈"):
         return "right" if satisfies(left.value, sign, right.value) else "loose"
-    if _has_unlike_units(left, right):
+    has_units = any(number.units for side in (left, right) for number in numbers_in(side.expression))
+    if has_units and _has_unlike_units(left, right):
         return _judge_measures(left, sign, right, question)
     if not (left.is_calculation or right.is_calculation):
         return "right" if sign == "≈" and is_written_as(left.value, right, sign) else "loose"
-    if carries_on(left, right) or any(
-        _gives(one, other, sign, question) for one, other in ((left, right), (right, left))
-    ):
+    if left.value == right.value or carries_on(left, right):
+        return "right"
+    if any(_gives(one, other, sign, question) for one, other in ((left, right), (right, left))):
         return "right"
     if _is_loose(left, sign, right, question, scales):
         return "loose"
@@ -92,16 +93,17 @@ def is_written_as(value: Fraction, side: Side, sign: str = "=") -> bool:
 
 def carries_on(left: Side, right: Side) -> bool:
     """In `3 + 4 = 7 * 2`, the writer goes on from the result."""
-    first = right.expression
-    while (
-        isinstance(first, Operation)
-        and first.operator in ("+", "-", "*", "/")
-        and (first is right.expression or not as_quantity(first))
-    ):
-        first = first.operands[0]
-    if first is right.expression or left.value is None or not left.is_calculation or not as_quantity(first):
+    if left.value is None or not left.is_calculation or not (first := first_operand(right.expression)):
         return False
     return is_written_as(left.value, replace(right, expression=first))
+
+
+def first_operand(node: Expression) -> Expression | None:
+    """The number that a calculation begins with."""
+    while is_arithmetic(node):
+        if as_quantity(node := node.operands[0]):
+            return node
+    return None
 
 
 def adds_unlike_units(node: Expression) -> bool:
@@ -188,9 +190,8 @@ def _is_loose(left: Side, sign: str, right: Side, question: Question, scales: fr
 def _is_near(value: Fraction, side: Side) -> bool:
     """Whether the side is the value, rounded up or down in its last place."""
     number = side.quantity
-    return bool(number and number.precision and abs(value - number.value) < number.precision) or is_written_as(
-        value, side
-    )
+    is_near = number and number.precision and abs(value - number.value) < number.precision
+    return bool(is_near) or is_written_as(value, side)
 
 
 def _is_rounded_as_asked(value: Fraction, result: Side, sign: str, question: Question) -> bool:
@@ -245,11 +246,8 @@ def _slack(side: Side) -> Fraction:
 
 
 def _with_a_decimal_moved(node: Expression) -> Iterator[Expression]:
+    """A decimal with two places may be rounded, unless it ends in 0 or 5."""
     for number in numbers_in(node)[:_MOST_NUMBERS]:
-        if (
-            number.precision
-            and number.precision <= Fraction(1, 100)
-            and number.precision < number.scale
-            and (number.value / number.precision) % 5
-        ):
-            yield replaced(node, {number: Quantity(number.value + number.precision * Fraction(9, 10))})
+        precision = number.precision if number.has_places else None
+        if precision and precision <= Fraction(1, 100) and number.value / precision % 5:
+            yield replaced(node, {number: Quantity(number.value + precision * Fraction(9, 10))})

@@ -19,7 +19,7 @@ from kemrp.maths.solver.solve import Answers, solve_system
 from kemrp.maths.solver.system import Statement, build_system
 from kemrp.maths.values import Value, magnitude, show
 from kemrp.maths.working.agreement import corrected_text, gives_answer, missing_last_step, stated_answer
-from kemrp.maths.working.equalities import adds_unlike_units, carries_on, judge
+from kemrp.maths.working.equalities import adds_unlike_units, judge
 from kemrp.maths.writing import written
 
 _ADVICE = {"unreadable": Why.ADVISE_NOTATION, "undetermined": Why.ADVISE_ANSWER}
@@ -103,15 +103,12 @@ def _confirmed(stated: str, value: str, statements: Sequence[Statement], questio
 
 def _is_reported_rightly(calculated: Fraction, relation: Relation, reported: Fraction, question: Question) -> bool:
     """A model goes on from its own rounded results, so the last places may differ."""
+    if calculated == reported or (reported.denominator > 1 and abs(calculated - reported) * 500 < abs(calculated)):
+        return True
     left = Side(Quantity(calculated, form="fraction"), (0, 0), 0, True)
     right = Side(relation.right if not relation.right.names else Quantity(reported), (0, 0), 0, True)
-    has_places = reported.denominator > 1 and abs(calculated - reported) * 500 < abs(calculated)
-    return (
-        has_places
-        or carries_on(left, right)
-        or calculated == reported
-        or (judge(left, "=", right, question) != "wrong" and calculated >= 1)
-    )
+    finding = judge(left, "=", right, question)
+    return finding == "right" or (finding != "wrong" and calculated >= 1)
 
 
 def _solves_inequalities(equations: Sequence[str], answer: Answer, question: Question) -> bool:

@@ -5,7 +5,17 @@ from fractions import Fraction
 from itertools import product
 from typing import NamedTuple
 
-from kemrp.maths.expression import ARITHMETIC, Expression, Operation, Quantity, as_quantity, bare, operation, replaced
+from kemrp.maths.expression import (
+    ARITHMETIC,
+    Expression,
+    Operation,
+    Quantity,
+    as_quantity,
+    bare,
+    is_arithmetic,
+    operation,
+    replaced,
+)
 from kemrp.maths.reading.ambiguities import OTHER_SPELLINGS, values_of
 from kemrp.maths.solver.linear import Root
 from kemrp.maths.working.equalities import is_written_as, percent_scale
@@ -130,11 +140,7 @@ def _with_another_sign(whole: Expression, node: Expression) -> Iterator[Expressi
 def _flattened(node: Expression) -> tuple[list[Expression], list[str]]:
     """Its operands and the signs between them, as they would be written with no brackets."""
     node = bare(node)
-    if (
-        not isinstance(node, Operation)
-        or node.operator not in ARITHMETIC
-        or (node.symbol == "bar" and (number := as_quantity(node)) and number.value < 1)
-    ):
+    if not is_arithmetic(node) or (node.symbol == "bar" and as_quantity(node) and (node.value or 0) < 1):
         return [node], []
     (first, before), (second, after) = map(_flattened, node.operands)
     return first + second, [*before, node.operator, *after]

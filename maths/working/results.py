@@ -13,7 +13,7 @@ from kemrp.maths.reading.question import Question, quantities_in
 from kemrp.maths.solver.linear import Root
 from kemrp.maths.working.algebra import Line, lines_of
 from kemrp.maths.working.claims import Claim
-from kemrp.maths.working.equalities import carries_on
+from kemrp.maths.working.equalities import carries_on, first_operand
 
 _MOST_EQUATIONS = 12
 
@@ -90,9 +90,7 @@ def _calculations(claims: Sequence[Claim]) -> Iterator[Result]:
         elif claim.line:
             stretch = []
         elif claim.left.value != claim.right.value and carries_on(claim.left, claim.right):
-            first = claim.right.expression
-            while isinstance(first, Operation) and not as_quantity(first):
-                first = first.operands[0]
+            first = first_operand(claim.right.expression) or claim.right.expression
             yield Result((stretch or [claim])[0].left.expression, _side(first, claim.right), [*stretch, claim])
             stretch = []
         elif stretch or claim.left.is_calculation or claim.finding == "right":
@@ -150,41 +148,29 @@ class _SourceFinder:
 
     def returns_to_a_given(self, result: Result) -> bool:
         """As `15 + 9 = 24` does after `24 - 9 = 15`: it uses the last result to reach a number that led to it."""
-        earlier = [each for each in self.results[:-1] if not each.verifies]
-        if (
-            not earlier
-            or earlier[-1] not in result.uses
-            or not result.is_proved
-            or isinstance(result.calculation, Root)
-        ):
+        last = next((each for each in reversed(self.results) if each is not result and not each.verifies), None)
+        if not (last and last in result.uses and result.is_proved and _undoes(result.calculation, last.calculation)):
             return False
-        operands = {node.value for node in earlier[-1].sources}
-        return (
-            result.value in operands
-            and {node.value for node in result.sources} - {earlier[-1].value} <= operands
-            and (result.value in self._question.numbers or not self._question.numbers)
-            and _undoes(result.calculation, earlier[-1].calculation)
-        )
+        numbers = {result.value, *(node.value for node in result.sources)} - {last.value}
+        is_given = result.value in self._question.numbers or not self._question.numbers
+        return is_given and result.value != last.value and numbers <= {node.value for node in last.sources}
 
     def _find(self, node: Expression, result: Result, is_whole: bool = False) -> None:
-        number = as_quantity(node)
-        if number and not is_operation(node, "()") and (isinstance(node, Quantity) or not is_whole):
-            source = self._source_of(number)
-            is_share = (
-                number.form == "fraction"
-                and 0 < number.value < 1
-                and (
-                    not source.result
-                    or bool(source.result.written.quantity and source.result.written.quantity.form == "fraction")
-                )
-            )
-            if isinstance(node, Quantity) or (
-                source.origin in ("given", "result") and (is_share or number.form != "fraction")
-            ):
-                result.sources[node] = source
-                return
-        for operand in node.operands if isinstance(node, Operation) else ():
-            self._find(operand, result)
+        if isinstance(node, Quantity):
+            result.sources[node] = self._source_of(node)
+        elif not is_whole and not is_operation(node, "()") and (source := self._source_as_one_number(node)):
+            result.sources[node] = source
+        elif isinstance(node, Operation):
+            for operand in node.operands:
+                self._find(operand, result)
+
+    def _source_as_one_number(self, node: Expression) -> Source | None:
+        """For `-3` or `3/4`, if it was given or found so. Otherwise `6/2` is a division of two numbers."""
+        if not (number := as_quantity(node)) or (source := self._source_of(number)).origin not in ("given", "result"):
+            return None
+        found = source.result.written.quantity if source.result else number
+        is_a_share = found and found.form == "fraction" and 0 < number.value < 1
+        return source if is_a_share or number.form != "fraction" else None
 
     def _source_of(self, number: Quantity) -> Source:
         value, question = number.value, self._question
@@ -204,4 +190,4 @@ class _SourceFinder:
 
 def _undoes(later: Expression, earlier: Expression) -> bool:
     pair = {getattr(bare(later), "operator", ""), getattr(bare(earlier), "operator", "")}
-    return isinstance(earlier, Root) or pair in ({"+", "-"}, {"*", "/"})
+    return not isinstance(later, Root) and (isinstance(earlier, Root) or pair in ({"+", "-"}, {"*", "/"}))

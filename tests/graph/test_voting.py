@@ -10,6 +10,7 @@ import pytest
 import kemrp
 from kemrp.core.errors import ReplyError
 from kemrp.maths.plausibility import failed_test
+from kemrp.maths.reasons import Why
 from kemrp.nodes.voting.tally import Tally, Try
 from kemrp.pages.rendering import trace_page
 from kemrp.plain_text import solution_text
@@ -86,9 +87,9 @@ def test_a_count_that_is_not_whole_is_never_confirmed(solver):
     [
         ("How many hours does it take?", "2.5", None),
         ("How many goals does she score on average?", "2.5", None),
-        ("需要多少辆车？", "2.5", "whole"),
+        ("需要多少辆车？", "2.5", Why.NOT_WHOLE),
         ("需要多少千克？", "2.5", None),
-        ("How long is the rope?", "-3", "positive"),
+        ("How long is the rope?", "-3", Why.NEGATIVE),
         ("How many degrees is the temperature now?", "-3", None),
     ],
 )

@@ -4,7 +4,8 @@ from kemrp.maths import vocabulary as words
 from kemrp.maths.answers.choices import letters_named
 from kemrp.maths.answers.pairing import labels_of, likeliest
 from kemrp.maths.answers.wording import bare_text, content
-from kemrp.maths.reading.answer import Part, read_answer
+from kemrp.maths.reading.answer import read_answer
+from kemrp.maths.reading.parts import Part
 from kemrp.maths.reading.question import Question
 from kemrp.maths.units import Unit, rates
 from kemrp.maths.writing import written

@@ -1,0 +1,59 @@
+"""The last questions before a mark is given: may a wrong answer have been misread, and may a right one be a hedge?
+
+They rest on the numbers alone, so they also catch a notation that no reader knows.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+
+from kemrp.maths import vocabulary as words
+from kemrp.maths.answers.pairing import pair_off
+from kemrp.maths.expression import Expression, numbers_in
+from kemrp.maths.marking.values import ValueMarker, may_be_same
+from kemrp.maths.reading.answer import Answer
+from kemrp.maths.reading.parts import Part
+from kemrp.maths.reading.question import Question
+
+
+def may_hold_the_key(answer: Answer, given: Sequence[Part], wanted: Sequence[Part], values: ValueMarker) -> bool:
+    """Whether the key's numbers are in the answer, other than as the `given` values or as a step towards them."""
+    known, parts = values.question.numbers, (*answer.parts, *answer.others)
+    # A calculation that arrives at one of the question's own numbers is a check, and does not use its numbers up.
+    steps = [part for part in parts if part.earlier and part.expression.value not in known]
+    in_checks = [side for part in parts if part not in steps for side in part.earlier]
+    has_its_shape = [part.kind for part in given] == [part.kind for part in wanted]
+    is_a_longer_list = len(given) > len(wanted) > 1 and pair_off(wanted, given, may_be_same)
+    if (has_its_shape or is_a_longer_list) and len(parts) == len(given) and not in_checks:
+        return False
+    used_up = _numbers(side for part in steps for side in part.earlier).keys()
+    left = [part for part in parts if not (part.is_incidental or _numbers([part.expression]).keys() <= used_up)]
+    if len(wanted) == 1 and any(values.is_right(part, wanted[0]) for part in left):
+        return True
+    needed, stated = (
+        _numbers(part.expression for part in wanted),
+        _numbers([*in_checks, *(part.expression for part in parts)]),
+    )
+    if has_its_shape and (needed.keys() <= known or needed == _numbers(part.expression for part in given)):
+        return False  # They come from the question, or are in the wrong places.
+    return (needed <= stated and not needed.keys() <= used_up) or _digits(answer.parts) == _digits(wanted)
+
+
+def _numbers(nodes: Iterable[Expression]) -> Counter[Fraction]:
+    """Without their signs, and with a fraction or `2 m 5 cm` as its pieces."""
+    return Counter(
+        abs(piece.value) for node in nodes for number in numbers_in(node) for piece in number.parts or [number]
+    )
+
+
+def _digits(parts: Iterable[Part]) -> str:
+    numbers = (piece for part in parts for number in numbers_in(part.expression) for piece in number.parts or [number])
+    return "".join(character for number in numbers for character in number.text if character.isdigit())
+
+
+def has_a_rival(answer: Answer, given: Sequence[Part], question: Question) -> bool:
+    """Whether another value follows the conclusion with nothing to say what it is, as in `12 (or 13)`."""
+    later = [part for part in answer.others if part.span[0] >= given[-1].span[1]]
+    rivals = [part for part in later if part.kind == given[-1].kind and part.expression.value not in question.numbers]
+    are_explained = any(part.earlier or part.is_incidental or part.words - words.FILLERS for part in later)
+    return not are_explained and not all(any(may_be_same(part, each) for each in given) for part in rivals)
