@@ -58,7 +58,7 @@ class Document:
 
 
 def table_text(rows: tuple[tuple[str, ...], ...]) -> str:
-    return "\n".join(" | ".join(" ".join(cell.split()) for cell in row).strip() for row in rows)
+    return "\n".join(" | ".join(" ".join(cell.replace("\t", " | ").split()) for cell in row).strip() for row in rows)
 
 
 def marked(text: str, mark: str) -> str:
@@ -81,6 +81,7 @@ def tidy(text: str) -> str:
     text = re.sub(rf"(?:.{UNDERLINE})+", _underlined, text) if UNDERLINE in text else text
     text = re.sub(r"[\u200b\ufeff\xad\0]", "", text.replace("\xa0", " "))
     text = re.sub(r"([(（])\s+(?:([,，])\s+)?([)）])", lambda found: " ".join(filter(None, found.groups())), text)
+    text = text.replace("\u3000   \u3000", BLANK)  # As question banks write a blank.
     return re.sub(r" *[\t\u3000][ \t\u3000]*", "\t", re.sub(" {3,}", "\t", text)).strip()
 
 

@@ -84,7 +84,7 @@ _FIELD = (
 _FILLER = re.compile(
     rf"(?:(?:{_FIELD})[ :：.]{{0,3}}+[_＿…\s.。,，|]*+(?:/ ?\d+\s*)?)++"
     r"|(?:equation|explanation|check|算式|解答过程) ?[:：][_＿\s]*+|\d{1,3}[.)]\s*+_{3,}+"
-    r"|[-_＿=*….\s|—·•]++|(?:page )?\d+ of \d+|page \d+(?: ?/ ?\d+)?|[-–—] ?\d+ ?[-–—]"
+    r"|[-_＿=*….\s|—–·•]++|(?:page )?\d+ of \d+|page \d+(?: ?/ ?\d+)?|[-–—] ?\d+ ?[-–—]"
     r"|[^?]{1,80}\tpage \d+(?: of \d+)?|cont(?:inued)?\.*"
     r"|[^。？?]{0,24}第\s?\d+\s?页(?:[\s,，/（(]*+共\s?\d+\s?页[)）]?)?"
     r"|(?:answer|ans|答案?) ?[:：][^_＿\d(（]{0,20}(?:[_＿.…]{2,}+|[(（]\s*+[)）])[^_＿\d]{0,12}"
@@ -187,7 +187,7 @@ def heading_words(line: str) -> str:
     """A heading without its label, its points and its time."""
     found = SECTION_LABEL.match(line)
     rest = line[found.end() :] if found else line
-    note = r"[(（\[【][^()（）]{0,60}(?:\d\s?分|marks?|points?|pts|min(?:ute)?s?\b)[^()（）]{0,12}[)）\]】]"
+    note = r"[(（\[【][^()（）]{0,60}(?:\d\s?(?:分|小?题)|marks?|points?|pts|min(?:ute)?s?\b)[^()（）]{0,12}[)）\]】]"
     rest = re.sub(note, lambda each: each[0] if ANSWER_FORM.search(each[0]) else "", rest, flags=re.IGNORECASE)
     return re.sub(r"^[^\w(（$\\]+", "", rest).strip()
 

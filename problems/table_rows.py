@@ -45,7 +45,9 @@ def problem_rows(table: Table, columns: Columns, passed: Passed) -> Iterator[Row
         if is_numbered and text:  # Its column `Question` holds the questions' numbers.
             cells = cells | {"problem": cells[text], "id": cells.get("id") or cells["problem"].rstrip(".)")}
         filled = [cell for cell in cells.values() if cell]
-        if _TOTAL.fullmatch(cells["problem"] or filled[0]):
+        if whole := re.fullmatch(r"(\d+)\.0", cells.get("id", "")):  # A column with a gap may be saved as decimals.
+            cells = cells | {"id": whole[1]}
+        if _TOTAL.fullmatch(cells["problem"] or filled[0]) or not re.search(r"\w", "".join(filled)):
             passed.append((f"{table.source}, row {number}", " | ".join(filled)))
         else:
             yield Row(number, cells | {"problem": " ".join(filter(None, map(cells.get, (*stories, "problem"))))})

@@ -41,7 +41,7 @@ def settled(text: str) -> str:
 
 def with_whole_signs(text: str) -> str:
     """TeX builds ≠ of a slash and =, and ° of a raised ring."""
-    return re.sub(r"(?<=\d) ?[◦∘]", "°", re.sub("\u0338 ?=|=\u0338", "≠", text))
+    return re.sub(r"(?<=\d) ?[◦∘]|[◦∘](?=[CF]\b)", "°", re.sub("\u0338 ?=|=\u0338", "≠", text))
 
 
 def root(degree: str, radicand: str) -> str:

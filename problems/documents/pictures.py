@@ -23,7 +23,8 @@ from kemrp.problems.blocks import Block, Document, Region
 from kemrp.problems.documents.pages.geometry import Span
 from kemrp.problems.documents.pages.layout import Page, blocks_of
 from kemrp.problems.documents.text import text_blocks
-from kemrp.problems.flags import UNSURE_SCAN, Flag
+from kemrp.problems.flags import SCANNED_FORMULA, UNSURE_SCAN, Flag
+from kemrp.problems.line_kinds import ARITHMETIC, STARTS_A_PROBLEM, is_bare
 
 _LONGEST_SIDE = 2000
 _LEAST_CONFIDENCE = 0.9
@@ -47,8 +48,15 @@ class PictureReader:
             return [replace(block, place=f"page {page}", regions=(whole,)) for block in blocks]
         self.read_by = OCR
         spans, tilt = _recognised(picture)
-        blocks = blocks_of([Page(page, picture.height, spans, [])], has_fonts=False)
+        blocks = list(map(_doubting_formulas, blocks_of([Page(page, picture.height, spans, [])], has_fonts=False)))
         return [replace(block, regions=tuple(_tilted(each, tilt, scale) for each in block.regions)) for block in blocks]
+
+
+def _doubting_formulas(block: Block) -> Block:
+    """OCR reads 2³ as 23, and is sure of it. Numbers in a sentence are seldom raised or stacked."""
+    text = block.text[label.end() :] if (label := STARTS_A_PROBLEM.match(block.text)) else block.text
+    is_formula = is_bare(text) or ARITHMETIC.search(text) or re.search(r"\d\s?=|[a-z]\d|fraction|分数|循环", text)
+    return replace(block, flags=(*block.flags, Flag(SCANNED_FORMULA))) if is_formula else block
 
 
 def read_picture(path: Path, content: bytes, reader: PictureReader) -> Document:

@@ -22,6 +22,7 @@ from kemrp.problems.line_kinds import (
     is_task,
     is_title,
 )
+from kemrp.problems.points import without_points
 from kemrp.problems.structure.drafts import Draft, may_be_heading
 from kemrp.problems.structure.numbering import Number, number_of, problem_starts
 from kemrp.problems.structure.own_answers import key_and_solution
@@ -212,6 +213,10 @@ def _by_letter(entry: _Entry, waiting: dict[tuple[str, str], list[Draft]]) -> li
 def _without_question(lines: list[str], draft: Draft) -> list[str]:
     """A teacher's copy says each question again."""
     kept = []
+    marked = next((at for at, line in enumerate(lines) if OWN_KEY.match(line) or SOLUTION.match(line)), 0)
+    start = _squeezed(without_points(draft.own_text))[:4]
+    if marked and start and _squeezed(without_points(lines[0])).startswith(start):
+        return lines[marked:]
     questions = [_squeezed(block.text) for block in draft.blocks if asks(block.text) or len(block.text) > 20]
     for line in lines:
         question = next((each for each in questions if each and _squeezed(line).startswith(each)), "")
@@ -223,7 +228,7 @@ def _without_question(lines: list[str], draft: Draft) -> list[str]:
 def _entries(blocks: Sequence[Block]) -> tuple[list[_Entry], list[Block]]:
     entries, unused = list[_Entry](), list[Block]()
     section, last, is_open = "", 0, False
-    is_spaced = any(re.match(r"\d+(?:\.\s|[)、）]|．\D)", block.text) for block in blocks)
+    is_spaced = any(re.match(r"(?:[A-Za-z ]+: )?\d+(?:\.\s|[)、）]|．\D)", block.text) for block in blocks)
     is_named = any(re.match(r"(?:question|problem) \d", block.text, re.IGNORECASE) for block in blocks[:5])
     for block in [row for each in blocks for row in _rows_of(each)]:
         if "__" in block.text and is_filler(block.text):

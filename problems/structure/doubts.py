@@ -92,6 +92,10 @@ def _fact_after_question(draft: Draft) -> str:
 
 def _stray_ending(draft: Draft, is_last: bool) -> str:
     """Text that stands apart below a complete problem: another story, or something at the foot of the sheet."""
+    if is_last and draft.shared and len(draft.blocks) == 2 and is_bare(draft.blocks[0].text):
+        text = draft.blocks[1].text
+        if not (is_bare(text) or count_numbers(text) or PART.match(text)):
+            return text
     for place, block in enumerate(draft.blocks[:50]):
         if not (place and block.is_apart and block.kind == "paragraph") or PART.match(block.text):
             continue

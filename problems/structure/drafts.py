@@ -37,7 +37,7 @@ class Draft:
     @property
     def plain_text(self) -> str:
         """With no tabs. A wide gap between two numbers stays in sight, lest they be read as one."""
-        return re.sub(r"(?<=\d)\t(?=\d)", " | ", self.text).replace("\t", "  ")
+        return re.sub(r"(?<=\d)\t(?=[-−]?\d)", " | ", self.text).replace("\t", "  ")
 
 
 def text_of(blocks: Sequence[Block]) -> str:

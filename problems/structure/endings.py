@@ -27,6 +27,7 @@ from kemrp.problems.line_kinds import (
 from kemrp.problems.points import noted_points, without_points
 from kemrp.problems.structure.drafts import is_heading, may_be_heading, text_of
 
+_CONDITION = re.compile(r"\W?(?:note|assum|suppos|ignor)|注[:：]", re.IGNORECASE)
 _LOOKAHEAD = 30
 
 
@@ -132,6 +133,8 @@ def _is_closing(rest: Sequence[Block], is_last: bool) -> bool:
         (re.search(r"\d", text) and not is_about_the_sheet(text)) or ANSWER_FORM.search(text) or is_task(text)
         for text in texts
     )
+    if _CONDITION.match(rest[0].text) and not re.search(r"\bwork\b|\bworking\b", rest[0].text):
+        return False
     is_remark = re.search(r"[!！]$", rest[0].text) or is_about_the_sheet(rest[0].text)
     return bool((is_last and rest[0].is_apart) or is_remark) and not gives_something
 

@@ -224,7 +224,7 @@ class _Finder:
         if not text or problems_named(text) or (not self._sections.is_for_solving and self._has_numbers):
             return False
         if is_bare(text) and group[0].kind != "table":
-            return is_sum(text) and not is_followed if self._has_numbers else True
+            return (is_sum(text) or self._sections.has_task) and not is_followed if self._has_numbers else True
         is_instruction = is_task(text) and not QUESTION.search(text) and count_numbers(text) < 2
         if self._has_numbers:
             is_asked = QUESTION.search(text) or (asks(text) and not (is_followed or is_about_the_sheet(text)))

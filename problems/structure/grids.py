@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise, takewhile
+from itertools import accumulate, pairwise, takewhile
 
 from kemrp.core.io.tables import header_key
 from kemrp.problems.blocks import Block, Kind
@@ -22,8 +22,9 @@ from kemrp.problems.line_kinds import (
     is_sum,
     may_ask,
 )
-from kemrp.problems.structure.drafts import Draft
+from kemrp.problems.structure.drafts import Draft, text_of
 from kemrp.problems.structure.numbering import number_of
+from kemrp.problems.structure.relabelling import with_dotted_parts, with_lettered_sections
 
 Rows = Sequence[Sequence[str]]
 KEY_TITLE = "Answers"
@@ -55,13 +56,12 @@ _ANSWER_TITLES = {
 }
 _POINTS_TITLES = {"marks", "mark", "points", "分值"}
 _NUMBER_CELL = re.compile(r"(?:q|第)? ?(\d{1,4}) ?(?:\(?([a-h])\)?)?[.、)题]?", re.IGNORECASE)
-_DOTTED_PART = re.compile(r"(\d\d?\.\d\d?(?=\.\d)|\d\d?(?=\.\d\d?\.?\s+[A-Z][a-z ]\w))\.(1?\d)\.?\s+")
 _NUMBER_AFTER_GAP = re.compile(r"(?:\t| {2,}|(?<=[_=＝]) )(?=(?:Q?\d{1,3}(?:[)）、．]|\.(?!\d))))")
 
 
 def spread(blocks: Sequence[Block]) -> Iterator[Block]:
     """The blocks, with every numbered problem and every entry of a key at the start of a block of its own."""
-    for block in _with_whole_sums(_with_dotted_parts(blocks)):
+    for block in _with_whole_sums(with_dotted_parts(with_lettered_sections(blocks))):
         if block.kind == "table":
             lines = _key_lines(block.rows) or _problem_lines(block.rows)
             if lines is None:
@@ -72,18 +72,6 @@ def spread(blocks: Sequence[Block]) -> Iterator[Block]:
                 yield from _side_by_side(cell)
         else:
             yield from _side_by_side(_from_its_label(block))
-
-
-def _with_dotted_parts(blocks: Sequence[Block]) -> Iterator[Block]:
-    """3.1 and 3.2 become (1) and (2), and 3.2.1 becomes (a). Decimals are not followed by sentences, in order."""
-    labels = [None if block.kind in ("table", "heading") else _DOTTED_PART.match(block.text) for block in blocks]
-    known = {(found[1], int(found[2])) for found in labels if found}
-    for block, found in zip(blocks, labels, strict=True):
-        if found and all((found[1], each) in known for each in range(1, max(2, int(found[2])) + 1)):
-            name = chr(ord("a") + int(found[2]) - 1) if "." in found[1] else found[2]
-            yield replace(block, text=f"({name}) {block.text[found.end() :]}")
-        else:
-            yield block
 
 
 def _with_whole_sums(blocks: Iterable[Block]) -> list[Block]:
@@ -193,13 +181,23 @@ def in_order_of_numbers(drafts: list[Draft]) -> list[Draft]:
         ):
             values = [int(each.label) for each in run]
             is_whole = values and max(values) - min(values) + 1 == len(values)
-            ordered += sorted(run, key=lambda each: int(each.label)) if is_whole else run
+            ordered += _sorted(run) if is_whole else run
             run, seen = [], set()
         if draft and draft.label.isdigit():
             run.append(draft)
             seen.add(draft.label)
         elif draft:
             ordered.append(draft)
+    return ordered
+
+
+def _sorted(run: list[Draft]) -> list[Draft]:
+    """One that was read too late may have got the instruction of a later problem."""
+    highest = dict(zip(map(id, run), accumulate((int(each.label) for each in run), max), strict=True))
+    ordered = sorted(run, key=lambda each: int(each.label))
+    for before, draft in pairwise(ordered):
+        if highest[id(draft)] > int(draft.label) and text_of(draft.shared) != text_of(before.shared):
+            draft.flags.append(Flag(UNSURE_LAYOUT))
     return ordered
 
 

@@ -129,7 +129,11 @@ def key_and_solution(lines: Sequence[str]) -> tuple[str, str]:
     (('$80', '68 ÷ 0.85 = $80'), ('x = 4', ''))
     """
     lines = [text for line in lines if (text := _MARKING_NOTE.sub("", without_points(line)).strip())]
-    parts = labelled_in("\n".join(lines)) if lines and PART.match(SOLUTION.sub("", lines[0], 1).strip()) else []
+    start = next((at for at, line in enumerate(lines) if re.match("【(?:解答|详解)】", line)), 0)
+    if lines and lines[0].startswith("【分析】"):  # It outlines the parts that the working then goes through.
+        lines = lines[start:]
+    first = SOLUTION.sub("", lines[0], 2).strip() if lines else ""
+    parts = labelled_in("\n".join([first, *lines[1:]])) if PART.match(first) else []
     if parts:
         results = [(part.name, *key_and_solution(part.text.split("\n"))) for part in parts]
         has_working = all(working for *_, working in results)
@@ -161,6 +165,7 @@ def key_and_solution(lines: Sequence[str]) -> tuple[str, str]:
 
 
 def _final_answer(lines: list[str]) -> str:
+    lines = [re.sub(r"\s*[(（](?:check|检验|验算).*", "", line, flags=re.IGNORECASE) for line in lines]
     lines = [line for line in lines if not (_CHECK.match(line) or TIP.match(line))]
     if concluded := [found[1] for line in lines if (found := _CONCLUSION.search(line))]:
         return concluded[-1]
@@ -174,6 +179,6 @@ def _final_answer(lines: list[str]) -> str:
     is_worked = _CALCULATION.search(last) or re.match("[=＝≈]", last)
     if not is_worked or re.search(r"\b[a-z] ?= ?[-\d./]+(?:,| and| or) ?[a-z] ?=", last):
         return last
-    result = re.split("[=＝≈]", last)[-1].strip(" 。")
+    result = re.split(r"[=＝≈]|, so (?=.*\d)", last)[-1].strip(" 。")
     is_whole_formula = re.match(r"\\\(|\$[^$]*\$", result)
     return result if is_whole_formula else re.sub(r"(?<=[\d}%])(?:\$\$?|\\[)\]])", "", result)

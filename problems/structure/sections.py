@@ -66,6 +66,10 @@ class Sections:
         """Whether the last problem made no sense without the text above it."""
 
     @property
+    def has_task(self) -> bool:
+        return any(is_task(heading_words(each.text)) for each in self._headings[-1:])
+
+    @property
     def has_story(self) -> bool:
         return any(is_story(block.text) and not _is_instruction(block) for block in self._lead_in)
 

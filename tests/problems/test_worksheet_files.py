@@ -218,6 +218,7 @@ def test_a_tilted_picture_is_read_with_no_model(tmp_path, photo, name):
     reading = read_file(tmp_path / name)
     assert (reading.read_by, [row.id for row in reading.rows]) == ("RapidOCR", ["1", "2"])
     assert "35+47" in reading.rows[1].text.replace(" ", "")
+    assert [bool(row.flags) for row in reading.rows] == [False, True]
 
 
 def test_a_model_that_sees_reads_the_picture(cli, served, server, photo):

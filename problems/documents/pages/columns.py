@@ -144,5 +144,5 @@ def _leads_in(span: Span, start: Span) -> bool:
         span.kind == "paragraph"
         and span.left < start.left + span.size / 2
         and bool(is_set_off)
-        and not PART.match(span.text)
+        and (span.is_bold or not PART.match(span.text))
     )

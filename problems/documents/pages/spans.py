@@ -12,7 +12,7 @@ from kemrp.problems.documents.pages.geometry import Span, around
 
 # All are multiples of the font's size.
 _SPACE = 0.15
-WIDE_GAP = 1.25
+WIDE_GAP, _GAP_BETWEEN_CELLS = 1.25, 0.85
 _SAME_LINE = 0.27
 _HIGHEST_SCRIPT, _LOWEST_SCRIPT, _LARGEST_SCRIPT = 0.85, 0.45, 0.9
 _WIDE_CHARACTER = re.compile(r"[\u3000-\u9fff\uff00-\uffef“”]")
@@ -91,7 +91,8 @@ def joined(spans: Sequence[Span]) -> Span:
         gap = (span.left - before.right) / max(before.size, span.size)
         # A bold number with no space after it is no decimal, as in 3.2025年.
         ends_label = before.is_bold and not span.is_bold and re.fullmatch(r"\d+[.．]", text)
-        if gap >= WIDE_GAP:
+        is_between_numbers = text[-1:].isdigit() and re.match(r"[-−]?\d", span.text)
+        if gap >= (_GAP_BETWEEN_CELLS if is_between_numbers else WIDE_GAP):
             text += "\t"
         elif ends_label or (gap > _SPACE and (_takes_space(text, span.text) or gap > 0.8)):
             text += " "

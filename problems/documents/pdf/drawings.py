@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from kemrp.problems.blocks import UNREAD, table_text, tidy
-from kemrp.problems.documents.notation import settled
+from kemrp.problems.documents.notation import settled, with_whole_signs
 from kemrp.problems.documents.pages.geometry import Box, Span, around, clusters, span_at
 from kemrp.problems.documents.pages.spans import joined, rows_of, text_in
 from kemrp.problems.documents.pdf.stacks import Stacks
@@ -97,7 +97,7 @@ def table_in(lines: Sequence[Box], glyphs: Sequence[Span]) -> Span | None:
         for glyph in band:
             wall = max((each for each in walls if each < glyph.x), default=edges[0])
             cells[min(bisect(edges, wall + _TOUCHING) - 1, len(cells) - 1)].append(glyph)
-        rows.append(tuple("\n".join(map(tidy, settled(text_in(cell)).split("\n"))) for cell in cells))
+        rows.append(tuple("\n".join(map(tidy, with_whole_signs(settled(text_in(cell))).split("\n"))) for cell in cells))
     filled = [cell for row in rows for cell in row if cell]
     if 4 * len(filled) < len(rows) * len(rows[0]) or any(
         STARTS_A_PROBLEM.match(cell) and " " in cell for cell in filled
