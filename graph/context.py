@@ -41,7 +41,9 @@ class Context(Options):
         own = settings.model_dump(include=set(Options.model_fields), exclude_unset=True) if self.bound else {}
         chosen = {name: value for name, value in given.items() if value is not None}
         # Through `read`, so that a client gets one line and not pydantic's report.
-        super().__init__(**Options.read(**own | chosen).model_dump(exclude_unset=True), model=model)
+        fields = Options.read(**own | chosen).model_dump(exclude_unset=True)
+        fields["model"] = model
+        super().__init__(**fields)
         mode_named(self.mode)
 
     @classmethod

@@ -130,7 +130,7 @@ def _save(trace: "Trace", outputs: Outputs, traces: "TraceFile | None") -> None:
 
     _, html, pupils, _ = outputs if trace.solution else outputs.sparing_earlier_files()
     save(
-        (outputs.trace, lambda _: traces and record(traces)),
+        (outputs.trace, lambda _: record(traces) if traces else None),
         (html, lambda path: write_file(path, trace_page(trace))),
         (pupils, lambda path: write_file(path, pupils_page([trace], ""))),
     )

@@ -123,7 +123,7 @@ def _save(sheet: Worksheet, reading: Reading, outputs: Outputs, traces: TraceFil
                 (files.out, lambda path: write_answers(path, results)),
                 (files.pupils, lambda path: write_file(path, pupils_page(results, title))),
                 (files.html, lambda path: write_file(path, worksheet_page(results, title, reading))),
-                (outputs.trace if is_good else None, lambda _: traces and traces.complete()),
+                (outputs.trace if is_good else None, lambda _: traces.complete() if traces else None),
             )
     finally:
         if sheet.done:
