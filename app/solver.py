@@ -19,7 +19,7 @@ from kemrp.core.threads import as_they_end, in_thread, start, stopped_by
 from kemrp.core.verdicts import Diagnosis
 from kemrp.graph.context import context_bound_to
 from kemrp.graph.diagnosing import diagnose_attempt
-from kemrp.graph.running import find_concepts, solve_aloud, solve_problem
+from kemrp.graph.running import find_concepts, solve_problem, solve_streaming
 from kemrp.graph.served import compiled
 from kemrp.graph.solve import solve_workflow
 from kemrp.kg.concepts import ConceptGraph
@@ -96,7 +96,7 @@ class Solver:
         """Each stage and token as it comes, and last the solution. Closing the iterator stops the work."""
         events: queue.SimpleQueue[Event | None] = queue.SimpleQueue()
         with stopped_by(stop := threading.Event()):
-            solving = start(lambda: self._solve_aloud(problem, events.put, config), daemon=True)
+            solving = start(lambda: self._solve_streaming(problem, events.put, config), daemon=True)
         solving.add_done_callback(lambda _: events.put(None))
         try:
             yield from iter(events.get, None)
@@ -111,7 +111,7 @@ class Solver:
         def tell(event: Event) -> None:
             loop.call_soon_threadsafe(events.put_nowait, event)
 
-        solving = asyncio.ensure_future(in_thread(lambda: self._solve_aloud(problem, tell, config)))
+        solving = asyncio.ensure_future(in_thread(lambda: self._solve_streaming(problem, tell, config)))
         solving.add_done_callback(lambda _: events.put_nowait(None))
         try:
             while event := await events.get():
@@ -151,10 +151,10 @@ class Solver:
         attempt.update({"form": form, "topic": topic, "suggest": suggest})
         return diagnose_attempt(attempt, self._toolkit(), config)
 
-    def _solve_aloud(
+    def _solve_streaming(
         self, problem: str, tell: Callable[[Event], object], config: RunnableConfig | None = None
     ) -> Solution:
-        return solve_aloud(problem, self._toolkit(), tell, config)
+        return solve_streaming(problem, self._toolkit(), tell, config)
 
     def _toolkit(self) -> Toolkit:
         return Toolkit(self._resources, self._resources.settings, mode_named)

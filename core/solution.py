@@ -5,21 +5,28 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, model_validator
 
 from kemrp.core.language import Language
+from kemrp.core.messages import translatable, translate
 from kemrp.core.verdicts import Confidence, Status, Step
 
 _MOST_KEY_CONCEPTS = 3
-STATUS_MEANINGS: dict[Language, dict[Status, str]] = {
-    "en": {
-        "checked": "The equations give this answer. That proves the arithmetic, not that the equations fit the story.",
-        "corrected": "The model stated another answer; this is what its equations give. They may not fit the story.",
-        "unchecked": "This is the model's own answer; its arithmetic was not checked.",
-    },
-    "zh": {
-        "checked": "方程的精确解就是这个答案。这只证明计算无误，不证明方程符合题意。",
-        "corrected": "模型给出了另一个答案；这里是其方程的精确解。方程未必符合题意。",
-        "unchecked": "这是模型自己的答案，计算未经验算。",
-    },
+STATUS_MEANINGS: dict[Status, str] = {
+    "checked": translatable(
+        "The equations give this answer. That proves the arithmetic, not that the equations fit the story."
+    ),
+    "corrected": translatable(
+        "The model stated another answer; this is what its equations give. They may not fit the story."
+    ),
+    "unchecked": translatable("This is the model's own answer, and the check could not confirm it."),
 }
+
+
+def marked_step(step: Step, language: Language) -> str:
+    """Its text, and a warning if it is false."""
+    if step.verdict != "wrong":
+        return step.text
+    if not step.right_value:
+        return translate("{step} [This step is false.]", language, step=step.text)
+    return translate("{step} [False: it should give {value}.]", language, step=step.text, value=step.right_value)
 
 
 class Usage(BaseModel):
@@ -129,6 +136,12 @@ class Solution(Findings):
 
     _keep_opinion = model_validator(mode="before")(opinion_as_note)
 
+    def working(self, language: Language | None = None) -> str:
+        """The steps as they are shown to a person, with each false one marked."""
+        if all(step.verdict != "wrong" for step in self.steps):
+            return self.analyze
+        return "\n".join(marked_step(step, language or self.language) for step in self.steps)
+
     @property
     def key_concepts(self) -> list[str]:
         """What to point a pupil to: the concepts that the problem points to and the steps use."""
@@ -141,5 +154,5 @@ class Event(BaseModel):
     """Something that happens during a solve. The last event has the solution."""
 
     kind: Literal["stage", "token", "solution"]
-    text: str = Field(default="", description="The stage that begins, or the model's next words, still unchecked.")
+    text: str = Field(default="", description="The stage that begins, or the next words of the steps, still unchecked.")
     solution: Solution | None = None

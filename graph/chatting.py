@@ -1,101 +1,218 @@
-"""The workflow that holds a conversation. It takes and gives `messages`, and has no other state."""
+"""The workflow that holds a conversation. It takes and gives `messages`, and keeps nothing else between turns."""
 
 from collections.abc import Callable, Sequence
-from functools import wraps
-from typing import cast
+from typing import Any, cast
 
 from langchain_core.messages import AnyMessage
 from langgraph.graph import END, START, StateGraph
 
 from kemrp.core.errors import AccessError, InputError, ModelError
-from kemrp.core.language import detect_language
-from kemrp.core.solution import Event, Solution
-from kemrp.graph.running import solve_aloud, streamed
+from kemrp.core.language import Language, detect_language
+from kemrp.core.messages import translate, translator
+from kemrp.core.solution import Solution
+from kemrp.graph.running import solve_problem, solve_streaming, streamed
 from kemrp.graph.steps import Builder, add_plain_nodes
-from kemrp.maths.hints import hints_for, hints_text
-from kemrp.nodes.conversation.replies import explanation, said, solution_reply
-from kemrp.nodes.conversation.thread import Intent, Thread, Topic, Turn, reply, turn_in
-from kemrp.nodes.conversation.what_if import changed_numbers, restated, solved_again
-from kemrp.nodes.toolkit import Toolkit, tell
+from kemrp.maths.hints import HINTS_BEFORE_THE_ANSWER, hint_lines
+from kemrp.maths.reading.question import read_question
+from kemrp.maths.working.changing import solve_again
+from kemrp.maths.working.solution import read_solution
+from kemrp.nodes.conversation.explaining import explanation
+from kemrp.nodes.conversation.meaning import Meaning, changed_problem, meaning_of, own_answer
+from kemrp.nodes.conversation.practising import practice_problem
+from kemrp.nodes.conversation.replies import diagnosis_reply, paragraphs, solution_reply
+from kemrp.nodes.conversation.thread import Thread, Topic, Turn, problem_heading, reply, turn_in
+from kemrp.nodes.diagnosis.judge import diagnose_against
+from kemrp.nodes.diagnosis.reference import own_reference
+from kemrp.nodes.diagnosis.state import Attempt
+from kemrp.nodes.streaming import unheard
+from kemrp.nodes.toolkit import Toolkit, progress, tell
+from kemrp.prompts.conversation import Kind
 
-Node = Callable[[Thread, Toolkit], Thread]
+
+class Talk(Thread, total=False):
+    meaning: dict[str, Any] | None
+    """What the last message is, as a `Meaning`. None if it could not be read, and has had its reply."""
+
+
+Said = tuple[str, Topic | None]
+"""A reply, and the problem that the thread is about after it."""
+Responder = Callable[[Turn, Meaning, Sequence[AnyMessage], Toolkit], Said]
 
 
 def chat_workflow(context: type) -> Builder:
-    builder = StateGraph(Thread, context_schema=context)
-    add_plain_nodes(builder, *map(_replying_to_failure, nodes := (solve, hint, what_if, explain, invite)))
-    builder.add_conditional_edges(START, intent)
-    for node in nodes:
-        builder.add_edge(node.__name__, END)
+    builder = StateGraph(Talk, context_schema=context, input_schema=Thread, output_schema=Thread)
+    add_plain_nodes(builder, read_message, *map(_as_node, _RESPONDERS.values()))
+    builder.add_edge(START, "read_message")
+    names = [responder.__name__ for responder in _RESPONDERS.values()]
+    builder.add_conditional_edges("read_message", after_reading, [*names, END])
+    for name in names:
+        builder.add_edge(name, END)
     return builder
 
 
-def intent(thread: Thread) -> Intent:
-    return turn_in(thread["messages"]).intent
+def read_message(talk: Talk, toolkit: Toolkit) -> dict[str, Any]:
+    turn = turn_in(talk["messages"])
+    try:
+        return {"meaning": meaning_of(turn, toolkit).model_dump()}
+    except (InputError, ModelError) as error:
+        return {"meaning": None, **_apology(turn, error)}
 
 
-def solve(thread: Thread, toolkit: Toolkit) -> Thread:
-    topic = _topic(turn_in(thread["messages"]), toolkit, aloud=True)
-    return reply(solution_reply(topic.solution), topic)
+def after_reading(talk: Talk) -> str:
+    return _RESPONDERS[Meaning.model_validate(talk["meaning"]).kind].__name__ if talk["meaning"] else END
 
 
-def hint(thread: Thread, toolkit: Toolkit) -> Thread:
-    topic = _topic(turn := turn_in(thread["messages"]), toolkit)
-    count = min(topic.hints + turn.hints + 1, len(hints_for(topic.solution)))
-    given = hints_text(topic.solution, count).removeprefix(hints_text(topic.solution, count - 1))
-    return reply(given.strip(), Topic(solution=topic.solution, hints=count))
+def solve(turn: Turn, meaning: Meaning, messages: Sequence[AnyMessage], toolkit: Toolkit) -> Said:
+    language = detect_language(turn.text)
+    solution = _solved(turn.text, toolkit, turn.must_hide)
+    if turn.must_hide:
+        return _first_hint(Topic(problem=solution.problem, solution=solution), language)
+    text = paragraphs(problem_heading(solution.problem, language), solution_reply(solution, language))
+    return text, Topic(problem=solution.problem, solution=solution)
 
 
-def what_if(thread: Thread, toolkit: Toolkit) -> Thread:
-    """The changed problem is said back, and becomes the thread's problem."""
-    before = _topic(turn := turn_in(thread["messages"]), toolkit).solution
-    numbers = changed_numbers(before.problem, turn.text)
-    if numbers and (after := solved_again(before, numbers)):
-        how = said("same_equations", before.language)
-    else:
-        problem = restated(before.problem, numbers) if numbers else f"{before.problem}\n{turn.text}"
-        after, how = _solved(problem, toolkit, aloud=True), said("solved_anew", before.language)
-    return reply(f"{after.problem}\n\n{how}\n{solution_reply(after)}", Topic(solution=after))
+def what_if(turn: Turn, meaning: Meaning, messages: Sequence[AnyMessage], toolkit: Toolkit) -> Said:
+    """The changed problem is shown, and becomes the thread's problem."""
+    _ = translator(turn.language)
+    if not (turn.topic and (problem := changed_problem(turn.topic.problem, turn.text, toolkit))):
+        return _("I am not sure what should change. Say which number or fact, and to what."), turn.topic
+    how = _("One number has changed, so the same equations were solved again exactly.")
+    if not (solution := _from_the_same_equations(turn.topic.solution, problem)):
+        solution, how = _solved(problem, toolkit, turn.hides), _("The model has solved it anew.")
+    topic = Topic(problem=solution.problem, solution=solution, hidden=turn.topic.hidden)
+    if turn.hides:
+        return _first_hint(topic, turn.language)
+    heading = problem_heading(solution.problem, turn.language)
+    return paragraphs(heading, how, solution_reply(solution, turn.language)), topic
 
 
-def explain(thread: Thread, toolkit: Toolkit) -> Thread:
-    topic = _topic(turn := turn_in(thread["messages"]), toolkit)
-    return reply(explanation(turn.text, topic.solution, thread["messages"], toolkit), topic)
+def diagnose(turn: Turn, meaning: Meaning, messages: Sequence[AnyMessage], toolkit: Toolkit) -> Said:
+    if not (turn.topic and (answer := own_answer(turn.text, turn.topic.problem))):
+        return translate("I am not sure what your answer is. Send it on its own.", turn.language), turn.topic
+    topic, solution = _with_solution(turn, toolkit)
+    has_working = read_solution(turn.text, read_question(topic.problem)).claims
+    attempt = Attempt(problem=topic.problem, working=turn.text if has_working else "", answer=answer)
+    found = diagnose_against(own_reference(solution, key=""), attempt, toolkit)
+    topic = topic.model_copy(update={"hidden": topic.hidden and found.verdict != "right"})
+    return diagnosis_reply(found, turn.language, turn.hides), topic
 
 
-def invite(thread: Thread, toolkit: Toolkit) -> Thread:
-    turn = turn_in(thread["messages"])
-    return reply(said("invite", detect_language(turn.text)), turn.topic)
+def explain(turn: Turn, meaning: Meaning, messages: Sequence[AnyMessage], toolkit: Toolkit) -> Said:
+    _ = translator(turn.language)
+    topic, solution = _with_solution(turn, toolkit)
+    progress("Answering the question")
+    if not turn.hides:
+        text = explanation(turn, solution, messages, toolkit)
+    elif not (text := unheard(lambda: explanation(turn, solution, messages, toolkit))):
+        return _("I cannot explain that without giving the answer away. Ask for a hint."), topic
+    return paragraphs(text, _("The model wrote this. Only its calculations are checked.")), topic
 
 
-def _topic(turn: Turn, toolkit: Toolkit, aloud: bool = False) -> Topic:
-    return turn.topic or Topic(solution=_solved(turn.problem, toolkit, aloud))
+def hint(turn: Turn, meaning: Meaning, messages: Sequence[AnyMessage], toolkit: Toolkit) -> Said:
+    if meaning.brings_a_problem:
+        solution = _solved(turn.text, toolkit, hidden=True)
+        return _first_hint(Topic(problem=solution.problem, solution=solution, hidden=True), solution.language)
+    if not turn.topic:
+        return invite(turn, meaning, messages, toolkit)
+    topic, solution = _with_solution(turn, toolkit)
+    if turn.must_hide and topic.hints >= HINTS_BEFORE_THE_ANSWER:
+        return translate("That was the last hint. Send me your answer, and I will check it.", turn.language), topic
+    lines = hint_lines(solution, turn.language)
+    count = min(topic.hints + 1, len(lines))
+    return lines[count - 1], topic.model_copy(update={"hints": count, "hidden": topic.hidden and count < len(lines)})
 
 
-def _solved(problem: str, toolkit: Toolkit, aloud: bool) -> Solution:
-    """Its tokens are still unchecked, so they go to the `custom` stream and are no message."""
-
-    def pass_on(event: Event) -> None:
-        if aloud or event.kind == "stage":
-            tell({event.kind: event.text})
-
-    return solve_aloud(problem, toolkit, pass_on)
+def reveal(turn: Turn, meaning: Meaning, messages: Sequence[AnyMessage], toolkit: Toolkit) -> Said:
+    if turn.must_hide:
+        return translate("The solution is hidden. Ask for a hint, or send me your answer.", turn.language), turn.topic
+    topic, solution = _with_solution(turn, toolkit)
+    text = paragraphs(problem_heading(topic.problem, turn.language), solution_reply(solution, turn.language))
+    return text, topic.model_copy(update={"hidden": False})
 
 
-def _replying_to_failure(node: Node) -> Node:
-    """A thread goes on after a bad message or reply. What needs a person, such as a bad key, is raised."""
+def practise(turn: Turn, meaning: Meaning, messages: Sequence[AnyMessage], toolkit: Toolkit) -> Said:
+    """On the concepts of the thread's problem, or else on those that the message names."""
+    _ = translator(turn.language)
+    about, known = (turn.topic.problem, turn.topic.solution) if turn.topic else (turn.text, None)
+    retriever = toolkit.resources.retriever(detect_language(about), toolkit.options.max_grade)
+    concepts = [*known.key_concepts, *known.route] if known else []
+    concepts += [match.name for match in retriever.find(about)]
+    if not (solution := practice_problem(retriever.graph, concepts, messages)):
+        return _("I have no other problem of this kind. You can change a number in this one."), turn.topic
+    text = paragraphs(problem_heading(solution.problem, turn.language), _("Send me your answer, or ask for a hint."))
+    return text, Topic(problem=solution.problem, solution=solution, hidden=True)
 
-    @wraps(node)
-    def guarded(thread: Thread, toolkit: Toolkit) -> Thread:
+
+def invite(turn: Turn, meaning: Meaning, messages: Sequence[AnyMessage], toolkit: Toolkit) -> Said:
+    _ = translator(turn.language)
+    offer = _("I can explain a step, change the problem, check your answer, or give a hint or a similar problem.")
+    if turn.topic:
+        return paragraphs(offer, _("What would you like?")), turn.topic
+    return paragraphs(_("Send me a math word problem, in English or Chinese."), offer), None
+
+
+_RESPONDERS: dict[Kind, Responder] = {
+    "new": solve,
+    "change": what_if,
+    "check": diagnose,
+    "explain": explain,
+    "hint": hint,
+    "reveal": reveal,
+    "practice": practise,
+    "other": invite,
+}
+
+
+def _first_hint(topic: Topic, language: Language) -> Said:
+    assert topic.solution
+    text = paragraphs(problem_heading(topic.problem, language), hint_lines(topic.solution, language)[0])
+    return text, topic.model_copy(update={"hints": 1})
+
+
+def _from_the_same_equations(before: Solution | None, problem: str) -> Solution | None:
+    if not before or before.status != "checked" or before.confidence == "unsure":
+        return None
+    if not (again := solve_again(before.problem, before.equations, before.answer, problem)):
+        return None
+    working = {"equations": again.equations, "analyze": "\n".join(again.steps)}
+    answer = {"answer": again.answer, "stated_answer": again.answer, "confidence": None, "confidence_reason": ""}
+    steps = read_solution(again.steps, read_question(problem)).steps()
+    return before.model_copy(update={"problem": problem, "steps": steps, **working, **answer})
+
+
+def _with_solution(turn: Turn, toolkit: Toolkit) -> tuple[Topic, Solution]:
+    """The thread's problem is solved again if its solution was lost on the way."""
+    assert turn.topic
+    solution = turn.topic.solution or _solved(turn.topic.problem, toolkit, hidden=True)
+    return turn.topic.model_copy(update={"solution": solution}), solution
+
+
+def _solved(problem: str, toolkit: Toolkit, hidden: bool) -> Solution:
+    """Its steps are still unchecked as they come, so they go to the `custom` stream and are no message."""
+    if not hidden:
+        return solve_streaming(problem, toolkit, lambda event: tell({event.kind: event.text}))
+    progress("Solving")
+    return unheard(lambda: solve_problem(problem, toolkit))
+
+
+def _as_node(responder: Responder) -> Callable[[Talk, Toolkit], Thread]:
+    def node(talk: Talk, toolkit: Toolkit) -> Thread:
+        turn, meaning = turn_in(talk["messages"]), Meaning.model_validate(talk["meaning"])
         try:
-            return node(thread, toolkit)
-        except AccessError:
-            raise
+            return reply(*responder(turn, meaning, talk["messages"], toolkit), turn.must_hide)
         except (InputError, ModelError) as error:
-            turn = turn_in(thread["messages"])
-            return reply(said("failed", detect_language(turn.text), error), turn.topic)
+            return _apology(turn, error)
 
-    return guarded
+    node.__name__ = responder.__name__
+    return node
+
+
+def _apology(turn: Turn, error: Exception) -> Thread:
+    """A thread goes on after a bad message or reply. What needs a person, such as a bad key, is raised."""
+    if isinstance(error, AccessError):
+        raise error
+    cause = translate(str(error), turn.language)
+    return reply(translate("I could not answer that. {cause}", turn.language, cause=cause), turn.topic, turn.must_hide)
 
 
 def converse(messages: Sequence[AnyMessage], toolkit: Toolkit, hear: Callable[[dict[str, str]], object]) -> AnyMessage:

@@ -28,7 +28,7 @@ def solve_problem(problem: str, toolkit: Toolkit, config: RunnableConfig | None 
     return Solution.model_validate(run(solve_workflow, {"problem": problem}, toolkit, config))
 
 
-def solve_aloud(
+def solve_streaming(
     problem: str, toolkit: Toolkit, tell: Callable[[Event], object], config: RunnableConfig | None = None
 ) -> Solution:
     """As `solve_problem`, and `tell` hears of each stage and token. If it raises an error, the work stops."""

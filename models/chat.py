@@ -117,8 +117,8 @@ class Chat:
         return request.timeout
 
     def _try_once(self, request: Request, seconds: float, usage: Usage) -> Completion:
-        # `nostream` keeps the tokens out of every message stream, such as that of a tool's host.
-        config = RunnableConfig(run_name=request.name, tags=[] if request.streamed else ["nostream"])
+        # `nostream` keeps the raw tokens, which may be JSON or thinking, out of LangGraph's message streams.
+        config = RunnableConfig(run_name=request.name, tags=["nostream"])
         try:
             message = self._send(request, config, seconds)
         except Exception as error:

@@ -17,6 +17,7 @@ from kemrp.models.chat import Completion, Request
 from kemrp.models.profiles import Profile
 from kemrp.nodes.resources import Resources
 from kemrp.nodes.state import State
+from kemrp.nodes.streaming import with_steps_streamed
 from kemrp.nodes.styles import STYLES
 from kemrp.nodes.styles.style import Style
 from kemrp.prompts.reply_parsing import Reply, read_reply
@@ -34,7 +35,7 @@ class Toolkit:
     usage: Usage = field(default_factory=Usage)
     """Counts every reply, so that the cost of a failed run is known too."""
     streams: bool = False
-    """Whether the tokens of a solution go to the caller's stream. Those of a tool must not reach its host's."""
+    """Whether the steps of a solution go to the caller's stream. Those of a tool must not reach its host's."""
 
     @property
     def profile(self) -> Profile:
@@ -66,7 +67,9 @@ class Toolkit:
         return read_reply(completion.text, question.prompt.reply, completion.cut_off)
 
     def complete(self, question: Question[Any]) -> Completion:
-        return self.sample(question, streamed=self.streams and question.prompt.may_think)
+        if self.streams and question.prompt.may_think:
+            return with_steps_streamed(lambda: self.sample(question, streamed=True))
+        return self.sample(question)
 
     def sample(self, question: Question[Any], **fields: Any) -> Completion:
         """`fields` are those of a `Request`."""

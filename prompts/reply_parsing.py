@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
@@ -21,6 +22,12 @@ _BACKSLASH = re.compile(rf'(\\(?!{_LATEX})(?:["\\/bfnrt]|u[0-9a-fA-F]{{4}}))|\\'
 _TRIPLE_QUOTED = re.compile(r'("\s{0,9}:\s{0,9})"""((?:(?!""").)*+)"""', re.DOTALL)
 _BARE_QUOTE = re.compile(r'(?<!\\)((?:\\\\)*+)"')
 _STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]|\\.)*+"?)|,(?=\s*+[\]}])', re.DOTALL)
+_ECHO = re.compile(r"\A(?:<(problem|notes|pupil)>.*?(?:</\1>\s*|\Z))+", re.DOTALL)
+_UNFINISHED_TAG = re.compile(r"</?[a-z]*")
+_JSON_START = re.compile(r'`{1,3}[a-z]*\s*(?:\Z|\{)|\{\s*(?:"|\Z)')
+_ANALYZE = re.compile(r'"analyze"\s*:\s*(?:""(?="))?("(?:[^"\\]|\\.)*+"?|\[(?:[\s,]|"(?:[^"\\]|\\.)*+"?)*+)', re.DOTALL)
+_STRING_SO_FAR = re.compile(r'"((?:[^"\\]|\\.)*+)("?)', re.DOTALL)
+_LAST_ESCAPES = re.compile(r"\\[\\A-Za-z0-9]*\Z")
 # Numbers stay as written: 2.50 has two places, and a long integer loses no digit.
 _DECODER = json.JSONDecoder(strict=False, parse_int=str, parse_float=str, parse_constant=lambda _: None)
 
@@ -30,15 +37,34 @@ def without_thinking(text: str) -> str:
 
 
 def steps_so_far(text: str) -> str:
-    r"""The steps in a reply that is still being written. Of JSON, they are its `analyze`.
+    r"""What a person can read of a reply that is still being written: its plain text, or else its JSON's `analyze`.
 
-    >>> steps_so_far('{"analyze": "2 + 3 = 5.\\nSo'), steps_so_far("2 + 3")
-    ('2 + 3 = 5.\nSo', '2 + 3')
+    >>> steps_so_far('{"analyze": "2 + 3 = 5.\\nSo it'), steps_so_far("2 + 3"), steps_so_far("<think>Hm")
+    ('2 + 3 = 5.\nSo it', '2 + 3', '')
     """
-    if not text.lstrip().startswith(("{", "`")):
+    text = _without_echo(without_thinking(text))
+    if text.startswith("<think>") or _UNFINISHED_TAG.fullmatch(text):
+        return ""
+    if not (start := _JSON_START.search(text)):
         return text
-    found = re.search(r'"analyze"\s*:\s*"(?:"")?((?:[^"\\]|\\.)*+)', text, re.DOTALL)
-    return found[1].replace("\\n", "\n").replace('\\"', '"').replace("\\\\", "\\") if found else ""
+    steps = [text[: start.start()].strip()]
+    if found := _ANALYZE.search(text, start.start()):
+        steps += [_string_so_far(*each) for each in _STRING_SO_FAR.findall(found[1])]
+    return "\n".join(filter(None, steps))
+
+
+def _string_so_far(content: str, closing_quote: str) -> str:
+    """An escape at the very end is held back, since `\\t` may yet become `\\times`."""
+    whole = content if closing_quote else _LAST_ESCAPES.sub("", content)
+    whole = _BACKSLASH.sub(lambda match: match[1] or r"\\", whole)
+    with suppress(json.JSONDecodeError):
+        return str(_DECODER.decode(f'"{whole}"')).encode(errors="ignore").decode()
+    return ""
+
+
+def _without_echo(text: str) -> str:
+    """Without the tagged parts of the prompt, where the reply begins by repeating them."""
+    return _ECHO.sub("", text)
 
 
 def read_text(text: str, cut_off: bool = False) -> str:
@@ -48,6 +74,8 @@ def read_text(text: str, cut_off: bool = False) -> str:
         raise ReplyError("The reply was cut off before its end; raise --max-tokens.", "cut_off")
     if not text:
         raise ReplyError("The reply was empty.", "empty")
+    if not (text := _without_echo(text)):
+        raise ReplyError("The reply only repeated the prompt.", "empty")
     return text
 
 

@@ -33,7 +33,6 @@ PICK_OPTION = Prompt(
     pattern=lambda letters, language: rf"{CONCLUSIONS[language]}\([{''.join(letters)}]\)",
 )
 
-FOLLOW_UP = Prompt("follow_up", FreeText, json_only=False)
 SUGGEST_CAUSE = Prompt("suggest_cause", FreeText, json_only=False)
 INDEPENDENT_TRY = Prompt("independent", IndependentTry, json_only=False, may_think=True)
 INDEPENDENT_SMALL = Prompt(

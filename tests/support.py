@@ -32,6 +32,7 @@ def kind_of(messages):
     """Which of the workflow's prompts these messages are."""
     system = messages[0]["content"]
     kinds = {'"keywords"': "extract", '"judge"': "judge", '"keep"': "filter", '"head"': "endpoints"}
+    kinds["Reply with its label"] = "read_message"
     default = "independent" if system.endswith('{"answer": "..."}') else "reason"
     return next((kind for key, kind in kinds.items() if key in system), default)
 
@@ -49,6 +50,7 @@ def script(**replies):
         "endpoints": lambda messages: {"head": listed_concepts(messages)[-1], "tail": listed_concepts(messages)[0]},
         "reason": SOLVED,
         "independent": {"answer": "4"},
+        "read_message": "explain",
     } | replies
 
     def respond(messages):

@@ -28,7 +28,7 @@ from kemrp.core.errors import KemrpError
 from kemrp.core.solution import Event, Findings, Solution
 from kemrp.core.threads import in_thread
 from kemrp.core.verdicts import CheckedWorking, Diagnosis
-from kemrp.graph.running import solve_aloud
+from kemrp.graph.running import solve_streaming
 from kemrp.maths.working.checking import check
 from kemrp.solver import Solver
 
@@ -55,7 +55,7 @@ def mcp_server(solver: Solver, finder: Solver) -> Any:
         tell = _reporter(context)
 
         def work() -> Solution:
-            solution = solve_aloud(problem, solver._toolkit(), tell)
+            solution = solve_streaming(problem, solver._toolkit(), tell)
             return tools.only_hints(solution, hint) if hint else solution
 
         return await _call(work, lambda each: each.analyze if hint else tools.solution_summary(each))

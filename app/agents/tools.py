@@ -122,12 +122,14 @@ def solution_summary(solution: Solution) -> str:
     return _lines(
         solution.confidence and f"Confidence: {solution.confidence}. {solution.confidence_reason}",
         f"Answer: {solution.answer}",
-        f"Status: {solution.status}. {STATUS_MEANINGS['en'][solution.status]} {solution.status_reason}".strip(),
+        f"Status: {solution.status}. {STATUS_MEANINGS[solution.status]} {solution.status_reason}".strip(),
         solution.shown and f"Concepts: {', '.join(solution.shown[:_MOST_CONCEPTS])}",
         rivals and f"Other answers: {_cut(rivals, _LONGEST_STEPS)}",
         solution.equations and f"Equations: {_cut('; '.join(solution.equations), _LONGEST_STEPS)}",
         # After a correction the steps end in the wrong number, which an agent would repeat.
-        solution.status != "corrected" and solution.analyze and f"Steps: {_cut(solution.analyze, _LONGEST_STEPS)}",
+        solution.status != "corrected"
+        and solution.analyze
+        and f"Steps: {_cut(solution.working('en'), _LONGEST_STEPS)}",
         (mended := mended_steps(solution.steps)) and f"Mended steps: {_cut('; '.join(mended), _LONGEST_STEPS)}",
     )
 

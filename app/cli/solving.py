@@ -30,6 +30,9 @@ def solve(
         str | None, typer.Argument(help="The problem, in English or Chinese; - reads it from standard input.")
     ] = None,
     as_json: options.AsJson = False,
+    verbose: Annotated[
+        bool, typer.Option("--verbose", help="Also print the equations, the other concepts, notes and token counts.")
+    ] = False,
     hint: Annotated[
         int | None,
         typer.Option("--hint", min=1, help="Print only the first N hints. The fourth is the answer."),
@@ -58,7 +61,7 @@ def solve(
         ),
     ] = None,
 ) -> None:
-    """Solve a problem or a worksheet, and show the steps and the concepts.
+    """Solve a problem or a worksheet, and show the answer, the steps and the route.
 
     Example: kemrp solve "Two numbers add up to 30 and differ by 4. What are they?"
 
@@ -93,11 +96,18 @@ def solve(
                 file, Solver(**given), outputs, traces, column or [], accept or [], jobs=jobs, as_json=as_json
             )
         else:
-            _solve_one(problem, Solver(**given), outputs, traces, as_json=as_json, hint=hint)
+            _solve_one(problem, Solver(**given), outputs, traces, as_json=as_json, hint=hint, verbose=verbose)
 
 
 def _solve_one(
-    problem: str, solver: "Solver", outputs: Outputs, traces: "TraceFile | None", *, as_json: bool, hint: int | None
+    problem: str,
+    solver: "Solver",
+    outputs: Outputs,
+    traces: "TraceFile | None",
+    *,
+    as_json: bool,
+    hint: int | None,
+    verbose: bool,
 ) -> None:
     from kemrp.maths.hints import hints_for, hints_text
     from kemrp.plain_text import solution_text
@@ -113,7 +123,7 @@ def _solve_one(
             hints = {"hints": [each._asdict() for each in hints_for(solution)[:hint]]}
             say(json.dumps(hints, ensure_ascii=False, indent=2) if as_json else hints_text(solution, hint))
         else:
-            say(solution.model_dump_json(indent=2) if as_json else solution_text(solution))
+            say(solution.model_dump_json(indent=2) if as_json else solution_text(solution, verbose))
     finally:
         if any(outputs):
             _save(recorder.trace(), outputs, traces)
@@ -161,7 +171,7 @@ def concepts(
 @commands.command()
 @options.with_settings(options.SOLVING)
 def chat(given: options.Given) -> None:
-    """Talk about problems: solve one, ask why, change a number, or ask for a hint. A line is a message.
+    """Talk about a problem: ask why, change it, try an answer, or ask for a hint or for practice. A line is a message.
 
     Example: kemrp chat --model deepseek
     """

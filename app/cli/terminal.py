@@ -79,10 +79,8 @@ class Steps:
 
     def hear(self, token: str) -> None:
         """An empty token stands for the start of another stage."""
-        from kemrp.prompts.reply_parsing import steps_so_far
-
         self._reply += token
-        lines = steps_so_far(self._reply).split("\n")[: -1 if token else None]
+        lines = self._reply.split("\n")[: -1 if token else None]
         for line in filter(str.strip, lines[self._shown :]):
             say(f"  │ {line}", err=True)
         self._reply, self._shown = (self._reply, len(lines)) if token else ("", 0)

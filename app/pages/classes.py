@@ -14,7 +14,7 @@ from kemrp.classroom.reports.summary import FEW, summaries
 from kemrp.core.language import Language
 from kemrp.core.messages import translate
 from kemrp.kg.concepts import ConceptGraph
-from kemrp.kg.drawing.svg import LEGENDS, draw_graph
+from kemrp.kg.drawing.svg import draw_graph, relation_legend
 from kemrp.pages.rendering import render
 
 SHADE_BOUNDS = (40, 60, 80)
@@ -77,7 +77,7 @@ def term_picture(term: Term, graph: ConceptGraph, language: Language) -> Markup:
     edges = [(labels[head], kind, labels[tail]) for head, kind, tail in graph.relations_among(labels)]
     title = translate("Concept graph", language)
     note = translate("A box with no figures has not been asked about.", language) if len(labels) > len(marked) else ""
-    return Markup(draw_graph(nodes, edges, title=title, legend=LEGENDS[language], note=note, language=language))
+    return Markup(draw_graph(nodes, edges, title=title, legend=relation_legend(language), note=note, language=language))
 
 
 def _with_figures(concept: str, tally: Tally) -> str:

@@ -85,7 +85,7 @@ def _environment(language: Language) -> Environment:
         colon="：" if language == "zh" else ": ",
         comma="、" if language == "zh" else ", ",
         render=lambda *arguments, **values: Markup(render(*arguments, **values)),
-        status_meanings=STATUS_MEANINGS[language],
+        status_meanings={status: translate(text, language) for status, text in STATUS_MEANINGS.items()},
     )
     environment.filters.update(
         problem=problem_html,

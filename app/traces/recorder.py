@@ -45,7 +45,7 @@ class Recorder(BaseCallbackHandler):
         problem, config = self._problem, RunnableConfig(callbacks=[self])
         try:
             self._solution = (
-                solver._solve_aloud(problem, tell, config) if tell else solver.solve(problem, config=config)
+                solver._solve_streaming(problem, tell, config) if tell else solver.solve(problem, config=config)
             )
         except BaseException as error:
             self._error = _in_words(error)

@@ -58,7 +58,7 @@ def _cells(trace: Trace) -> dict[str, object]:
             "status": solution.status,
             "matches": "not compared" if trace.key_fault else _MATCHES.get(trace.agreement),
             "concepts": " | ".join(solution.key_concepts),
-            "steps": "\n".join([solution.analyze, *(f"Mended: {step}" for step in mended_steps(solution.steps))]),
+            "steps": "\n".join([solution.working(), *(f"Mended: {step}" for step in mended_steps(solution.steps))]),
             "equations": "\n".join(solution.equations),
             "note": "\n".join(
                 filter(None, [solution.confidence_reason, *rival_lines(solution), solution.status_reason])

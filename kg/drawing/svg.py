@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
 
 from kemrp.core.language import Language
+from kemrp.core.messages import translate
 from kemrp.kg.concepts import ConceptGraph
 from kemrp.kg.drawing.layout import Bracket, Edge, brackets, ports, top_to_bottom
 
@@ -27,11 +28,14 @@ _STYLE = """
 .kg .related{color:var(--kg-related,#6b7280)}.kg .related path{stroke-dasharray:2 3}
 .kg .key{font-size:13px}
 """
-LEGENDS: dict[Language, dict[str, str]] = {
-    "en": {"prerequisite": "comes before", "composition": "is part of", "related": "is related to"},
-    "zh": {"prerequisite": "先学 → 后学", "composition": "部分 → 整体", "related": "相关"},
-}
-_LEFT_OUT: dict[Language, str] = {"en": "{} more concepts are not shown.", "zh": "另有 {} 个概念未画出。"}
+
+
+def relation_legend(language: Language) -> dict[str, str]:
+    return {
+        "prerequisite": translate("comes before", language),
+        "composition": translate("is part of", language),
+        "related": translate("is related to", language),
+    }
 
 
 def draw_graph(
@@ -88,8 +92,8 @@ def draw_neighbourhood(graph: ConceptGraph, concept: str, depth: int = 1) -> str
         {name: "focus" if name == centre else "" for name in _grouped(centre, list(shown), edges)},
         edges,
         title=centre,
-        legend=LEGENDS[graph.language],
-        note=_LEFT_OUT[graph.language].format(hidden) if hidden else "",
+        legend=relation_legend(graph.language),
+        note=translate("{count} more concepts are not shown.", graph.language, count=hidden) if hidden else "",
         language=graph.language,
     )
 

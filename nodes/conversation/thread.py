@@ -1,38 +1,33 @@
-"""A thread is only its messages. Each reply of ours carries the solution that it is about."""
+"""A thread is only its messages. Each reply of ours carries the problem that it is about, and its solution."""
 
-import re
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Any, NamedTuple, get_args
+from uuid import uuid4
 
 from langchain_core.messages import AIMessage, AnyMessage
 from langgraph.graph.message import add_messages
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError, model_validator
 from typing_extensions import TypedDict
 
+from kemrp.core.language import Language, detect_language
+from kemrp.core.messages import translate
 from kemrp.core.solution import Solution
-from kemrp.maths.reading.question import numbers_written
+from kemrp.maths.hints import HINTS_BEFORE_THE_ANSWER
 
 NAME = "kemrp"
-Intent = Literal["solve", "hint", "what_if", "explain", "invite"]
-_KEPT = {"problem", "language", "mode", "answer", "stated_answer", "status", "analyze", "steps", "equations"}
-_KEPT |= {"concepts", "shown", "route", "path", "rules"}
-_HINT = re.compile(
-    r"(?:(?:just|only|give me|please|can i have|another|next|an?) )*\b(?:hint|clue)s?\b(?: please| for)?|提示", re.I
-)
-_WHAT_IF = re.compile(
-    r"^\W*(?:(?:and|but|now|so) )?(?:what (?:if|about)|if|suppose)\b|\binstead\b"
-    r"|改[成为]|换成|^那?么?(?:如果|假如|要是|若)",
-    re.I,
-)
-_ASKS_WHY = re.compile(
-    r"^\W*(?:(?:and|but|so) )?(?:why|how (?:did|do|does|come)|where|(?:can|could) you|explain|what does|is (?:it|that))"
-    r"|^i (?:do ?n|can ?n?'?t|still|am lost|got|get|thought)|\bstep\b|为什么|为何|怎么|解释|什么意思|第.步|不懂|不明白",
-    re.IGNORECASE,
-)
-_GREETING = re.compile(r"\W*(?:hi|hello|hey|thanks|thank you|ok|help|你好|您好|谢谢)?\W*", re.IGNORECASE)
-_MORE = re.compile(r"\W*(?:another(?: one)?|next|more|go on|再来一个|下一个|继续)(?: please)?\W*", re.IGNORECASE)
-_LONGEST_FOLLOW_UP = 160
+HIDE = "hide_solution"
+"""The key in a message's `additional_kwargs` that keeps the solution out of the reply, whatever the message asks."""
+_KEPT = {"problem", "language", "mode", "answer", "stated_answer", "status", "status_reason", "analyze", "steps"}
+_KEPT |= {"equations", "concepts", "shown", "route", "path", "rules", "confidence", "confidence_reason"}
+_MOST_HELD_BACK = 1000
+_FEWEST_ENGLISH_WORDS = 3
+"""Fewer, as in `80 km` or `ok`, may as well be typed in a Chinese thread."""
+
+_held_back: dict[str, Solution] = {}
+"""Hidden solutions, by ticket. They stay in this process, since a client can read all that a reply carries."""
+_held_back_lock = threading.Lock()
 
 
 class Thread(TypedDict):
@@ -40,82 +35,113 @@ class Thread(TypedDict):
 
 
 class Topic(BaseModel):
-    solution: Solution
+    """The problem under discussion."""
+
+    problem: str
+    solution: Solution | None = None
     hints: int = Field(default=0, ge=0, description="How many have been given.")
+    hidden: bool = Field(default=False, description="The user is working on it, and has not asked for the answer.")
+    ticket: str = Field(default="", description="Names the solution while it is held back.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _problem_of_the_solution(cls, stored: Any) -> Any:
+        """Replies of earlier releases name the problem only in their solution."""
+        if isinstance(stored, dict) and "problem" not in stored:
+            return stored | {"problem": Solution.model_validate(stored.get("solution")).problem}
+        return stored
 
 
 class Turn(NamedTuple):
+    """The user's last message, and what it follows."""
+
     text: str
-    intent: Intent
     topic: Topic | None
-    problem: str
-    """The problem to solve first, if the thread has no solution of it."""
-    hints: int = 0
-    """How many were asked for since the last solution that the thread holds."""
+    must_hide: bool
+    follows_a_hint: bool
+
+    @property
+    def hides(self) -> bool:
+        return self.must_hide or bool(self.topic and self.topic.hidden)
+
+    @property
+    def language(self) -> Language:
+        own, words = detect_language(self.text), sum(word.strip("?!.,").isalpha() for word in self.text.split())
+        is_clear = own == "zh" or words >= _FEWEST_ENGLISH_WORDS
+        return own if is_clear or not self.topic else detect_language(self.topic.problem)
 
 
-def reply(text: str, topic: Topic | None) -> Thread:
-    kept = {NAME: topic.model_dump(include={"solution": _KEPT, "hints": True})} if topic else {}
+def reply(text: str, topic: Topic | None, must_hide: bool = False) -> Thread:
+    if topic and topic.solution and (must_hide or topic.hidden):
+        topic = topic.model_copy(update={"solution": None, "ticket": _hold_back(topic.solution, topic.ticket)})
+    fields: dict[str, Any] = dict.fromkeys(Topic.model_fields, True) | {"solution": _KEPT}
+    kept = {NAME: topic.model_dump(include=fields)} if topic else {}
     return {"messages": [AIMessage(text, name=NAME, response_metadata=kept)]}
 
 
+def _hold_back(solution: Solution, ticket: str) -> str:
+    with _held_back_lock:
+        if _held_back.get(ticket) is not solution:
+            _held_back[ticket := str(uuid4())] = solution
+        if len(_held_back) > _MOST_HELD_BACK:
+            del _held_back[next(iter(_held_back))]
+    return ticket
+
+
+def problem_heading(problem: str, language: Language) -> str:
+    """The first paragraph of every reply that takes up a problem."""
+    return translate("Problem: {problem}", language, problem="\n".join(filter(str.strip, problem.splitlines())))
+
+
 def turn_in(messages: Sequence[AnyMessage]) -> Turn:
-    """A client may send back our replies as bare text, so the problem is also followed through the questions."""
-    turn, topic, problem = Turn("", "invite", None, ""), None, ""
-    # The last solution stands for all that came before it.
-    start = next((at for at in reversed(range(len(messages))) if _topic_of(messages[at])), 0)
+    asked = next((message for message in reversed(messages) if message.type == "human"), None)
+    replies = [message for message in messages if message.type == "ai"]
+    return Turn(
+        text=str(asked.text).strip() if asked else "",
+        topic=_topic_in(replies),
+        must_hide=bool(asked and asked.additional_kwargs.get(HIDE)),
+        follows_a_hint=bool(replies and _hint_in(str(replies[-1].text))),
+    )
+
+
+def _topic_in(replies: Sequence[AnyMessage]) -> Topic | None:
+    """A client may send our replies back as bare text. Their words then tell the problem and the hints given."""
     hints = 0
-    for message in messages[start:]:
-        if found := _topic_of(message):
-            topic, problem = found, found.solution.problem
-        elif message.type == "human":
-            intent = intent_of(text := str(message.text).strip(), problem, topic.solution.analyze if topic else "")
-            if intent == "solve" or (intent == "hint" and _is_problem(without_request(text), problem)):
-                topic, problem, hints = None, without_request(text), 0
-            turn, hints = Turn(text, intent, topic, "" if topic else problem, hints), hints + (intent == "hint")
-    return turn
-
-
-def intent_of(text: str, problem: str, working: str = "") -> Intent:
-    """
-    >>> [intent_of(text, "A coat is $68 at 15% off.") for text in ("Why?", "What if it were 20%?", "Just a hint")]
-    ['explain', 'what_if', 'hint']
-    """
-    if _GREETING.fullmatch(text):
-        return "invite"
-    if _HINT.search(text) or (problem and _MORE.fullmatch(text)):
-        return "hint" if problem or _is_problem(without_request(text), "") else "invite"
-    if not problem:
-        return "solve"
-    numbers, is_short = numbers_written(text), len(text.encode()) < _LONGEST_FOLLOW_UP
-    new = numbers - numbers_written(f"{problem} {working}")
-    if is_short and _ASKS_WHY.search(text) and not _WHAT_IF.search(text):
-        return "explain"
-    if is_short and numbers and _WHAT_IF.search(text) and _is_a_change(text):
-        return "what_if"
-    return "solve" if (new and _is_problem(text, problem)) or _is_story(text) else "explain"
-
-
-def without_request(text: str) -> str:
-    return _HINT.sub("", text).strip(" :：,，")
-
-
-def _is_a_change(text: str) -> bool:
-    """`If 5 pens cost $20, what do 7 cost?` is a problem of its own."""
-    is_plain = re.search(r"what (?:if|about)|instead|改[成为]|换成|呢", text, re.IGNORECASE)
-    return bool(is_plain) or len(re.findall(r"\d+(?:\.\d+)?", text)) == 1
-
-
-def _is_problem(text: str, problem: str) -> bool:
-    return bool(re.search(r"\d", text)) and (len(numbers_written(text)) > 1 or len(text.encode()) > 25 or not problem)
-
-
-def _is_story(text: str) -> bool:
-    return len(numbers_written(text)) > 1 and bool(re.search(r"\w[.。，] ?\D.*[?？]", text))
-
-
-def _topic_of(message: AnyMessage) -> Topic | None:
-    with suppress(ValidationError):
-        if message.type == "ai" and NAME in message.response_metadata:
-            return Topic.model_validate(message.response_metadata[NAME])
+    for place in reversed(range(len(replies))):
+        if topic := _carried_by(replies[place]):
+            solutions = _solutions_of(topic, replies[:place])
+            return topic.model_copy(update={"solution": next(solutions, None), "hints": max(hints, topic.hints)})
+        hints = max(hints, _hint_in(text := str(replies[place].text)))
+        if problem := _problem_in(text):
+            shown = (translate("Answer: {answer} ({status}).", each).partition("{")[0] for each in get_args(Language))
+            is_answered = hints > HINTS_BEFORE_THE_ANSWER or any(f"\n\n{label}" in text for label in shown)
+            return Topic(problem=problem, hints=hints, hidden=not is_answered)
     return None
+
+
+def _carried_by(message: AnyMessage) -> Topic | None:
+    with suppress(ValidationError):
+        return Topic.model_validate(message.response_metadata.get(NAME))
+    return None
+
+
+def _solutions_of(topic: Topic, earlier: Sequence[AnyMessage]) -> Iterator[Solution]:
+    yield from filter(None, [topic.solution, _held_back.get(topic.ticket)])
+    for each in filter(None, map(_carried_by, reversed(earlier))):
+        if each.solution and each.problem == topic.problem:
+            yield each.solution
+
+
+def _problem_in(text: str) -> str:
+    heading = text.partition("\n\n")[0]
+    labels = (problem_heading("", language) for language in get_args(Language))
+    return next((heading.removeprefix(label) for label in labels if heading.startswith(label)), "")
+
+
+def _hint_in(text: str) -> int:
+    """The number of the hint that a reply gives, or 0."""
+    for number in range(1, HINTS_BEFORE_THE_ANSWER + 2):
+        labels = tuple(translate("Hint {number}: {text}", each, number=number, text="") for each in get_args(Language))
+        if any(paragraph.startswith(labels) for paragraph in text.split("\n\n")):
+            return number
+    return 0

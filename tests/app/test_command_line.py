@@ -17,7 +17,7 @@ def assert_one_line(result, code, cause):
 
 def test_solve_prints_for_a_person_and_keeps_escape_codes_out(cli, served, server):
     server.respond = script(reason=SOLVED | {"interpret": "Rates \x1b[2J add up."})
-    result = cli("solve", PIPES, *served)
+    result = cli("solve", PIPES, *served, "--verbose")
     assert result.out.startswith("Answer: 4 (checked)"), result.err
     for part in ("1/6 + 1/12 = 1/4", "Rates of work add up", "prerequisite"):
         assert part in result.out

@@ -1,7 +1,6 @@
 """Streams, cancelling, batches and chat runnables."""
 
 import asyncio
-import json
 import threading
 
 import pytest
@@ -22,7 +21,7 @@ def solver_of(small_graph):
 
 
 @pytest.mark.parametrize("server_streams", [True, False])
-def test_stages_and_the_solutions_tokens_come_before_the_solution(server, solver_of, server_streams):
+def test_stages_and_the_solutions_steps_come_before_the_solution(server, solver_of, server_streams):
     server.streams, solver = server_streams, solver_of("compatible:test", base_url=server.url)
 
     async def collect():
@@ -30,7 +29,7 @@ def test_stages_and_the_solutions_tokens_come_before_the_solution(server, solver
 
     for events in (list(solver.stream(PIPES)), asyncio.run(collect())):
         tokens = [event.text for event in events if event.kind == "token"]
-        assert json.loads("".join(tokens)) == SOLVED and (len(tokens) > 1) == server_streams
+        assert "".join(tokens) == SOLVED["analyze"] and (len(tokens) > 1) == server_streams
         assert events[0].text == "Extracting keywords" and events[-1].solution == solver.solve(PIPES)
     assert sum(bool(request["body"].get("stream")) for request in server.requests) == 2
 
@@ -40,13 +39,13 @@ def test_the_graph_streams_messages_and_progress(server, monkeypatch):
     for name, value in model_variables(server).items():
         monkeypatch.setenv(name, value)
     parts = list(graph.stream({"problem": PIPES}, stream_mode=["messages", "custom"]))
-    assert json.loads("".join(part[0].text for mode, part in parts if mode == "messages")) == SOLVED
+    assert "".join(part[0].text for mode, part in parts if mode == "messages") == SOLVED["analyze"]
     assert ("custom", {"stage": "Checking the arithmetic"}) in parts
 
 
-def test_the_terminal_shows_each_step_of_a_json_reply_once(capsys):
+def test_the_terminal_shows_each_step_once(capsys):
     steps = Steps()
-    for token in ['{"analyze": "a = 1', "\\nb", ' = 2", "answer": "2"}', ""]:
+    for token in ["a = 1", "\nb", " = 2", ""]:
         steps.hear(token)
     assert capsys.readouterr().err == "  │ a = 1\n  │ b = 2\n"
 

@@ -51,22 +51,22 @@ def test_no_hint_before_the_last_holds_the_answer():
     ],
 )
 def test_the_answer_is_blanked_in_a_rule_unless_the_problem_has_it(answer, rule, hint):
-    assert hints_for(solved("What comes of 7?", [], answer, rule))[1].text == hint
+    assert hints_for(solved("What comes of 7?", [], answer, rule))[1].text.startswith(hint)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("reply", "step"),
     [
-        ("The price is 1 - 0.15 = 0.85 of the old one.\nSo it was 68 / 0.85 = 80.", "1 - 0.15 = ?"),
-        ("Let x be the old price.\n0.85x = 68\nx = 80", "0.85x = 68"),
+        ("The price is 1 - 0.15 = 0.85 of the old one.\nSo it was 68 / 0.85 = 80.", "The price is 1 − 0.15 = ?"),
+        ("Let x be the old price.\n0.85x = 68\nx = 80", "Begin with 0.85x = 68"),
     ],
 )
 def test_a_price_after_a_discount_leads_to_reverse_percentages(reply, step):
     model = ScriptedModel(respond=lambda _: f"{reply}\nThe answer is 80.")
     solution = kemrp.solve(COAT, model=model, style="steps")
     question, rule, first, answer = (hint.text for hint in hints_for(solution))
-    assert "reverse percentage" in question and rule.startswith("Original = ")
+    assert "“What did it cost before?”" in question and rule.startswith("Original = ")
     assert (first, answer) == (step, "80")
 
 
@@ -95,6 +95,6 @@ def test_each_step_names_its_concept(problem, steps, concepts):
 
 def test_the_command_and_the_tool_give_hints_in_place_of_the_solution(cli, served, small_graph):
     printed = cli("solve", PIPES, *served, "--mode", "fast", "--hint", 3).out
-    assert printed.splitlines()[2:] == ["Hint 3: 1/6 + 1/12 = ?"]
+    assert printed.splitlines()[2:] == ["Hint 3: Together they fill 1/6 + 1/12 = ?"]
     tool = kemrp.as_tool(model=ScriptedModel(), embedder=HashEmbedder(), kg=small_graph, mode="fast")
     assert tool.invoke({"problem": PIPES, "hint": 3}) == printed.strip()

@@ -142,9 +142,11 @@ def test_a_false_step_is_shown_as_false(solver_with, working):
         assert "false step" in page and "It should give 18." in page
 
 
-def test_every_sentence_of_the_pages_and_the_book_has_its_chinese():
+def test_every_sentence_for_users_has_its_chinese():
     missing, names = [], dict.fromkeys(("_", "translate", "translatable"))
-    for path in (path for folder in ("app/pages", "classroom") for path in (ROOT / folder).rglob("*.*")):
+    for path in (
+        path for folder in ("app", "classroom", "core", "graph", "kg", "nodes") for path in (ROOT / folder).rglob("*.*")
+    ):
         method = {".py": "python", ".html": "jinja2.ext:babel_extract"}.get(path.suffix, "ignore")
         missing += [each for _, each, *_ in extract_from_file(method, path, names) if translate(each, "zh") == each]
     assert missing == []

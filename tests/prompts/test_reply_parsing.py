@@ -6,7 +6,7 @@ import pytest
 
 from kemrp.core.errors import ReplyError
 from kemrp.prompts.replies import Judgement, Kept, Reasoning
-from kemrp.prompts.reply_parsing import read_reply
+from kemrp.prompts.reply_parsing import read_reply, read_text, steps_so_far
 
 CASES = [json.loads(line) for line in (Path(__file__).parents[1] / "cases/replies.jsonl").read_bytes().splitlines()]
 
@@ -95,3 +95,28 @@ def test_noise_gives_a_reply_or_a_reply_error():
         except ReplyError as error:
             outcomes.add(error.kind)
     assert outcomes == {"read", "cut_off", "empty", "not_json", "wrong_shape"}
+
+
+@pytest.mark.parametrize(
+    ("reply", "steps"),
+    [
+        ("3 * 4 = 12\nThe answer is 12.", "3 * 4 = 12\nThe answer is 12."),
+        (r"So \frac{1}{2} < 1", r"So \frac{1}{2} < 1"),
+        (r'{"analyze": "3 \times 4 = 12\nSo \"12\".", "answer": "12"}', '3 \\times 4 = 12\nSo "12".'),
+        (r'{"path": "a > b", "analyze": "\u5171 12\n\\frac12", "answer": "12"}', "共 12\n\\frac12"),
+        ('```json\n{\n  "analyze": ["a = 1", "b = 2"],\n  "answer": "2"}\n```', "a = 1\nb = 2"),
+        ('{"analyze": """a = 1\nb = 2""", "answer": "2"}', "a = 1\nb = 2"),
+        ('a = 1\n\n{"answer": "1"}', "a = 1"),
+        ('<think>Perhaps {"analyze": "no"}</think>\n{"analyze": "a = 1"}', "a = 1"),
+        ("<problem>\nWhat is a?\n</problem>\na = 1", "a = 1"),
+    ],
+)
+def test_the_readable_steps_only_grow_as_a_reply_is_written(reply, steps):
+    so_far = [steps_so_far(reply[:end]) for end in range(len(reply) + 1)]
+    assert so_far[-1] == steps
+    assert [each for each in so_far if not steps.startswith(each)] == []
+
+
+def test_a_reply_that_only_repeats_the_prompt_has_failed():
+    with pytest.raises(ReplyError, match="only repeated the prompt"):
+        read_text("<notes>\nA rule.\n</notes>\n<problem>\nWhat is 3 + 4?\n</problem>")

@@ -18,7 +18,7 @@ from kemrp.core.problem import clean_problem
 from kemrp.core.solution import Solution
 from kemrp.core.threads import stop_if_cancelled
 from kemrp.graph.chatting import converse
-from kemrp.nodes.conversation.thread import Topic, reply
+from kemrp.nodes.conversation.thread import HIDE, Topic, reply
 from kemrp.pages.rendering import pupils_page, saved_page
 from kemrp.pages.site.jobs import Job
 from kemrp.pages.site.visit import Visit, download, table_download
@@ -125,9 +125,9 @@ def ask(visit: Visit, name: str) -> Response:
 
 def _answered(visit: Visit, solution: Solution, earlier: list[Exchange], question: str, job: Job) -> AnyMessage:
     """`visit.hidden` says whether the reply must keep the solution to itself."""
-    messages = reply("", Topic(solution=solution))["messages"]
+    messages = reply("", Topic(problem=solution.problem, solution=solution))["messages"]
     messages += [message for each in earlier for message in (HumanMessage(each.question), each.message)]
-    messages.append(HumanMessage(question))
+    messages.append(HumanMessage(question, additional_kwargs={HIDE: visit.hidden}))
     return converse(messages, visit.solver._toolkit(), lambda event: job.hear_token(event.get("token", "")))
 
 
