@@ -11,7 +11,6 @@ from kemrp.core.messages import translatable
 from kemrp.core.progress import retry_watcher
 from kemrp.core.threads import Cancelled, stop_if_cancelled, stopped_by
 from kemrp.core.verdicts import Diagnosis
-from kemrp.prompts.reply_parsing import steps_so_far
 from kemrp.traces.spans import Span
 
 _MOST_AT_ONCE, _MOST_KEPT = 64, 1000
@@ -38,10 +37,6 @@ class Job:
     @property
     def is_running(self) -> bool:
         return not (self.has_ended or self.stop.is_set())
-
-    @property
-    def writing(self) -> str:
-        return steps_so_far(self.reply)
 
     def hear_token(self, token: str) -> None:
         """An empty token stands for the start of another stage."""
