@@ -1,7 +1,7 @@
 """The next worksheet, made from what a class got wrong."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import count as counting
 from itertools import islice
 from string import ascii_uppercase
@@ -10,12 +10,11 @@ from typing import NamedTuple
 from kemrp.classroom.book import assignments, classes, worksheets
 from kemrp.classroom.book.database import Book
 from kemrp.classroom.errors import TranslatableError
-from kemrp.classroom.practice import exercises_for
 from kemrp.classroom.reports.lessons import first_lesson, lessons_of
-from kemrp.classroom.variation import Exercise
 from kemrp.core.language import Language
 from kemrp.core.messages import translatable, translate
 from kemrp.kg.concepts import ConceptGraph
+from kemrp.kg.exercises import Exercise, exercises_for, versions_for
 
 _RECENT_ASSIGNMENTS, _MOST_CONCEPTS = 3, 4
 PROBLEMS_A_CONCEPT = 2
@@ -66,6 +65,7 @@ def set_next_sheet(
     count: int = PROBLEMS_A_CONCEPT,
     seed: int = 0,
     concepts: Sequence[str] = (),
+    level: int | None = None,
 ) -> list[Version]:
     """Makes the versions, which have the same concepts in the same order, and keeps each as a worksheet."""
     concepts = list(dict.fromkeys(map(graph.named, concepts))) or concepts_to_practise(book, class_name, graph)
@@ -74,8 +74,8 @@ def set_next_sheet(
         seen = {question.text for each in done for question in assignments.marks_of(db, each).questions}
     sheets: list[list[Exercise]] = [[] for _ in range(versions)]
     for concept in concepts:
-        fresh = (each for each in exercises_for(graph, concept, seed + len(done)) if each.problem not in seen)
-        for alike in islice(_in_sets_of(versions, fresh), count):
+        made = versions_for(graph, concept, versions, seed + len(done), level)
+        for alike in islice((each for each in made if seen.isdisjoint(one.problem for one in each)), count):
             for sheet, exercise in zip(sheets, alike, strict=True):
                 sheet.append(exercise)
     if not sheets[0]:
@@ -99,12 +99,8 @@ def keep_versions(book: Book, class_name: str, sheets: list[list[Exercise]], lan
     return versions
 
 
-def _in_sets_of(size: int, exercises: Iterator[Exercise]) -> Iterator[tuple[Exercise, ...]]:
-    return zip(*[exercises] * size, strict=False)
-
-
 def _row(number: int, exercise: Exercise) -> worksheets.Row:
-    solution = "\n".join(exercise.equations)
+    solution = "\n".join(exercise.steps)
     return worksheets.Row(
         id=str(number), problem=exercise.problem, gold=exercise.answer, solution=solution, topic=exercise.concept
     )

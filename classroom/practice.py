@@ -1,13 +1,12 @@
 """Fresh problems for a concept, from the graph's own examples and with no model."""
 
 import logging
-import random
-from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Sequence
+from itertools import islice
 
-from kemrp.classroom.variation import Exercise, variations
 from kemrp.core.errors import InputError
 from kemrp.kg.concepts import ConceptGraph
+from kemrp.kg.exercises import Exercise, exercises_for
 
 _MOST_PREREQUISITES = 3
 
@@ -24,15 +23,8 @@ def practice(
         if not (own := list(islice(exercises_for(graph, name, seed), count))):
             near = [each for each in graph.neighbours(name)[:30] if any(exercises_for(graph, each, seed))]
             advice = f" These have: {', '.join(near[:5])}." if near else ""
-            raise InputError(f"{name!r} has no example with equations whose numbers can be changed.{advice}")
+            raise InputError(f"{name!r} has no solved problem.{advice}")
         if len(own) < count:
             logging.getLogger("kemrp").warning("Only %d different problems were found for %s.", len(own), name)
         exercises += own
     return exercises
-
-
-def exercises_for(graph: ConceptGraph, name: str, seed: int = 0) -> Iterator[Exercise]:
-    """A general concept with no example of its own gets those of its parts."""
-    parts = [head for head, edge in graph.walkable.pred[name].items() if edge["relation"] == "composition"]
-    sources = (variations(graph.concepts[each], random.Random(f"{seed} {each}")) for each in (name, *sorted(parts)))
-    return chain.from_iterable(sources)

@@ -74,7 +74,7 @@ class Rival(BaseModel):
 
 
 class Example(BaseModel):
-    """A solved problem from the user's library."""
+    """A solved problem, from the graph or from the user's library."""
 
     problem: str
     steps: list[str]

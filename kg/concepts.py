@@ -29,6 +29,20 @@ class Mistake(NamedTuple):
     wrong_answer: str = ""
 
 
+class Story(NamedTuple):
+    """A solved problem. docs/own-graph.md says how its row is written."""
+
+    problem: str
+    steps: tuple[str, ...]
+    answer: str
+    level: int = 1
+    vary: str = ""
+    """Which of the problem's numbers may change, and within what bounds."""
+
+
+LEVELS = (1, 2, 3)
+
+
 @dataclass(frozen=True, slots=True)
 class Concept:
     name: str
@@ -39,6 +53,7 @@ class Concept:
     example: str = ""
     equations: tuple[str, ...] = ()
     mistakes: tuple[Mistake, ...] = ()
+    problems: tuple[Story, ...] = ()
 
 
 class Relation(NamedTuple):
@@ -83,6 +98,11 @@ class ConceptGraph:
     @cached_property
     def language(self) -> Language:
         return detect_language(" ".join(self.concepts))
+
+    @cached_property
+    def stories(self) -> list[tuple[str, Story]]:
+        """The table of problems, each with its concept."""
+        return [(name, story) for name, concept in self.concepts.items() for story in concept.problems]
 
     @cached_property
     def _names_by_spelling(self) -> dict[str, str]:

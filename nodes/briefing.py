@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from kemrp.core.language import Language
 from kemrp.core.solution import Example
-from kemrp.kg.concepts import Concept, ConceptGraph
+from kemrp.kg.concepts import Concept, ConceptGraph, Story
 from kemrp.kg.retrieval.retriever import Retriever
 from kemrp.nodes.state import State
 
@@ -23,6 +23,12 @@ class Briefing(NamedTuple):
     """It takes the place of `example`."""
     paths_are_chosen: bool = False
     """Whether a person chose them, so that even a style with no paths shows them."""
+
+    @property
+    def owner_of_similar(self) -> Concept | None:
+        """None if `similar` comes from the user's library, and not from the graph."""
+        problem = self.similar and self.similar.problem
+        return next((each for each in self.concepts if any(story.problem == problem for story in each.problems)), None)
 
     def as_notes(self, language: Language) -> dict[str, Any]:
         """The values of the template `notes`."""
@@ -47,11 +53,22 @@ def other_knowledge(state: State) -> State:
 
 
 def show_confident(state: State, retriever: Retriever) -> State:
-    """Only concepts that the problem's wording points to, since a small model uses even a wrong one that it sees."""
+    """The concepts that the problem's wording points to, and the graph's nearest solved problem with its concept.
+
+    A small model uses even a wrong concept that it sees, so no other is shown.
+    """
     shown = [name for name in state["concepts"] if name in state["confident"]][:_MOST_SHOWN]
     # From the text alone, so that a small model's own keywords and verdicts cannot spoil it.
     closest = _closest_example(state, retriever, [found.name for found in retriever.find(state["problem"])])
-    return show(state, retriever, shown, state["paths"] if shown else []) | {"spare": closest}
+    update = show(state, retriever, shown, state["paths"] if shown else []) | State(spare=closest)
+    if not state.get("similar") and (near := retriever.nearest_story(state["problem"], state["concepts"])):
+        return update | show_story(shown, *near)
+    return update
+
+
+def show_story(shown: Sequence[str], concept: str, story: Story) -> State:
+    similar = Example(problem=story.problem, steps=list(story.steps), answer=story.answer)
+    return State(shown=list(dict.fromkeys([*shown, concept])), similar=similar.model_dump(), example=None)
 
 
 def show(state: State, retriever: Retriever, names: Sequence[str], paths: list[list[str]]) -> State:

@@ -67,10 +67,6 @@ class Resources:
             self._chat = self._chat or load_chat(self.settings)
             return self._chat
 
-    @property
-    def has_own_graph(self) -> bool:
-        return self._graph is not None
-
     def graph(self, language: Language) -> ConceptGraph:
         """The whole graph that serves this language."""
         return self._graph or _bundled_graph(self.settings.kg or language)

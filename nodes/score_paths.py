@@ -18,9 +18,8 @@ def score_paths(state: State, toolkit: Toolkit) -> State:
         )
         alone = [name for name in dict.fromkeys((head, tail)) if not retriever.graph.neighbours(name)]
         update |= noted(state, *(f"“{name}” has no relation in the graph, so no path holds it." for name in alone))
-    if library := toolkit.resources.library:
-        similar = library.closest(state["problem"], retriever)
-        update["similar"] = similar.model_dump() if similar else None
+    similar = library.closest(state["problem"], retriever) if (library := toolkit.resources.library) else None
+    update["similar"] = similar.model_dump() if similar else None
     update |= without_edited(mode.brief(state | update, retriever), state)
     update |= chosen_briefing(state | update, retriever)
     return update | rules_and_edges(state | update, retriever.graph)

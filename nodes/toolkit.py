@@ -43,10 +43,10 @@ class Toolkit:
 
     @property
     def starting_mode(self) -> str:
-        """A small model gains nothing from `full`, nor from seeing the bundled graphs: see docs/results.md."""
+        """A small model is a poor judge of concepts, so it is spared the calls of `full`."""
         if self.options.model_fields_set & {"mode", "rounds"} or not self.profile.small:
             return self.options.mode
-        return "fast" if self.resources.has_own_graph else "direct"
+        return "fast"
 
     def mode(self, state: State) -> "Mode":
         """The state names it, so a run that is resumed under other settings keeps its mode."""

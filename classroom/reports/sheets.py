@@ -7,10 +7,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from kemrp.classroom.marks import ClassMarks, Marked, Question
-from kemrp.classroom.practice import exercises_for
 from kemrp.classroom.reports.lessons import concept_missed, lessons_of
-from kemrp.classroom.variation import Exercise
 from kemrp.kg.concepts import ConceptGraph
+from kemrp.kg.exercises import Exercise, exercises_for
 
 _EXERCISES_A_CONCEPT, _MOST_EXERCISES = 2, 4
 # Two pages of A4 or Letter hold 92 lines of 95 letters in page.css's print style. The rest allows for page breaks.

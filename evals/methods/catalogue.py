@@ -35,7 +35,7 @@ BASELINES = {
 _VOTE = Baseline(baselines.self_consistency, baselines.cot_calls)
 ABLATIONS = ("no-concepts", "no-paths")
 CONTROLS = ("no-graph", "placebo", "self-consistency")
-_ALL_CONTROLS = (*CONTROLS, "random-examples")  # The last needs a library.
+_ALL_CONTROLS = (*CONTROLS, "random-examples")
 
 _NAME = re.compile(rf"(?:([\w-]+)\+)?(?:({'|'.join(ABLATIONS + _ALL_CONTROLS)})|m([0-9]|10))")
 _FIXED_VOTE = re.compile(r"self-consistency-([1-9][0-9]?)")

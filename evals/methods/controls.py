@@ -15,7 +15,7 @@ from kemrp.graph.steps import Builder
 from kemrp.kg.concepts import ConceptGraph
 from kemrp.kg.retrieval.library import Library
 from kemrp.kg.retrieval.retriever import Retriever
-from kemrp.nodes.briefing import show
+from kemrp.nodes.briefing import briefing_in, show, show_story
 from kemrp.nodes.state import State, fresh
 from kemrp.nodes.toolkit import Mode
 
@@ -30,16 +30,17 @@ def changed_mode(mode: Mode, kind: str, seed: int = 0, library: Library | None =
         "no-concepts": lambda *_: State(shown=[], example=None, spare=None, similar=None),
         "no-paths": lambda *_: State(shown_paths=[]),
         "placebo": partial(placebo, seed=seed),
-        "random-examples": lambda state, _: _random_example(state, library, seed),
+        "random-examples": partial(_random_example, library=library, seed=seed),
     }
     return after_briefing(mode, changes[kind]) if kind in changes else mode
 
 
-def _random_example(state: State, library: Library | None, seed: int) -> State:
-    """Any example of the library, wherever the method would show its closest."""
-    if not (library and state["similar"]):
-        return {}
-    return State(similar=random.Random(f"{seed} {state['problem']}").choice(library.examples).model_dump())
+def _random_example(state: State, retriever: Retriever, library: Library | None, seed: int) -> State:
+    """Any solved problem of the graph or of the library, wherever the method would show the nearest of them."""
+    chance = random.Random(f"{seed} {state['problem']}")
+    if briefing_in(state, retriever.graph).owner_of_similar:
+        return show_story([], *chance.choice(retriever.graph.stories))
+    return State(similar=chance.choice(library.examples).model_dump()) if library and state["similar"] else {}
 
 
 def after_briefing(mode: Mode, change: Callable[[State, Retriever], State]) -> Mode:
@@ -85,14 +86,19 @@ def placebo(state: State, retriever: Retriever, seed: int) -> State:
     starts = [name for name in (*decoys, *others) if name not in found]
     paths = [_walk(graph, starts, len(path), found, chance) for path in state["shown_paths"] if starts]
     update = show(state, retriever, decoys, paths) | State(similar=None)
+    if state.get("similar") and (
+        stories := [(name, each) for name in decoys for each in graph.concepts[name].problems]
+    ):
+        update |= show_story(decoys, *chance.choice(stories))
     if state["spare"]:
         worked = (name for name in others if graph.concepts[name].example and name != state["spare"])
         update["spare"] = next(worked, None)
     return update if state["example"] else update | {"example": None}
 
 
-def _has_rule_and_example(graph: ConceptGraph, name: str) -> tuple[bool, bool]:
-    return bool(graph.concepts[name].rule), bool(graph.concepts[name].example)
+def _has_rule_and_example(graph: ConceptGraph, name: str) -> tuple[bool, bool, bool]:
+    concept = graph.concepts[name]
+    return bool(concept.rule), bool(concept.example), bool(concept.problems)
 
 
 def _walk(

@@ -74,8 +74,8 @@ class LocalEngine:
         chosen = fingerprints.method_settings(method) | settings.model_dump(include=used, exclude_none=True)
         if (library := self.resources.library) and method.uses_graph and not method.baseline:
             chosen["examples"] = fingerprints.library_hash(library.examples)
-        elif method.kind == "random-examples":
-            raise InputError("random-examples draws from a library: add --examples FILE.")
+        elif method.kind == "random-examples" and not any(self.resources.graph(each).stories for each in languages):
+            raise InputError("random-examples draws from solved problems, and the graph has none: add --examples FILE.")
         overrides = {name: value for name, value in settings.profile_overrides.items() if name not in _SPEED_ONLY}
         with overridden_by(settings.prompts):
             prompt_hash = fingerprints.prompt_hash(method, chat.profile, languages)
@@ -96,7 +96,7 @@ class LocalEngine:
             note_findings(result, state)  # Now, since a solve that fails later returns nothing.
             return {}
 
-        mode = after_briefing(method.mode(seed, self.resources.library), keep_findings)
+        mode = after_briefing(after_briefing(method.mode(seed, self.resources.library), _hold_out_story), keep_findings)
         attempt = (Attempt if method.uses_graph else WithoutGraph)(
             self.resources,
             method.options,
@@ -115,6 +115,12 @@ class LocalEngine:
                 note_solution(result, attempt.solve())
         finally:
             note_usage(result, attempt.usage.model_dump())
+
+
+def _hold_out_story(state: State, _: Retriever) -> State:
+    """The graph's own table of problems may hold the problem under test, with its answer."""
+    similar = state["similar"]
+    return State(similar=None) if similar and similar["problem"] in ProblemsUnderTest([state["problem"]]) else {}
 
 
 def note_findings(result: Result, state: Mapping[str, Any]) -> None:

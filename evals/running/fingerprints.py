@@ -3,13 +3,12 @@
 import hashlib
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple
 from typing import Any
 
 from kemrp.core.language import Language
 from kemrp.core.solution import Example
 from kemrp.evals.methods.catalogue import Method
-from kemrp.kg.concepts import ConceptGraph
+from kemrp.kg.concepts import Concept, ConceptGraph
 from kemrp.models.profiles import Profile
 from kemrp.problems.reader import Problem
 
@@ -41,13 +40,29 @@ def prompt_hash(method: Method, profile: Profile, languages: Sequence[Language])
 def graph_hash(graphs: Iterable[ConceptGraph]) -> str:
     """Of the content, so that neither the file's format nor the order of its rows matters.
 
-    The misconceptions, which are a concept's last field, play no part in solving.
+    The misconceptions play no part in solving, and nor do a problem's level and bounds.
     """
     return _digest(
         row
         for graph in dict.fromkeys(graphs)
-        for row in (*(astuple(graph.concepts[name])[:-1] for name in sorted(graph.concepts)), *sorted(graph.relations))
+        for row in (
+            *(_solving_fields(graph.concepts[name]) for name in sorted(graph.concepts)),
+            *sorted(graph.relations),
+        )
     )
+
+
+def _solving_fields(concept: Concept) -> tuple[object, ...]:
+    fields = (
+        concept.name,
+        concept.aliases,
+        concept.grade,
+        concept.rule,
+        concept.cues,
+        concept.example,
+        concept.equations,
+    )
+    return *fields, *sorted((each.problem, each.steps, each.answer) for each in concept.problems)
 
 
 def library_hash(examples: Iterable[Example]) -> str:

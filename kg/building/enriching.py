@@ -12,7 +12,7 @@ from kemrp.maths.working.equations import check_answer
 from kemrp.prompts.building import Draft
 
 Drafter = Callable[[Sequence[str]], Sequence[Draft | None]]
-_FIELDS = ("rule", "cues", "example", "mistakes")
+_FIELDS = ("rule", "cues", "example", "mistakes", "problems")
 _FILLERS = {token for word in ("a", "the", "of", "and", "problem", "word") for token in tokens(word)}
 
 
@@ -66,6 +66,7 @@ def _filled(own: Concept, source: Concept) -> Concept:
         example=worked.example,
         equations=worked.equations,
         mistakes=own.mistakes or source.mistakes,
+        problems=own.problems or source.problems,
     )
 
 

@@ -1,7 +1,7 @@
 """From tables to a graph. Whatever cannot be used is mended or left out, and recorded as a fault."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
@@ -10,13 +10,13 @@ from typing import cast
 from kemrp.core import limits
 from kemrp.core.errors import InputError
 from kemrp.core.io.tables import Columns, Table, header_key
-from kemrp.kg.concepts import Concept, ConceptGraph, Mistake, Relation, RelationKind, fold
+from kemrp.kg.concepts import Concept, ConceptGraph, Mistake, Relation, RelationKind, Story, fold
 from kemrp.kg.files.dialect import CONCEPT_HEADERS, RELATION_HEADERS, RELATION_KINDS
 from kemrp.kg.files.faults import MOST_COMPARISONS, Fault, Place, did_you_mean, nearest
-from kemrp.kg.files.fields import ERROR_VALUES, read_grade, read_list, read_mistakes, read_name, read_prose
+from kemrp.kg.files.fields import ERROR_VALUES, read_grade, read_list, read_name, read_prose, read_rows, read_story
 from kemrp.kg.files.sources import Sources
 
-_SELDOM = ("id", "prerequisites", "mistakes")
+_SELDOM = ("id", "prerequisites", "mistakes", "problems")
 
 
 class Assembly:
@@ -27,6 +27,7 @@ class Assembly:
         self.concept_places: dict[str, Place] = {}
         self.relation_places: dict[Relation, Place] = {}
         self.mistake_places: dict[Mistake, Place] = {}
+        self.story_places: dict[Story, Place] = {}
         self.unknown_relations: Counter[str] = Counter()
         self._sources = sources
         self._parts: dict[str, list[Concept]] = {}
@@ -39,6 +40,7 @@ class Assembly:
         self._comparisons = 0
         self._required: list[tuple[Place, str, str, str]] = []
         self._mistakes: list[tuple[Place, dict[str, str]]] = []
+        self._problems: list[tuple[Place, dict[str, str]]] = []
 
         self._check_sources()
         for place, cells in self._concept_rows():
@@ -56,6 +58,9 @@ class Assembly:
             self._mistakes += [(Place(table.source, number), cells) for number, cells in table.rows]
         for place, cells in self._mistakes:
             self._add_mistake(place, cells)
+        for table in sources.problems:
+            self._problems += [(Place(table.source, number), cells) for number, cells in table.rows]
+        self._add_problems()
         for name in list(self._folded_into):
             self._parts[self._root(name)] += self._parts.pop(name)
         self.graph = ConceptGraph(map(self._merged, self._parts.values()), self.relation_places)
@@ -147,10 +152,12 @@ class Assembly:
             self._parts[name].append(concept)
         if cells["prerequisites"]:
             self._required.append((place, cells["prerequisites"], "prerequisite", name))
-        try:
-            self._mistakes += [(place, row | {"concept": name}) for row in read_mistakes(cells["mistakes"])]
-        except ValueError:
-            self._report(place, "bad-mistake", "the column 'mistakes' is not read: mistakes have a table of their own.")
+        for column, rows in (("mistakes", self._mistakes), ("problems", self._problems)):
+            try:
+                rows.extend((place, row | {"concept": name}) for row in read_rows(cells[column]))
+            except ValueError:
+                cause = f"the column {column!r} is not read: {column} have a table of their own."
+                self._report(place, f"bad-{column.removesuffix('s')}", cause)
         if cells["id"]:
             self._ids.setdefault(cells["id"], set()).add(name)
         for alias in concept.aliases:
@@ -214,6 +221,22 @@ class Assembly:
         parts = self._parts[names.pop()]
         parts[0] = replace(parts[0], mistakes=(*parts[0].mistakes, mistake))
         self.mistake_places[mistake] = place
+
+    def _add_problems(self) -> None:
+        """Their arithmetic is not checked here, since that would slow every start."""
+        stories = defaultdict[str, list[Story]](list)
+        find = cache(lambda cell: self._find(self._name(cell)))
+        for place, cells in self._problems:
+            try:
+                if len(names := find(concept := cells["concept"])) != 1:
+                    raise ValueError(f"{concept!r} is not among the concepts")
+                stories[min(names)].append(story := read_story(cells))
+                self.story_places[story] = place
+            except ValueError as error:
+                advice = "" if names else self._suggestion(concept)
+                self._report(place, "bad-problem", f"the problem is left out: {error}.{advice}")
+        for name, own in stories.items():
+            self._parts[name][0] = replace(self._parts[name][0], problems=tuple(own))
 
     def _find(self, end: str) -> set[str]:
         """The concepts that an end may mean: by id, else by name, else by alias."""
@@ -293,6 +316,7 @@ class Assembly:
             example=worked.example,
             equations=worked.equations,
             mistakes=tuple(mistake for part in parts for mistake in part.mistakes),
+            problems=tuple(story for part in parts for story in part.problems),
         )
         texts = (text for part in parts for text in (part.rule, part.example, *part.equations))
         for text in dict.fromkeys(texts):

@@ -18,6 +18,15 @@ CONCEPT_HEADERS: Columns = {
     "equations": ["equation", "方程", "算式"],
     "prerequisites": ["prerequisite", "requires", "depends on", "前置知识", "先修知识"],
     "mistakes": [],
+    "problems": [],
+}
+PROBLEM_HEADERS: Columns = {
+    "concept": ["topic", "知识点", "概念"],
+    "level": ["difficulty", "难度"],
+    "problem": ["question", "story", "题目"],
+    "steps": ["solution", "working", "步骤", "解答", "解题过程"],
+    "answer": ["答案"],
+    "vary": ["bounds", "变化范围"],
 }
 MISTAKE_HEADERS: Columns = {
     "concept": ["topic", "知识点", "概念"],

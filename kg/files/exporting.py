@@ -11,10 +11,19 @@ from kemrp.core.errors import InputError
 from kemrp.core.io.files import replacing_together, write_file
 from kemrp.core.io.tables import write_table, write_workbook
 from kemrp.kg.concepts import ConceptGraph, fold
-from kemrp.kg.files.fields import CONCEPT_FIELDS, MISTAKE_FIELDS, RELATION_FIELDS, concept_cells, node_fields
+from kemrp.kg.files.fields import (
+    CONCEPT_FIELDS,
+    MISTAKE_FIELDS,
+    PROBLEM_FIELDS,
+    RELATION_FIELDS,
+    concept_cells,
+    node_fields,
+    story_cells,
+)
 from kemrp.kg.files.sources import FORMAT, graph_files
 
-FOLDER_FILES = ("concepts.csv", "relations.csv", "mistakes.csv")
+FOLDER_FILES = ("concepts.csv", "relations.csv", "mistakes.csv", "problems.csv")
+_ALWAYS_WRITTEN = ("concepts", "relations")
 _log = logging.getLogger("kemrp")
 
 
@@ -42,12 +51,18 @@ def save_graph(graph: ConceptGraph, path: str | Path, *, overwrite: bool = False
     write(graph, path)
 
 
-def _concept_rows(graph: ConceptGraph) -> list[list[object]]:
-    return [list(concept_cells(concept).values()) for concept in graph.concepts.values()]
-
-
-def _mistake_rows(graph: ConceptGraph) -> list[list[object]]:
-    return [[name, *mistake] for name, concept in graph.concepts.items() for mistake in concept.mistakes]
+def _tables(graph: ConceptGraph) -> dict[str, tuple[Sequence[str], Sequence[Sequence[object]]]]:
+    """Each table's header and rows."""
+    concepts = graph.concepts.values()
+    return {
+        "concepts": (CONCEPT_FIELDS, [list(concept_cells(each).values()) for each in concepts]),
+        "relations": (RELATION_FIELDS, graph.relations),
+        "mistakes": (MISTAKE_FIELDS, [[each.name, *mistake] for each in concepts for mistake in each.mistakes]),
+        "problems": (
+            PROBLEM_FIELDS,
+            [[each.name, *story_cells(story).values()] for each in concepts for story in each.problems],
+        ),
+    }
 
 
 def _write_folder(graph: ConceptGraph, folder: Path) -> None:
@@ -55,18 +70,14 @@ def _write_folder(graph: ConceptGraph, folder: Path) -> None:
         if file.name not in FOLDER_FILES:
             raise InputError(f"{file} would clash with the CSV files written beside it: choose another folder.")
     with replacing_together(folder) as drafts:
-        write_table(drafts / "concepts.csv", CONCEPT_FIELDS, _concept_rows(graph))
-        write_table(drafts / "relations.csv", RELATION_FIELDS, graph.relations)
-        if (mistakes := _mistake_rows(graph)) or (folder / "mistakes.csv").exists():
-            write_table(drafts / "mistakes.csv", MISTAKE_FIELDS, mistakes)
+        for name, (header, rows) in _tables(graph).items():
+            if rows or name in _ALWAYS_WRITTEN or (folder / f"{name}.csv").exists():
+                write_table(drafts / f"{name}.csv", header, rows)
 
 
 def _write_workbook(graph: ConceptGraph, path: Path) -> None:
-    sheets: dict[str, list[Sequence[object]]] = {
-        "concepts": [CONCEPT_FIELDS, *_concept_rows(graph)],
-        "relations": [RELATION_FIELDS, *graph.relations],
-    }
-    write_workbook(path, sheets | ({"mistakes": [MISTAKE_FIELDS, *rows]} if (rows := _mistake_rows(graph)) else {}))
+    tables = _tables(graph).items()
+    write_workbook(path, {name: [header, *rows] for name, (header, rows) in tables if rows or name in _ALWAYS_WRITTEN})
 
 
 def _write_triples(graph: ConceptGraph, path: Path) -> None:
@@ -82,6 +93,7 @@ def _write_triples(graph: ConceptGraph, path: Path) -> None:
         "cues": sum(len(concept.cues) for concept in concepts),
         "examples": sum(bool(concept.example or concept.equations) for concept in concepts),
         "mistakes": sum(len(concept.mistakes) for concept in concepts),
+        "problems": sum(len(concept.problems) for concept in concepts),
         "shared aliases": sum(len(concept.aliases) for concept in concepts) - len(aliases),
         "isolated concepts": len(graph.concepts.keys() - {end for head, _, tail in triples for end in (head, tail)}),
     }

@@ -3,14 +3,16 @@
 import json
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from pydantic import TypeAdapter
 
-from kemrp.kg.concepts import Concept, Mistake, fold
+from kemrp.core import limits
+from kemrp.kg.concepts import LEVELS, Concept, Mistake, Story, fold
 
 CONCEPT_FIELDS = ("name", "aliases", "grade", "rule", "cues", "example", "equations")
 MISTAKE_FIELDS = ("concept", *Mistake._fields)
+PROBLEM_FIELDS = ("concept", "level", "problem", "steps", "answer", "vary")
 RELATION_FIELDS = ("head", "relation", "tail")
 ERROR_VALUES = frozenset({"#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#N/A", "#NULL!"})
 """What a spreadsheet saves in place of text that it took for a formula."""
@@ -71,18 +73,39 @@ def read_grade(cell: str) -> int | None:
     raise ValueError(cell)
 
 
+def read_story(cells: Mapping[str, str]) -> Story:
+    """A step is a line of its cell. Raises ValueError, with the cause, for a row that is no solved problem."""
+    problem, steps, answer, level, vary = (read_prose(cells.get(field, "")) for field in Story._fields)
+    if not (problem and answer):
+        raise ValueError(f"it has no {'answer' if problem else 'text'}")
+    if len(problem) > limits.PROBLEM_CHARACTERS or len(steps) > limits.WORKING_CHARACTERS:
+        raise ValueError(f"its text and its steps may each have {limits.PROBLEM_CHARACTERS:,} characters")
+    if (level := fold(level).removesuffix(".0") or "1") not in map(str, LEVELS):
+        raise ValueError(f"its level is {level!r}, and not 1, 2 or 3")
+    return Story(problem, tuple(filter(None, map(str.strip, steps.split("\n")))), answer, int(level), vary)
+
+
 def concept_cells(concept: Concept, *, join_lists: bool = True) -> dict[str, object]:
     values = {field: getattr(concept, field) for field in CONCEPT_FIELDS}
     as_cell = write_list if join_lists else list
     return {field: as_cell(value) if isinstance(value, tuple) else value for field, value in values.items()}
 
 
+def story_cells(story: Story) -> dict[str, object]:
+    cells = story._asdict() | {"steps": "\n".join(story.steps)}
+    return {field: cells[field] for field in PROBLEM_FIELDS[1:]}
+
+
 def node_fields(concept: Concept, *, join_lists: bool = True) -> dict[str, object]:
-    """For a format with no room for a third table, the misconceptions are one text of JSON."""
-    mistakes = json.dumps([each._asdict() for each in concept.mistakes], ensure_ascii=False)
-    return concept_cells(concept, join_lists=join_lists) | ({"mistakes": mistakes} if concept.mistakes else {})
+    """For a format with no room for more tables, the misconceptions and the problems are each one text of JSON."""
+    tables = {
+        "mistakes": [each._asdict() for each in concept.mistakes],
+        "problems": [story_cells(each) | {"level": str(each.level)} for each in concept.problems],
+    }
+    texts = {name: json.dumps(rows, ensure_ascii=False) for name, rows in tables.items() if rows}
+    return concept_cells(concept, join_lists=join_lists) | texts
 
 
-def read_mistakes(cell: str) -> list[dict[str, str]]:
+def read_rows(cell: str) -> list[dict[str, str]]:
     """The rows that `node_fields` wrote. Raises ValueError for other text."""
     return TypeAdapter(list[dict[str, str]]).validate_json(cell) if cell else []

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from kemrp.kg.concepts import ConceptGraph, Relation, fold
+from kemrp.kg.concepts import ConceptGraph, Relation, Story, fold
 from kemrp.kg.files.assembly import Assembly
 from kemrp.kg.files.faults import MOST_COMPARISONS, Fault, Place, did_you_mean, nearest
+from kemrp.kg.stories import fault_in_bounds, fault_in_working
 from kemrp.maths.mistakes.misconceptions import fault_of
 
 _LONGEST_CYCLE_SHOWN = 12
@@ -29,6 +30,11 @@ def check_graph(assembly: Assembly, max_grade: int | None = None) -> list[Fault]
             for mistake, place in assembly.mistake_places.items()
             if (fault := fault_of(mistake.right, mistake.wrong))
         ),
+        *(
+            Fault(place, "bad-problem", cause)
+            for story, place in assembly.story_places.items()
+            for cause in _faults_of(story)
+        ),
         *(() if assembly.listed else _likely_typos(graph, assembly.concept_places)),
     ]
 
@@ -47,8 +53,16 @@ def graph_stats(graph: ConceptGraph) -> dict[str, object]:
         "with_cues": sum(bool(concept.cues) for concept in concepts),
         "with_example": sum(bool(concept.example) for concept in concepts),
         "mistakes": sum(len(concept.mistakes) for concept in concepts),
+        "problems": sum(len(concept.problems) for concept in concepts),
         "isolated": len(_isolated(graph)),
     }
+
+
+def _faults_of(story: Story) -> Iterator[str]:
+    if fault := fault_in_working(story):
+        yield f"the problem is never shown or set: {fault}."
+    elif fault := fault_in_bounds(story):
+        yield f"the problem's numbers never vary: {fault}."
 
 
 def _isolated(graph: ConceptGraph) -> list[str]:

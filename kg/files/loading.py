@@ -13,7 +13,7 @@ from kemrp.kg.files.sources import Sources
 
 _log = logging.getLogger("kemrp")
 # The warnings that mean the graph is not what its author sees, and so are told at every load.
-_SURPRISES = ("misspelt-file", "misspelt-column", "error-cell", "undirected", "bad-mistake")
+_SURPRISES = ("misspelt-file", "misspelt-column", "error-cell", "undirected", "bad-mistake", "bad-problem")
 
 
 def locate(source: str | Path) -> Path:

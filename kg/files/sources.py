@@ -21,13 +21,13 @@ from kemrp.core.io.tables import (
     read_sheets,
     read_text,
 )
-from kemrp.kg.files.dialect import CONCEPT_HEADERS, MISTAKE_HEADERS, RELATION_HEADERS, Dialect
+from kemrp.kg.files.dialect import CONCEPT_HEADERS, MISTAKE_HEADERS, PROBLEM_HEADERS, RELATION_HEADERS, Dialect
 from kemrp.kg.files.faults import Fault, Place, did_you_mean, nearest
 from kemrp.kg.files.fields import write_list
 
 FORMAT = 1
 _ROLES = {"concepts": "concepts", "概念": "concepts", "relations": "relations", "关系": "relations"}
-_ROLES |= {"mistakes": "mistakes", "常见错误": "mistakes"}
+_ROLES |= {"mistakes": "mistakes", "常见错误": "mistakes", "problems": "problems", "例题": "problems"}
 # Excel saves UTF-16 as .txt. Unreadable formats are listed too, so that they get an error and are not skipped.
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES, *OTHER_SPREADSHEETS)
 
@@ -40,6 +40,7 @@ class Sources:
     concepts: list[Table] = field(default_factory=list)
     relations: list[Table] = field(default_factory=list)
     mistakes: list[Table] = field(default_factory=list)
+    problems: list[Table] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
 
     def add(self, path: Path) -> None:
@@ -59,7 +60,7 @@ class Sources:
             raise InputError(f"{path} holds no {wanted}.{reasons}")
 
     def _count(self) -> int:
-        return len(self.concepts) + len(self.relations) + len(self.mistakes)
+        return len(self.concepts) + len(self.relations) + len(self.mistakes) + len(self.problems)
 
     def column(self, name: str) -> str:
         return self.dialect.columns.get(name, name)
@@ -101,6 +102,8 @@ class Sources:
     def _add_sheet(self, sheet: Sheet, role: str) -> None:
         if role == "mistakes":
             self.mistakes.append(sheet.table(MISTAKE_HEADERS, ["concept", "right", "wrong"], max_rows=limits.CONCEPTS))
+        elif role == "problems":
+            self._add_problems(sheet)
         elif not self.dialect.header:
             self.relations.append(_by_position(sheet.table({"1": [], "2": [], "3": []}, header=False)))
         elif role == "relations":
@@ -109,6 +112,16 @@ class Sources:
         else:
             headers = self.dialect.headers(CONCEPT_HEADERS)
             self.concepts.append(sheet.table(headers, [self.column("name")], max_rows=limits.CONCEPTS))
+
+    def _add_problems(self, sheet: Sheet) -> None:
+        """A worksheet of this name may lie beside a graph, which must still load."""
+        try:
+            table = sheet.table(PROBLEM_HEADERS, ["concept", "problem", "answer"], max_rows=limits.PROBLEMS_IN_FILE)
+        except NoHeaderError:
+            cause = "not read as the graph's problems, which need the columns concept, problem and answer."
+            self.faults.append(Fault(Place(sheet.source), "bad-problem", cause))
+            table = Table(sheet.source, [], [])
+        self.problems.append(table)
 
     def add_records(self, source: str, records: Iterable[Mapping[str, Any]]) -> None:
         """A list of objects: relations if they have two ends, else concepts if they have a name or an id."""

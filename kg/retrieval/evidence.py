@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kemrp.kg.concepts import ConceptGraph
+from kemrp.kg.concepts import Concept, ConceptGraph
 from kemrp.kg.examples import problem_of
 from kemrp.kg.retrieval.index import ConceptIndex
 from kemrp.kg.retrieval.phrases import Phrase, Wordings
@@ -47,9 +47,9 @@ class Evidence:
         for phrase in self.wordings.phrases:
             wordings[phrase.concept] += _terms_of(phrase)
         self._wordings = TermIndex(wordings[name] for name in graph.concepts)
-        self._texts = TermIndex(
-            [*wordings[name], *terms(tokens(concept.rule)), *terms(tokens(problem_of(concept.example)))]
-            for name, concept in graph.concepts.items()
+        self._texts = TermIndex(wordings[name] + _terms_in(concept) for name, concept in graph.concepts.items())
+        self._weighed: Callable[[str], dict[str, float]] = lru_cache(4096)(
+            lambda text: self._texts.weigh(terms(tokens(text)))
         )
         self._degrees = np.log1p([len(graph.neighbours(name)) for name in graph.concepts], dtype=np.float32)
         # Every round asks about the same problem, and an evaluation has many in flight.
@@ -62,6 +62,11 @@ class Evidence:
     def overlap(self, text: str) -> Vectors:
         """For each concept, from 0 to 1: how far the text has the terms of that concept's own."""
         return self._texts.overlap(terms(tokens(text)))
+
+    def shared(self, one: str, other: str) -> float:
+        """From 0 to 1: how far two texts have the same terms, of those that are rare in the graph."""
+        ours, theirs = self._weighed(one), self._weighed(other)
+        return sum(ours[term] * theirs[term] for term in ours.keys() & theirs.keys())
 
     def _weigh(self, problem: str) -> Signs:
         problem = without_label(problem)
@@ -86,6 +91,11 @@ class Evidence:
 def _shares(logarithms: ArrayLike) -> Vectors:
     odds = np.exp(logarithms)
     return np.asarray(odds / odds.sum(), np.float32)
+
+
+def _terms_in(concept: Concept) -> list[str]:
+    texts = concept.rule, problem_of(concept.example), *(story.problem for story in concept.problems)
+    return [term for text in texts for term in terms(tokens(text))]
 
 
 def _terms_of(phrase: Phrase) -> list[str]:

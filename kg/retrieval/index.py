@@ -10,6 +10,9 @@ from kemrp.kg.concepts import ConceptGraph
 from kemrp.kg.examples import problem_of
 from kemrp.kg.vectors.store import TextVectors, Vectors, normalise
 
+_PART_OF_STORIES = 0.6
+"""Of a concept's meaning: the mean of its solved problems. The rest is its name, its rule and its example."""
+
 
 def texts_of(graph: ConceptGraph) -> list[str]:
     """All that is embedded."""
@@ -22,10 +25,11 @@ def _spellings(graph: ConceptGraph) -> list[str]:
 
 
 def _descriptions(graph: ConceptGraph) -> list[str]:
-    """All rules, then all examples."""
+    """All rules, then all examples, then all solved problems."""
     concepts = graph.concepts.values()
     rules = [f"{concept.name}: {concept.rule}" if concept.rule else concept.name for concept in concepts]
-    return rules + [problem_of(concept.example) or rule for concept, rule in zip(concepts, rules, strict=True)]
+    examples = [problem_of(concept.example) or rule for concept, rule in zip(concepts, rules, strict=True)]
+    return rules + examples + [story.problem for _, story in graph.stories]
 
 
 class ConceptIndex:
@@ -35,8 +39,16 @@ class ConceptIndex:
         self.rows = {name: row for row, name in enumerate(self.names)}
         self._owners = self.names + [concept.name for concept in concepts for _ in concept.aliases]
         self._spellings = TextVectors(_spellings(graph), embedder, chroma_url)
-        rules, self._examples = np.split(TextVectors(_descriptions(graph), embedder, chroma_url).vectors, 2)
+        described = TextVectors(_descriptions(graph), embedder, chroma_url).vectors
+        ends = np.cumsum([len(concepts), len(concepts), *(len(concept.problems) for concept in concepts)])
+        rules, self._examples, *self._stories = np.split(described, ends[:-1])
         self._meanings = (self._spellings.vectors[: len(concepts)] + rules + self._examples) / 3
+        for row, concept in enumerate(concepts):
+            if concept.problems:
+                centre = normalise(self._stories[row].sum(axis=0) + self._examples[row] * bool(concept.example))
+            else:
+                centre = self._examples[row] if graph.stories else self._meanings[row]
+            self._meanings[row] += _PART_OF_STORIES * (centre - self._meanings[row])
         # Several nodes ask about the same problem.
         self.embed: Callable[[str], Vectors] = lru_cache(512)(lambda text: normalise(embedder.embed_query(text)))
 
@@ -52,9 +64,13 @@ class ConceptIndex:
         return dict(list(best.items())[:count])
 
     def relevance(self, problem: str) -> Vectors:
-        """The problem's mean cosine to each concept's name, rule and example, in the order of `names`."""
+        """The problem's mean cosine to each concept's name, rule and problems, in the order of `names`."""
         # On a large graph `@` starts BLAS threads, which go on spinning and halve the embedder's speed.
         return np.asarray(np.einsum("ij,j->i", self._meanings, self.embed(problem)))
+
+    def story_similarities(self, problem: str, name: str) -> Vectors:
+        """Its cosine to each of the concept's solved problems."""
+        return np.asarray(self._stories[self.rows[name]] @ self.embed(problem))
 
     def example_similarity(self, problem: str, name: str) -> float:
         return float(self._examples[self.rows[name]] @ self.embed(problem))

@@ -9,17 +9,20 @@ import numpy as np
 from langchain_core.embeddings import Embeddings
 
 from kemrp.core.language import HAN, detect_language
-from kemrp.kg.concepts import ConceptGraph
+from kemrp.kg.concepts import ConceptGraph, Story
 from kemrp.kg.retrieval.evidence import Evidence
 from kemrp.kg.retrieval.index import ConceptIndex
 from kemrp.kg.retrieval.logical import LogicalMatcher
 from kemrp.kg.retrieval.paths import best_pair, paths_through
 from kemrp.kg.retrieval.phrases import Phrase
 from kemrp.kg.retrieval.thresholds import LEAST_LEAD, LEAST_PART_OF_BEST_LEAD, THRESHOLDS, TO_NEIGHBOUR, TO_WHOLE
-from kemrp.kg.retrieval.words import is_number, tokens
+from kemrp.kg.retrieval.words import is_number, tokens, without_label
+from kemrp.kg.stories import is_sound
 
 FOUND = 8
 """The most concepts that a problem's text finds."""
+_STORY_CONCEPTS = 3
+"""A solved problem is sought among those of this many leading concepts."""
 
 
 @dataclass(frozen=True)
@@ -95,6 +98,25 @@ class Retriever:
         passed = self._passed_on(found)
         backed = (replace(match, score=match.score + passed.get(match.name, (0, ""))[0]) for match in found)
         return ranked([*backed, *self.neighbours(problem, found)])[:FOUND]
+
+    def nearest_story(self, problem: str, concepts: Sequence[str]) -> tuple[str, Story] | None:
+        """The nearest sound one of the leading concepts, with its concept, if it is near enough to be a guide."""
+        least = THRESHOLDS[detect_language(problem)].story
+        near = ((name, story) for nearness, name, story in self.stories_near(problem, concepts) if nearness >= least)
+        return next(((name, story) for name, story in near if story.steps and is_sound(story)), None)
+
+    def stories_near(self, problem: str, concepts: Sequence[str]) -> list[tuple[float, str, Story]]:
+        """The leading concepts' solved problems, nearest first: the mean of their likeness in meaning and in terms."""
+        worked = [each for name in concepts if (each := self.graph.concepts.get(name)) and each.problems]
+        problem = without_label(problem)
+        scored = (
+            ((float(cosine) + self.evidence.shared(problem, story.problem) ** 0.5) / 2, concept.name, story)
+            for concept in worked[:_STORY_CONCEPTS]
+            for story, cosine in zip(
+                concept.problems, self.index.story_similarities(problem, concept.name), strict=True
+            )
+        )
+        return sorted(scored, reverse=True)
 
     def neighbours(self, problem: str, matches: Sequence[Match]) -> list[Match]:
         """The concepts one edge beyond the matches, scored by their own evidence and by the matches next to them."""

@@ -1,9 +1,9 @@
 """The terms that a problem shares with each concept's own text, weighted by how rare they are in the graph."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -25,29 +25,32 @@ class TermIndex:
     """Cosine between tf-idf vectors, through an inverted index."""
 
     def __init__(self, documents: Iterable[Iterable[str]]) -> None:
-        counts = [Counter(document) for document in documents]
-        self._size = len(counts)
-        self._document_counts = Counter(term for document in counts for term in document)
-        rows, weights = defaultdict(list), defaultdict(list)
-        for row, document in enumerate(counts):
-            for term, weight in self._weigh(document).items():
-                rows[term].append(row)
-                weights[term].append(weight)
-        self._postings = {term: (np.array(rows[term]), np.array(weights[term], np.float32)) for term in rows}
+        self._numbers: dict[str, int] = {}
+        numbered = [[self._numbers.setdefault(term, len(self._numbers)) for term in each] for each in documents]
+        self._size = len(numbered)
+        owners = np.repeat(np.arange(self._size), list(map(len, numbered)))
+        # Sorted by term, so that each term's documents lie together.
+        pairs, counts = np.unique(np.fromiter(chain(*numbered), np.int64) * self._size + owners, return_counts=True)
+        numbers, self._rows = np.divmod(pairs, max(self._size, 1))
+        self._starts = np.searchsorted(numbers, np.arange(len(self._numbers) + 1))
+        self._rarities = np.log((self._size + 1) / np.diff(self._starts)) / math.log(max(self._size, 1) + 1)
+        weights = (1 + np.log(counts)) * self._rarities[numbers]
+        self._weights = (weights / np.sqrt(np.bincount(self._rows, weights**2))[self._rows]).astype(np.float32)
 
     def rarity(self, term: str) -> float:
         """From 0, for a term of every concept, to 1."""
-        return math.log((self._size + 1) / max(self._document_counts[term], 1)) / math.log(self._size + 1)
+        return float(self._rarities[self._numbers[term]]) if term in self._numbers else 1.0
 
     def overlap(self, text_terms: Iterable[str]) -> Vectors:
         scores = np.zeros(self._size, np.float32)
-        for term, weight in self._weigh(Counter(text_terms)).items():
-            if term in self._postings:
-                rows, weights = self._postings[term]
-                scores[rows] += weight * weights
+        for term, weight in self.weigh(text_terms).items():
+            if (number := self._numbers.get(term)) is not None:
+                postings = slice(*self._starts[number : number + 2])
+                scores[self._rows[postings]] += weight * self._weights[postings]
         return scores
 
-    def _weigh(self, counts: Counter[str]) -> dict[str, float]:
-        weights = {term: (1 + math.log(count)) * self.rarity(term) for term, count in counts.items()}
+    def weigh(self, text_terms: Iterable[str]) -> dict[str, float]:
+        """A text's own unit vector."""
+        weights = {term: (1 + math.log(count)) * self.rarity(term) for term, count in Counter(text_terms).items()}
         length = math.hypot(*weights.values())
         return {term: weight / length for term, weight in weights.items()}

@@ -10,7 +10,7 @@ class Weights(NamedTuple):
     """What each sign adds to the logarithm of a concept's share of the evidence."""
 
     similarity: float
-    """Mean cosine to the name, the rule and the example."""
+    """Mean cosine to the name, the rule and the problems."""
     text: float
     """Terms shared with all of the concept's text."""
     wording: float
@@ -21,12 +21,12 @@ class Weights(NamedTuple):
     """The logarithm of its number of neighbours: a central concept is more often needed."""
 
 
-WEIGHTS = Weights(similarity=7.5, text=10.6, wording=6.0, phrase=1.0, degree=0.9)
+WEIGHTS = Weights(similarity=7.5, text=13.0, wording=6.5, phrase=1.7, degree=1.0)
 LEAST_LEAD = 2.0
 """How far a concept with no wording in the text must lead the median concept."""
 LEAST_PART_OF_BEST_LEAD = 0.25
 """It also needs this part of the best concept's lead."""
-TO_WHOLE = 0.7
+TO_WHOLE = 0.3
 """The part of a concept's score that passes to what it is a part of."""
 TO_NEIGHBOUR = 0.1
 """The part that passes along any other edge."""
@@ -38,9 +38,11 @@ class Thresholds:
     """A keyword matches a concept by cosine alone from here up."""
     confident: float
     """The certainty at which a concept whose wording is in the text counts as confident, and may be shown."""
+    story: float
+    """A solved problem is shown from this nearness up. About three in four validation problems reach it."""
 
 
 THRESHOLDS: dict[Language, Thresholds] = {
-    "en": Thresholds(keyword_cosine=0.7, confident=0.7),
-    "zh": Thresholds(keyword_cosine=0.86, confident=0.7),
+    "en": Thresholds(keyword_cosine=0.7, confident=0.7, story=0.47),
+    "zh": Thresholds(keyword_cosine=0.86, confident=0.7, story=0.55),
 }

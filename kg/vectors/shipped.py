@@ -29,6 +29,11 @@ def _key(text: str) -> int:
 
 
 def write_shipped(texts: list[str], embedder: Embeddings) -> None:
-    keys, vectors = np.array(list(map(_key, texts)), np.uint64), np.array(embedder.embed_documents(texts), np.float16)
+    """At 8 bits a number, which moves a cosine by less than 0.002. Only the texts that are new are embedded."""
+    known = shipped_vectors(texts, embedder_identity(embedder))
+    new = [text for text in texts if text not in known]
+    known |= zip(new, np.array(embedder.embed_documents(new), np.float32), strict=True)
+    keys, exact = np.array(list(map(_key, texts)), np.uint64), np.stack([known[text] for text in texts])
+    vectors = np.rint(127 * exact / np.abs(exact).max(axis=1, keepdims=True)).astype(np.int8)
     # An editable install links to the checkout, whose file is the one to replace.
     np.savez(FILE.resolve(), embedder=embedder_identity(embedder), keys=keys, vectors=vectors)

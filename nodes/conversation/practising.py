@@ -7,7 +7,7 @@ from langchain_core.messages import AnyMessage
 from kemrp.core.language import detect_language
 from kemrp.core.solution import Solution
 from kemrp.kg.concepts import ConceptGraph
-from kemrp.kg.examples import read_example
+from kemrp.kg.exercises import exercises_for
 from kemrp.maths.working.checking import check_solution
 
 
@@ -15,7 +15,7 @@ def practice_problem(graph: ConceptGraph, concepts: Iterable[str], messages: Seq
     """One that the thread has not had, for the first of the concepts that has any."""
     said = "\n".join(str(message.text) for message in messages)
     for name in dict.fromkeys(name for name in concepts if name in graph.concepts):
-        if (story := read_example(graph.concepts[name].example)) and story.problem not in said:
+        if story := next((each for each in exercises_for(graph, name) if each.problem not in said), None):
             check = check_solution(story.problem, story.steps, [], story.answer)
             return Solution(
                 problem=story.problem,

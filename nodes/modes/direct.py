@@ -9,8 +9,8 @@ from kemrp.nodes.state import State
 
 
 def _show_nothing(state: State, retriever: Retriever) -> State:
-    """The closest worked example is still noted, for a repair or a vote."""
-    return fast.MODE.brief(state, retriever) | show(state, retriever, [], [])
+    """The closest worked example is still noted, for a repair or a vote. One from the user's library is shown."""
+    return fast.MODE.brief(state, retriever) | show(state, retriever, [], []) | State(similar=state.get("similar"))
 
 
 MODE = replace(fast.MODE, brief=_show_nothing)

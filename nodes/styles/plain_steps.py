@@ -37,11 +37,16 @@ class PlainSteps(Style):
     def question(self, problem: str, language: Language, briefing: Briefing) -> Question[Reasoning]:
         """It shows no paths that the search found. A worked example of the right form becomes an earlier turn."""
         concepts, paths, example, similar, paths_are_chosen = briefing
+        if similar and (owner := briefing.owner_of_similar):
+            # The rule opens the other problem's solution, where it does no harm if it does not fit this one.
+            worked_story = similar.model_copy(update={"steps": [*filter(None, [owner.rule]), *similar.steps]})
+            others = Briefing([each for each in concepts if each is not owner]).as_notes(language)
+            return self.prompt.question(language, problem=problem, worked=worked_story, **others)
         if similar:
             return self.prompt.question(language, problem=problem, worked=similar, **Briefing().as_notes(language))
         if worked := example and read_example(example.example):
             if len(worked.steps) == 1:  # After an example of one line, the model would solve in one line too.
-                worked = worked._replace(steps=[example.rule, *worked.steps])
+                worked = worked._replace(steps=(example.rule, *worked.steps))
             concepts, example = [each for each in concepts if each != example], None
         values = Briefing(concepts, paths if paths_are_chosen else [], example).as_notes(language)
         return self.prompt.question(language, problem=problem, worked=worked, **values)

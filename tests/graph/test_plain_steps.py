@@ -92,15 +92,18 @@ def test_a_cut_off_reply_is_never_an_answer(solve):
         solve((STEPS, "length"))
 
 
-def test_by_default_it_is_shown_nothing_of_a_bundled_graph_which_still_gives_the_concepts():
+def test_by_default_it_is_shown_the_nearest_story_with_its_rule_and_in_direct_nothing():
     model = ScriptedModel(respond=script(reason=NAMED))
     problem = "A coat costs $68 after a 15% discount. What was the original price?"
     direct, fast = (
         kemrp.Solver(model, embedder=HashEmbedder(), style="steps", **given).solve(problem)
-        for given in ({}, {"mode": "fast"})
+        for given in ({"mode": "direct"}, {})
     )
-    assert (direct.mode, direct.shown, direct.concepts) == ("direct", [], fast.concepts) and fast.shown
-    assert len(model.calls[0]) < len(model.calls[-1])
+    assert (direct.shown, direct.similar, direct.concepts) == ([], None, fast.concepts)
+    assert (fast.mode, fast.shown, len(model.calls[0])) == ("fast", ["reverse percentage"], 2)
+    _, story, worked, asked = (message["content"] for message in model.calls[-1])
+    assert fast.similar.problem in story and asked == f"<problem>\n{problem}\n</problem>"
+    assert worked.splitlines()[:-1] == [fast.rules["reverse percentage"], *fast.similar.steps]
 
 
 def test_with_ones_own_graph_its_default_mode_is_fast_and_a_named_mode_is_kept(solve, monkeypatch):

@@ -2,7 +2,8 @@ import random
 
 import pytest
 
-from kemrp.kg.examples import Worked, problem_of, read_example
+from kemrp.kg.concepts import Story
+from kemrp.kg.examples import problem_of, read_example
 
 
 @pytest.mark.parametrize(
@@ -10,13 +11,13 @@ from kemrp.kg.examples import Worked, problem_of, read_example
     [
         (
             "A pen costs $1.50. What do 4 cost? Each is 1.50. So 4 * 1.50 = 6. Answer: 6.",
-            Worked("A pen costs $1.50. What do 4 cost?", ["Each is 1.50.", "So 4 * 1.50 = 6."], "6"),
+            Story("A pen costs $1.50. What do 4 cost?", ("Each is 1.50.", "So 4 * 1.50 = 6."), "6"),
         ),
         (
             "A side is 3. Find the area. 3 * 3 = 9. Answer: 9",
-            Worked("A side is 3. Find the area.", ["3 * 3 = 9."], "9"),
+            Story("A side is 3. Find the area.", ("3 * 3 = 9.",), "9"),
         ),
-        ("每盒6个，4盒几个？6 × 4 = 24。答案：24", Worked("每盒6个，4盒几个？", ["6 × 4 = 24。"], "24")),
+        ("每盒6个，4盒几个？6 × 4 = 24。答案：24", Story("每盒6个，4盒几个？", ("6 × 4 = 24。",), "24")),
     ],
 )
 def test_an_example_is_split_into_problem_steps_and_answer(example, worked):

@@ -63,7 +63,7 @@ def practice(
         say("\n答案" if graph.language == "zh" else "\nAnswers")
         say("\n".join(f"{number}. {each.answer}" for number, each in enumerate(exercises, 1)))
     rows = (
-        [at, each.problem, each.answer, "\n".join(each.equations), each.concept] for at, each in enumerate(exercises, 1)
+        [at, each.problem, each.answer, "\n".join(each.steps), each.concept] for at, each in enumerate(exercises, 1)
     )
     save(
         (out, lambda path: write_table(path, ["id", "problem", "answer", "solution", "topic"], rows)),
