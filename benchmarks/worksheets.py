@@ -22,6 +22,7 @@ from PIL import Image, ImageFilter
 from playwright.sync_api import Page, sync_playwright
 
 from kemrp.evals.data.datasets import load_dataset
+from kemrp.problems.parts import flags_of
 from kemrp.problems.reader import read_file
 
 PROBLEMS = 8
@@ -67,6 +68,7 @@ def main() -> None:
     asked = parser.parse_args()
     sets = {"en": load_dataset("gsm8k", "train", asked.data), "zh": load_dataset("math23k", "valid", asked.data)}
     chance, right, totals = random.Random(asked.seed), Counter(), Counter()
+    flagged, silent = Counter(), Counter()
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         for number in range(asked.sheets):
@@ -74,15 +76,20 @@ def main() -> None:
             problems = [" ".join(each.text.split()) for each in chance.sample(sets[language], PROBLEMS)]
             write_sheet(stem, problems, language, page, chance)
             for suffix in (".docx", ".pdf", ".jpg"):
-                read = {row.id: row.text for row in read_file(stem.with_suffix(suffix)).rows}
+                rows = read_file(stem.with_suffix(suffix)).rows
+                read, doubted = {row.id: row.text for row in rows}, {row.id for row in rows if flags_of(row)}
                 for place, problem in enumerate(problems, 1):
                     is_right = is_read(problem, read.get(str(place), ""), suffix == ".jpg")
                     right[suffix, language] += is_right
                     totals[suffix, language] += 1
+                    flagged[suffix, language] += str(place) in doubted
+                    silent[suffix, language] += not is_right and str(place) not in doubted
                     if asked.show and not is_right:
                         print(f"{number}{suffix}, {place}: {problem}\n    {read.get(str(place))!r}")
     for key in sorted(totals):
-        print(f"{' '.join(key)}: {right[key]} of {totals[key]}")
+        print(
+            f"{' '.join(key)}: {right[key]} of {totals[key]}; {flagged[key]} flagged; {silent[key]} wrong with no flag"
+        )
 
 
 if __name__ == "__main__":

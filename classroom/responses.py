@@ -89,6 +89,7 @@ class _Reader:
     def __init__(self, items: Sequence[Item], language: Language) -> None:
         self._items, self._language, self._answers = items, language, 0
         self.questions = Questions(items)
+        self._with_numbered_options = [item for item in items if item.letters]
         self._with_text, self._named_in = cache(self.questions.by_text), cache(self._question_in)
         self.submissions: list[_Submission] = []
         self.notes: list[str] = []
@@ -133,7 +134,7 @@ class _Reader:
             ) or _repeats_header(row):
                 no_pupil.append((row.number, line))
             elif responses := answers_in(row):
-                self.submissions.append(_Submission(author, row.number, responses))
+                self.submissions.append(_Submission(author, row.number, self._with_letters(responses)))
             else:
                 no_question.append((row.number, line))
         language, sheet = self._language, table.source
@@ -165,6 +166,12 @@ class _Reader:
                     rows=_rows(no_pupil),
                 )
             )
+
+    def _with_letters(self, responses: dict[str, Response]) -> dict[str, Response]:
+        for item in self._with_numbered_options:
+            if (given := responses.get(item.id)) and given.answer in item.letters:
+                responses[item.id] = given._replace(answer=item.letters[given.answer])
+        return responses
 
     def _one_answer(self, row: Row, asked: str) -> dict[str, Response]:
         question = self._named_in(row.cells.get(asked, ""))

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from kemrp.problems.line_kinds import PART, QUESTION, asks, is_bare, is_sum, may_ask
+from kemrp.problems.line_kinds import ANSWER_FORM, FOR_SEVERAL, PART, QUESTION, asks, is_bare, is_sum, may_ask
 
 _LABEL = re.compile(rf"(?:^|(?<=[\s.?:;。？：；．])|(?=[（①-⑳⑴-⒇]))(?:{PART.pattern})", re.IGNORECASE | re.MULTILINE)
 _ORDERS = (
@@ -67,8 +67,11 @@ def options_in(text: str) -> list[Labelled]:
     if has_gap and is_in_capitals:
         return labels
     if labels[0].name not in "aA":
-        is_choice_of_circled = labels[0].name == "①" and has_gap and not any(map(asks, texts))
-        return labels if is_choice_of_circled and not re.search(r"^A[.．、]", text, re.MULTILINE) else []
+        is_complete = may_ask(stem) and re.search(r"\d.*[.?]$", stem) and not FOR_SEVERAL.search(stem.split("\n")[-1])
+        are_values = len(labels) > 2 and all(is_bare(each) and not is_sum(each) for each in texts)
+        is_numbered_choice = has_gap or (is_complete and are_values and not ANSWER_FORM.search(stem))
+        is_other = labels[0].name == "i" or any(map(asks, texts)) or re.search(r"^A[.．、]", text, re.MULTILINE)
+        return labels if is_numbered_choice and not is_other else []
     if any(may_ask(each) and not is_sum(each) for each in texts) or re.search(r"\b(?:each|these)\b[^?]*$", stem):
         return []
     is_choice = has_gap or re.search(r"\bwhich\b|哪|\b(?:choose|select|circle|tick)\b", stem, re.IGNORECASE)

@@ -7,7 +7,8 @@ from kemrp.problems.points import without_points
 
 PART = re.compile(
     r"(?:part )?[(（]?(?P<letter>[A-H]|(?-i:[i-t])|i{2,3}|iv|vi{0,3})[)）]|part (?P<named>[A-H\d]) ?[:.]"
-    r"|(?-i:(?P<dotted>[A-H])[.．、]|(?P<small>[a-t])\.\s)"
+    r"|(?-i:(?P<dotted>[A-H])(?:[.．]|、(?![A-H](?:[两二三、]|[\u3400-\u9fff]{4})))"
+    r"|(?P<small>[a-t])\.\s)"
     r"|[(（](?P<digit>\d\d?)[)）](?! *[+/×÷=]|\*| +[-*] )|(?P<circled>[①-⑳⑴-⒇])",
     re.IGNORECASE,
 )
@@ -18,7 +19,7 @@ STARTS_A_PROBLEM = re.compile(
 BULLET = re.compile(r"(?:[-*]\s|[•·●◦▪■➢►])\s*(?=\S)")
 GAP = re.compile(r"\t| {2,}")
 QUESTION = re.compile("[?？]|多少")
-BLANK = re.compile(r"[(（][\s,，]*+[)）]|[_＿]{2}|\.{5}|…{3}|[□○◯☐]|[=＝≈]\s*(?:\$|\\\))?$")
+BLANK = re.compile(r"[(（][\s,，]*+[)）]|[_＿]{2}|\.{5}|…{3}|[□○◯☐]|[=＝≈]\s*(?:\$|\\\))?[．。]?$")
 ARITHMETIC = re.compile(r"[\d)）%}] *(?:[-+*/×÷=＋－＝−]|\\times|\\div) *[\d(（\\]")
 _VERBS = (
     "find|calculate|compute|solve|work out|(?:re)?write|simplify|evaluate|estimate|round|convert|change|express|reduce"
@@ -29,7 +30,7 @@ _VERBS = (
 )
 _TASK = re.compile(
     rf"(?:^|[.,:;)!] |\n|\t|\b(?:then|and|please) )(?:{_VERBS})\b"
-    r"|(?<![要需请追])求|[计口笔估验简]算|算一算|得数|解(?:下列|下面的?)?(?:方程|比例|不等式)|化简|约分|通分|比较"
+    r"|(?<![要需请追])求|[计口笔估验简]算|简便运算|使等式成立|算一算|得数|解(?:下列|下面的?)?(?:方程|比例|不等式)|化简|约分|通分|比较"
     r"|比一比|判断|改写"
     r"|化成|化为|写出|标出|补[充全]|写成|填[上入写一]|排列|排序|分解|证明|画出|列式|保留|四舍五入|精确到|脱式|竖式"
     r"|递等式",
@@ -87,7 +88,8 @@ _FILLER = re.compile(
     r"|[-_＿=*….\s|—–·•]++|(?:page )?\d+ of \d+|page \d+(?: ?/ ?\d+)?|[-–—] ?\d+ ?[-–—]"
     r"|[^?]{1,80}\tpage \d+(?: of \d+)?|cont(?:inued)?\.*"
     r"|[^。？?]{0,24}第\s?\d+\s?页(?:[\s,，/（(]*+共\s?\d+\s?页[)）]?)?"
-    r"|(?:answer|ans|答案?) ?[:：][^_＿\d(（]{0,20}(?:[_＿.…]{2,}+|[(（]\s*+[)）])[^_＿\d]{0,12}"
+    r"|(?:(?:your |final )?answer|ans|答案?) ?[:：](?: \(\w\))?[^_＿\d(（]{0,20}"
+    r"(?:[_＿.…]{2,}+|[(（]\s*+[)）])[^_＿\d]{0,12}"
     r"|[£$€]?\s?(?:\.{6,}+|…{3,}+)\s?[a-z%°²³/]{0,8}"
     r"|\W*+(?:end of (?:the )?\w+(?: \w+)?|the end|(?:please )?turn over|p\.?t\.?o|blank page"
     r"|go on(?: to the next page)?"

@@ -47,6 +47,8 @@ class Item:
     """The form that the answer must have, where the teacher names it."""
     topic: str = ""
     points: float | None = None
+    letters: dict[str, str] = field(default_factory=dict)
+    """Where the author numbered the options: the letter for each way to write a number, such as `②`."""
 
 
 def accepting(rows: Sequence[Problem | BadRow], ids: Sequence[str]) -> list[Problem | BadRow]:
@@ -103,16 +105,17 @@ def _whole(row: Problem) -> Item:
     whole = Item(row.id, row.as_written, "", row.key, row.gold, row.options, row.key_fault, solution=row.solution)
     if row.options or not (labels := options_in(row.text)):
         return whole
-    key = row.key
-    if labels[0].name == "①":  # Options are known by their letters. A pupil may still write the circled number.
-        key = next((letter for letter, label in zip(LETTERS, labels, strict=False) if label.name == key), key)
-        labels = [
-            Labelled(letter.upper(), label.start, f"{label.name} {label.text}")
-            for letter, label in zip(LETTERS, labels, strict=False)
-        ]
+    letters: dict[str, str] = {}
+    if labels[0].name not in "aA":  # Options are known by their letters, but people will write their numbers.
+        for number, letter in enumerate(LETTERS.upper()[: len(labels)], 1):
+            is_a_value = any(each.text == str(number) for each in labels)
+            names = [f"({number})", f"（{number}）", chr(ord("①") + number - 1), *([] if is_a_value else [str(number)])]
+            letters |= dict.fromkeys(names, letter)
+        labels = [label._replace(name=letter) for letter, label in zip(LETTERS.upper(), labels, strict=False)]
     lines = [row.text[: labels[0].start].strip(), *(f"({label.name}) {label.text}" for label in labels)]
     options = {label.name.lower(): label.text for label in labels}
-    return replace(_with_key(replace(whole, question="\n".join(lines), options=options), key), key=row.key)
+    whole = replace(whole, question="\n".join(lines), options=options, letters=letters)
+    return _with_key(whole, letters.get(row.key, row.key))
 
 
 def _part_labels(row: Problem) -> list[Labelled]:

@@ -174,6 +174,7 @@ def assign_keys(blocks: Sequence[Block], drafts: Sequence[Draft], is_only_key: b
             waiting.setdefault((section, draft.label or str(place)), []).append(draft)
     entries, unused = _entries(blocks)
     served: set[int] = set()
+    in_section = Counter((each.section, each.label) for each in entries)
     asked, answered = Counter(draft.label for draft in drafts), Counter(each.label for each in entries if each.label)
     for entry in entries:
         if not entry.label:  # The answers to a section's sums, which have no numbers.
@@ -190,12 +191,15 @@ def assign_keys(blocks: Sequence[Block], drafts: Sequence[Draft], is_only_key: b
                 queue.pop()
             pairs = [(queue[-1], _without_question(entry.lines, queue[-1]))] if queue else _by_letter(entry, waiting)
         is_short = 0 < answered[entry.label] < asked[entry.label]
+        is_unsure = (
+            in_section[entry.section, entry.label] > 1 if entry.section and entry.section in sections else is_short
+        )
         for draft, lines in pairs:
             served.add(id(draft))
             key, solution = key_and_solution(lines)
             if draft.key:  # It has an answer below it already.
                 unused += entry.blocks
-            elif is_only_key and not (entry.section and entry.section in sections) and is_short:
+            elif is_only_key and is_unsure and len(pairs) == 1:
                 draft.flags.append(Flag(UNSURE_KEY, key[:40]))
             draft.key, draft.solution = draft.key or key, draft.solution or solution
         kept = " ".join(f"{draft.key} {draft.solution}" for draft, _ in pairs)

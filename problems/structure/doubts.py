@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from kemrp.problems.flags import (
+    GUESSED_LETTER,
     HAS_A_PICTURE,
     MAY_HOLD_ITS_ANSWER,
     NO_QUESTION,
@@ -51,6 +52,10 @@ def flag_doubts(draft: Draft, is_last: bool, is_typed: bool) -> None:
     """With `is_typed`, each line is as its author meant it, so a missing question is no sign of a misreading."""
     blocks, text = [*draft.shared, *draft.blocks], draft.text
     draft.flags += [flag for block in blocks for flag in block.flags]
+    if re.search("方程|equation", text) and not re.search(r"圆|circle|(?<![a-z])[a-wyz](?![a-z])", text):
+        draft.flags = [
+            flag for flag in draft.flags if flag.sentence != GUESSED_LETTER
+        ]  # Any name suits a lone unknown.
     if any(block.kind == "picture" for block in blocks):
         draft.flags.append(Flag(HAS_A_PICTURE))
     has_something = re.search(r"[\d=+_(（]|\b[b-z]\b|[\u3400-\u9fff]", text) or count_numbers(text)
@@ -87,7 +92,7 @@ def _fact_after_question(draft: Draft) -> str:
         return ""
     text = below[0].text
     is_its_own = PART.match(text) or BULLET.match(text) or ANSWER_FORM.search(text) or may_ask(text_of(below))
-    return text if below[0].kind == "paragraph" and is_story(text) and not is_its_own else ""
+    return text if below[0].kind == "paragraph" and is_story(text.replace("!", ".")) and not is_its_own else ""
 
 
 def _stray_ending(draft: Draft, is_last: bool) -> str:
@@ -97,7 +102,8 @@ def _stray_ending(draft: Draft, is_last: bool) -> str:
         if not (is_bare(text) or count_numbers(text) or PART.match(text)):
             return text
     for place, block in enumerate(draft.blocks[:50]):
-        if not (place and block.is_apart and block.kind == "paragraph") or PART.match(block.text):
+        is_another = QUESTION.search(block.text) and count_numbers(block.text) > 2
+        if not (place and (block.is_apart or is_another) and block.kind == "paragraph") or PART.match(block.text):
             continue
         above, below = text_of(draft.blocks[:place]), draft.blocks[place:]
         is_complete = QUESTION.search(draft.blocks[place - 1].text) and count_numbers(above) > 1

@@ -34,7 +34,8 @@ from kemrp.problems.structure.unnumbered import group_problems
 
 # A number in brackets at the right margin, or alone on its line, gives the points in an English examination.
 _BARE_POINTS = re.compile(
-    r"(?:^|\t|(?<=[.…_?])\s?(?=\[))(?:\[(\d\d?)\]|\((\d\d?)\)|(\d\d?) marks?|(?<![\d\t])/ ?(\d\d?))$"
+    r"(?:^|\t|(?<=[.…_?])\s?(?=\[)|(?<=[a-z%²³])\s(?=\[))"
+    r"(?:\[(\d\d?)\]|\((\d\d?)\)|(\d\d?) marks?|(?<![\d\t])/ ?(\d\d?))$"
 )
 
 

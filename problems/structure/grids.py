@@ -90,7 +90,7 @@ def _with_whole_sums(blocks: Iterable[Block]) -> list[Block]:
 
 def _from_its_label(block: Block) -> Block:
     """Without a bullet before a part's label, or a space for the answer before a problem's number."""
-    start = BULLET.match(block.text) or re.match(r"(?:_{2,}|[(（] [)）])\s*", block.text)
+    start = BULLET.match(block.text) or re.match(r"(?:_{2,}|[(（] ?[)）])\s*", block.text)
     rest = block.text[start.end() :] if start else ""
     is_labelled = STARTS_A_PROBLEM.match(rest) or (PART.match(rest) and BULLET.match(block.text))
     return replace(block, text=rest) if is_labelled else block

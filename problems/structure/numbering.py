@@ -78,6 +78,7 @@ class _Numbering:
         self._numbers = [None if block.kind in ("table", "picture") else number_of(block.text) for block in blocks]
         self._drop_numbered_headings()
         self._drop_false_numbers()
+        self._drop_lone_number()
         dotted = [each for each in self._numbers if each and each.style == "dotted" and not each.may_be_decimal]
         self._is_always_spaced = all(each.is_spaced or not each.rest for each in dotted)
         self._starts: dict[int, Number] = {}
@@ -99,6 +100,12 @@ class _Numbering:
         if 2 * len(heads) > len(titles):
             for place in titles:
                 self._numbers[place] = None
+
+    def _drop_lone_number(self) -> None:
+        """With no other number, `12、15和18` starts a list of values."""
+        numbers = [each for each in self._numbers if each and not each.may_be_decimal]
+        if len(numbers) == 1 and numbers[0].value > 1 and numbers[0].rest[:1].isdigit() and not numbers[0].is_spaced:
+            self._numbers = [None if each is numbers[0] else each for each in self._numbers]
 
     def _drop_false_numbers(self) -> None:
         """一、 heads a section, unless the problems are numbered so. Numbers with no full stop must run from 1."""

@@ -21,7 +21,7 @@ _CALCULATION = re.compile(
     r"[\d)）%}] ?(?:[-+*/×÷x＋－−]|\\times|\\div) ?[(（$£\\\d][^=＝≈\n]{0,80}[=＝≈] ?[-$£€\\]?[\d\\a-z]"
 )
 _FILLED = re.compile(r"[(（]\s+([^\s()（）][^()（）\n]{0,14}?)\s+[)）]|(?<!_)_{2,}\s?([^\s_][^_]{0,14}?)\s?_{2,}")
-_FILLED_CLOSELY = re.compile(r"(?<=[\u3400-\u9fff=＝。])\s?[(（]([A-D√×✓✗]|[\d./%]+)[)）]")
+_FILLED_CLOSELY = re.compile(r"(?<=[\u3400-\u9fff=＝。])\s?[(（]([A-D√×✓✗]|[\d.%]+)[)）]")
 _CONCLUSION = re.compile(r"故(?:答案为|选)[:：]?\s*(.+?)[。.．]?$")
 _CHECK = re.compile(r"(?:check|verify|检验|验算)\b|检验|验算", re.IGNORECASE)
 _MARKING_NOTE = re.compile(r"\s[(\[]?[MAB][12][)\]]?(?=\s|$)|[….]{2,}\s?\d+分|\sPTS:.*")
@@ -56,7 +56,9 @@ def take_answers(draft: Draft) -> list[Block]:
             if not (OWN_KEY.fullmatch(text) or _CALCULATION.search(text)):
                 explanations.append(block)
     draft.blocks = kept
-    lines = [f"({name}) {line}" if not at else line for name, own in answers.items() for at, line in enumerate(own)]
+    lines = [
+        f"{_label(name)} {line}" if not at else line for name, own in answers.items() for at, line in enumerate(own)
+    ]
     draft.key, draft.solution = key_and_solution(lines if len(answers) > 1 else next(iter(answers.values()), []))
     _take_filled_blanks(draft)
     return tips + [each for each in explanations if not draft.solution and each.text not in draft.key]
@@ -67,6 +69,10 @@ def _with_marker(text: str, kept: Sequence[Block]) -> str:
     found = re.match(r"(?:A:|→|⇒|=>|->|✓|✔|✅)\s*(?=.*\d)", text)
     is_answer = found and kept and QUESTION.search(kept[-1].text) and not asks(text) and "B:" not in text
     return f"Answer: {text[found.end() :]}" if found and is_answer else text
+
+
+def _label(name: str) -> str:
+    return f"({name})" if name.isascii() else name
 
 
 def _split_at_marker(block: Block) -> list[Block]:
@@ -138,8 +144,8 @@ def key_and_solution(lines: Sequence[str]) -> tuple[str, str]:
         results = [(part.name, *key_and_solution(part.text.split("\n"))) for part in parts]
         has_working = all(working for *_, working in results)
         return (
-            " ".join(f"({name}) {key}" for name, key, _ in results),
-            "\n".join(f"({name}) {working}" for name, _, working in results) if has_working else "",
+            " ".join(f"{_label(name)} {key}" for name, key, _ in results),
+            "\n".join(f"{_label(name)} {working}" for name, _, working in results) if has_working else "",
         )
     stated, working = list[str](), list[str]()
     is_stating = False

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from kemrp.core.language import HAN
 from kemrp.problems.blocks import Block
 from kemrp.problems.flags import NEAR_A_PICTURE, NEEDS_A_FIGURE, Flag, flags_in
 from kemrp.problems.line_kinds import (
@@ -44,6 +45,7 @@ _SAYS_NOTHING = re.compile(
 )
 _SENTENCE_END = re.compile(r"(?<=[a-z)]{2}[.!])\s+(?=[A-Z])|(?<=[。！])")
 _LOWEST_RANK = 9
+_LONGEST_CHINESE_TASK = 50
 
 
 class Sections:
@@ -58,6 +60,7 @@ class Sections:
         self._for_all: list[Block] = []
         self._lead_in: list[Block] = []
         self._named: dict[int, list[Block]] = {}
+        self._points: dict[int, float] = {}
         self._for_next: list[list[Block]] = []
         self._members: list[Draft] = []
         self._points_note = ""
@@ -93,6 +96,11 @@ class Sections:
     def lead_in(self, blocks: Sequence[Block]) -> None:
         """Takes the text that stands above the next problems, in place of what served the earlier ones."""
         blocks = [block for block in blocks if block.kind != "rule" and not TIP.match(block.text)]
+        for block in list(blocks):
+            named, points = problems_named(block.text), points_in_section(block.text, 1)
+            if isinstance(named, list) and points and not ANSWER_FORM.search(block.text):
+                self._points |= dict.fromkeys(named, points[0])
+                blocks.remove(block)
         self._points_note += text_of(blocks)
         self._was_needed = False
         self._has_picture = self._has_picture or any(block.kind == "picture" for block in blocks)
@@ -125,6 +133,7 @@ class Sections:
         shared = [*self._for_all, *self._lead_in, *passage]
         draft.shared = [*self._tasks_in_headings(text, shared), *shared]
         draft.section = self.label
+        draft.points = f"{self._points.pop(number):g}" if number in self._points else ""
         has_own_picture = any(block.kind == "picture" for block in draft.blocks)
         if self._has_picture and not has_own_picture and not re.search(r"\d", draft.text):
             draft.flags.append(Flag(NEAR_A_PICTURE))
@@ -179,6 +188,14 @@ def _useful(blocks: Sequence[Block], is_for_solving: bool) -> list[Block]:
     return useful
 
 
+def _tells_what_to_do(sentence: str) -> bool:
+    """In a long Chinese sentence, a word such as 计算 is more likely part of a story."""
+    is_long_chinese = len(HAN.findall(sentence)) > _LONGEST_CHINESE_TASK and not re.search(
+        "请|下列|下面|各题", sentence
+    )
+    return is_task(sentence) and not is_long_chinese
+
+
 def _instruction_in(text: str, is_for_solving: bool) -> str:
     """The sentences that say what to do, without those about the sheet, such as `Show your working.`"""
     text = re.sub(
@@ -188,6 +205,10 @@ def _instruction_in(text: str, is_for_solving: bool) -> str:
         sentence
         for sentence in _SENTENCE_END.split(text)
         if ANSWER_FORM.search(sentence)
-        or (is_for_solving and (is_task(sentence) or QUESTION.search(sentence)) and not is_about_the_sheet(sentence))
+        or (
+            is_for_solving
+            and (_tells_what_to_do(sentence) or QUESTION.search(sentence))
+            and not is_about_the_sheet(sentence)
+        )
     ]
     return " ".join(kept) if not re.search(r"_{3}", text) else ""

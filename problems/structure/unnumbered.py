@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from kemrp.problems.blocks import Block
+from kemrp.problems.flags import UNSURE_END, Flag
 from kemrp.problems.line_kinds import (
     ANSWER_FORM,
     BULLET,
@@ -39,6 +40,8 @@ def group_problems(blocks: Sequence[Block], is_typed: bool) -> list[Group]:
         lacks_facts = may_ask(text) and count_numbers(text) < 2 and not is_bare(text)
         is_new = EXTRA.match(text) or is_bare(text) or (group[0].kind == "item" and not lacks_facts)
         if merged and (lacks_facts or not is_typed) and not is_new and _is_story(merged[-1]):
+            if not lacks_facts and count_numbers(text) > 1 and count_numbers(text_of(merged[-1][-20:])) > 1:
+                group[0] = replace(group[0], flags=(*group[0].flags, Flag(UNSURE_END, text[:60])))
             merged[-1] += group
         else:
             merged.append(group)

@@ -4,7 +4,8 @@ import pytest
 from openpyxl import Workbook
 
 from kemrp.classroom.responses import Response, read_responses
-from kemrp.problems.parts import Item
+from kemrp.problems.parts import Item, items_of
+from kemrp.problems.reader import Problem
 
 SHELVES, TENTH = "A shelf holds 17 books. How many do 3 shelves hold?", "What is 10% of 260?"
 ITEMS = [Item("1", SHELVES), Item("2", TENTH)]
@@ -67,6 +68,16 @@ def test_an_id_a_parent_or_an_address_is_not_the_pupil(read, header, row, identi
 
 def test_with_unknown_headers_the_pupil_is_the_column_of_words(read):
     assert read("Ref,Who,Q1,Q2", ",Max points,1,1", "1001,Ann,51,26")[0] == {"Ann": ["51", "26"]}
+
+
+def test_a_numbered_option_is_given_by_its_number_unless_that_is_a_value(read):
+    items = items_of(Problem("1", "下面是质数的是（ ）。\n①9 ②3 ③15", key="②"))
+    answers = read("姓名,第1题", "A,②", "B,1", "C,3", "合计,9", items=items)[0]
+    assert (items[0].gold, answers) == ("b", {"A": ["B"], "B": ["A"], "C": ["3"]})
+
+
+def test_a_total_under_another_column_is_no_pupil(read):
+    assert read("Timestamp,Name,Q1,Q2", "1/5/26,Ann,51,26", "Total,,51,26")[0] == {"Ann": ["51", "26"]}
 
 
 def test_an_id_column_is_not_the_question(read):

@@ -107,6 +107,15 @@ def test_text_between_problems_goes_to_the_right_one(typed, text, problems):
     assert [item.question for item in items(typed(text))] == problems
 
 
+def test_chinese_problems_that_look_like_options_or_filled_blanks_stay_whole(typed):
+    problems = [
+        "一个数的75%是150，这个数的(2/5)=．",
+        "A、B两地相隔470千米，每小时行47千米，几小时到达？",
+        "12、15和18的和是多少？",
+    ]
+    assert [item.question for item in items(typed("\n".join(problems)))] == problems
+
+
 def test_options_keep_their_letters_and_a_key_that_is_none_of_them_is_named(typed):
     (item,) = items(typed("1. Which is even?\nA. 3\nB. 4\nAnswer: E"))
     assert item.question == "Which is even?\n(A) 3\n(B) 4" and "none of the options" in item.key_fault

@@ -36,7 +36,8 @@ def columns_of(spans: Sequence[Span], depth: int = 0) -> Iterator[list[Span]]:
 
 
 def _number(span: Span) -> int | None:
-    found = STARTS_A_PROBLEM.match(span.text) or (span.is_bold and re.fullmatch(r"\d\d?", span.text))
+    text = span.text[label.end() :] if (label := SECTION_LABEL.match(span.text)) else span.text  # 一、1. in a key
+    found = STARTS_A_PROBLEM.match(text) or (span.is_bold and re.fullmatch(r"\d\d?", span.text))
     return int(re.sub(r"\D", "", found[0])) if found and span.kind == "paragraph" else None
 
 

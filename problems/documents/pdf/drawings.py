@@ -113,7 +113,7 @@ def _unwrapped(cell: str) -> str:
     return re.sub(
         r"(?<=[\u3400-\u9fff，])\n(?![A-D(（])",
         "",
-        re.sub(r"(?<=[a-z,\d])\n(?=[a-z]{2})|(?<=[a-z,])\n(?=[\d$£]+\b(?![.)]))", " ", cell),
+        re.sub(r"(?<=[a-z,\d])\n(?=[a-z]{2}|[glm]\b)|(?<=[a-z,])\n(?=[\d$£]+\b(?![.)]))", " ", cell),
     )
 
 
