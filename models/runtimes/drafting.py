@@ -1,6 +1,6 @@
 """Guessing a reply's next tokens from earlier text, since a solution repeats its problem's words and numbers.
 
-The model checks several guesses in little more time than it writes one token, and a wrong guess changes nothing.
+The model checks several guesses in one pass over its weights, and keeps only those that it would have written.
 """
 
 import numpy as np

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 BLOCK = 32
-"""Weights that share a scale. Larger blocks are a little faster, and much less exact: see docs/results.md."""
+"""Weights that share a scale. Larger blocks are faster, and less exact."""
 
 
 def quantise(rows: NDArray[np.float32], bits: int) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
