@@ -24,7 +24,7 @@ from kemrp.evals.data.datasets import load_dataset
 from kemrp.maths.answers.grading import grade
 from kemrp.models.downloads.weights import DEFAULT_MODEL
 
-OPTIONS = ["--model", f"local:{DEFAULT_MODEL}", "--timeout", "3000", "--json"]
+OPTIONS = ["--model", f"local:{DEFAULT_MODEL}", "--mode", "direct", "--timeout", "3000", "--json"]
 
 
 @dataclass
