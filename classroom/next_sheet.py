@@ -100,7 +100,11 @@ def keep_versions(book: Book, class_name: str, sheets: list[list[Exercise]], lan
 
 
 def _row(number: int, exercise: Exercise) -> worksheets.Row:
-    solution = "\n".join(exercise.steps)
     return worksheets.Row(
-        id=str(number), problem=exercise.problem, gold=exercise.answer, solution=solution, topic=exercise.concept
+        id=str(number),
+        problem=exercise.problem,
+        gold=exercise.answer,
+        solution="\n".join(exercise.steps),
+        topic=exercise.concept,
+        accepted=True,  # A story may speak of a figure, but it never needs one.
     )
