@@ -40,6 +40,8 @@ class Quantity:
     """The numbers of a fraction or a mixed number, or the measures of `1 hour 30 minutes`."""
     half_of_day: HalfOfDay = ""
     """How a time of day shows whether it is before noon. `3:30` does not."""
+    has_a_letter: bool = False
+    """Its unit is one letter, which may be a variable."""
     names: ClassVar[frozenset[str]] = frozenset()
 
     @property

@@ -175,6 +175,7 @@ class Why(Enum):
     NUMBER = _("using another number: {new} in place of {old}")
     EXTRA = _("adding the step {new}")
     ROUNDING = _("rounding {old} the other way")
+    UNROUNDED = _("not rounding {old} to a whole number")
     ROUNDED_EARLY = _("rounding {old} to {new} too early")
     SLIP = _("taking {old} to be {new}, when it is {value}")
     ONLY_A_SLIP = _("Step {step} should give {result}. With that mended, the working gives the right answer.")

@@ -36,12 +36,14 @@ PERCENT = _words("% percent per_cent pct")
 SCALES = {word: Fraction(1, 100) for word in PERCENT} | {"‰": Fraction(1, 1000)}
 SCALES |= {f"{word}s": Fraction(value) for word, value in MULTIPLIERS.items() if word.isascii()}
 SCALES |= {"tens": Fraction(10), "dozen": Fraction(12), "dozens": Fraction(12)}
+MAY_BE_A_NOUN = _words("quarter quarters half halves dozen dozens")
+"""In `3 quarters` and `5 half bottles`, the number may be 3 or 5."""
 TENTHS = _words("折 成")
 RECURRING = _words("recurring repeating repeated reoccurring 循环")
 NEGATIVE, BELOW_ZERO = _words("negative minus 负 零下"), _words("below_zero below_freezing below_sea_level")
 BEFORE_THE_PRONOUN_ONE = _words("the this that each which no first second other last every any bigger smaller cheaper")
 NOT_NUMBERS = _words(
-    """一共 一样 一定 一些 一起 一直 一般 一致 一下 一边 一律 一次函数 两者 两边 两端
+    """三角形 平行四边形 一共 一样 一定 一些 一起 一直 一般 一致 一下 一边 一律 一次函数 两者 两边 两端
     十位 百位 千位 万位 亿位 十分位 百分位 千分位 百分数 百分比 百分率 零件 零花钱 零钱 四舍五入 进一法 成本
     成人 成绩 折扣 分别 分成 分给 分得 分数 分配 时间 时候 同时 周长 年级 年龄 今年 去年 今天 角度 速度 长度 宽度
     高度 温度 浓度 参加 增加 减少 乘坐 比较 比例 比值 余下 剩余 多余 等腰 等边 负责 半圆 半径 半球"""
@@ -73,7 +75,8 @@ RELATIONS = _table(
 )
 GIVES = _words(
     """is are gives gives_us makes leaves we_get to_get you_get results_in resulting_in for_a_total_of totals
-    totaling totalling giving simplifies_to which_is that_is that's which_gives which_gives_us this_gives 得 是"""
+    totaling totalling giving simplifies_to which_is that_is that's which_gives which_gives_us this_gives
+    gives_us_a_total_of gives_a_total_of which_results_in 得 是"""
 )
 """These are `=` only between a calculation and a number."""
 INSTRUCTIONS = _table("* multiply multiplying; / divide dividing; + add adding; - subtract subtracting")
@@ -103,10 +106,10 @@ AND = _words("and & while but whereas then 和 与 且 而 但 但是 然后")
 OR = _words("or 或 或者 还是")
 CONCLUDES = _words("so therefore thus hence 所以 因此 综上 故 那么 则 解得 即")
 TAKES_BACK = _words(
-    "wait no_wait actually sorry i_mean oops correction rather instead 不对 更正 应该是 应为 改成 改为 改选"
+    "wait no_wait actually sorry i_mean oops correction rather instead 不对 打错 写错 更正 应该是 应为 改成 改为 改选"
 )
 EXPLAINS = _words("because since cause cos coz bc cuz if when after which where 因为 由于 如果")
-VERIFIES = _words("check checking verify verifying verification double_check proof 检验 验算 验证 检查")
+VERIFIES = _words("check checked checking verify verifying verification double_check proof 检验 验算 验证 检查")
 ANNOUNCES = _words("answer answers ans final_answer correct_option correct_choice 答 答案 最终答案 故选")
 SUPPOSES = _words("let if when suppose assume assuming try case define 设 若 如果 当 令 假设")
 CLAUSE_WORDS = _words("that means leaving").union(AND, OR, CONCLUDES, EXPLAINS, VERIFIES, TAKES_BACK, ANNOUNCES)
@@ -120,9 +123,9 @@ THAN = _words("than 比")
 NO_ATTEMPT = _words(
     """idk dunno dk na n_a blank skip skipped pass unsure not_sure no_idea no_clue no_answer don't_know dont_know
     do_not_know dont_no don't_understand dont_understand don't_get dont_get didn't_get didnt_get didn't_do didnt_do
-    didn't_finish didnt_finish can't_do cant_do ran_out no_time too_hard forgot help stuck confused absent
-    不会 不知道 不懂 没做 没写 未作答 未答 忘了 忘记 来不及 没时间 太难 空 空着 不清楚 没学 没学过 想不出 算不出
-    没看懂 看不懂 略 haven't_learned havent_learned haven't_learnt havent_learnt"""
+    didn't_finish didnt_finish can't_do cant_do ran_out no_time too_hard forgot help stuck confused absent 不会
+    不知道 不懂 没做 没写 未作答 未答 忘了 忘记 来不及 没时间 太难 空 空着 不清楚 没学 没学过 想不出 算不出 没看懂
+    看不懂 略 跳过 not_taught haven't_done havent_done haven't_learned havent_learned haven't_learnt havent_learnt"""
 )
 
 # Words beside a number.
@@ -146,10 +149,10 @@ FILLERS = _words(
     that that's thats this these there there's he she they we you i i'm im my his her their them him has have had do
     does did total all altogether together left remain remains remaining about approximately approx around roughly
     exactly only just each per get gets got need needs needed take takes cost costs unit units equal option choice
-    think guess believe maybe probably pretty sure final result solution must it'll they'll he'll she'll overall ok
-    okay um hmm lol miss sir please 是 为 有 的 了 共 一共 总 总共 还 剩 剩下 剩余 需 要 可以 能 约 大约 大概 就 选 解
-    我 觉 得 认 算 出 来 想 吧 应 该 可 对 结 果 最 后 终 等 这 那 他 她 它 们 在 到 啊 呢 呀 哦 嗯 老 师 个 只 每
-    各 都 才 正 好 刚 分别 整"""
+    think guess believe maybe probably pretty sure not_sure 不确定 不太确定 final result solution must it'll they'll
+    he'll she'll overall ok okay um hmm lol miss sir please 是 为 有 的 了 共 一共 总 总共 还 剩 剩下 剩余 需 要
+    可以 能 约 大约 大概 就 选 解 我 觉 得 认 算 出 来 想 吧 应 该 可 对 结 果 最 后 终 等 这 那 他 她 它 们 在 到
+    啊 呢 呀 哦 嗯 老 师 个 只 每 各 都 才 正 好 刚 分别 整"""
 )
 """These say nothing that tells one answer from another."""
 HARMLESS = FILLERS | _words(
@@ -161,7 +164,7 @@ HARMLESS = FILLERS | _words(
     one worked work calculator head easy same also still first next last enough fit fits hold holds bill weighs
     weigh travels travel what how know 用 花 找 回 买 卖 付 给 走 行 做 装 放 去 会 将 已 经 现 原 价 钱 长 宽 高 重
     远 面 积 周长 体 速度 时间 平 均 数 量 合 计 完 成 束 开 始 达 满 分 分得 分成 同 学 生 式 列 比值 简 化 保 留
-    四舍五入 进一法 尾 法 取 值 着 过 也 再 先 把 被 从 中 里 上 下 家 商 设 由 代 入 全"""
+    四舍五入 进一法 尾 法 取 值 着 过 也 再 先 把 被 从 中 里 上 下 家 边形 利息 本金 商 设 由 代 入 全"""
 ).union(COUNTERS)
 """An answer may hold these, and the words of its question and key. Any other word makes the mark unsure."""
 
@@ -184,7 +187,6 @@ _CHOICES = [
     "acute/锐角 right/直角 obtuse/钝角 reflex/优角",
     "equilateral/等边 isosceles/等腰 scalene",
     "triangle quadrilateral pentagon hexagon heptagon octagon nonagon decagon",
-    "三角形 四边形 五边形 六边形 七边形 八边形 九边形 十边形",
     "正比例/正比 反比例/反比 不成比例",
     "red/红 blue/蓝 green/绿 yellow/黄 white/白 black/黑",
     "甲 乙 丙 丁",
@@ -204,7 +206,7 @@ TICKS_AND_CROSSES = _table("yes √ ✓ ✔ ☑ ✅; no × ✗ ✘ ✕ ✖ ❌ x
 """What a word means when it is the whole answer."""
 
 MATHEMATICAL = _words("pi infty").union(FUNCTION_NAMES, SQUARE_ROOT)
-MAY_BE_A_SIGN = _words("x X C P A R % of 的 to out_of 倍 twice").union(
+MAY_BE_A_SIGN = _words("x X C P A R % of 的 to out_of 次方 派 倍 twice").union(
     MATHEMATICAL, OPERATORS, RAISES, EITHER_SIGN, RELATIONS, GIVES, BOUNDS, REMAINDER
 )
 PHRASES = MAY_BE_A_SIGN.union(

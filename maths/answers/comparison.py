@@ -60,7 +60,7 @@ def _same_reading(one: Answer, other: Answer, question: Question) -> bool | None
 def _meant(answer: Answer, count: int, question: Question) -> Sequence[Part]:
     """In a bare list, every value is meant."""
     is_a_sentence = answer.is_hedged or any(part.words or part.earlier for part in answer.parts)
-    return likeliest(answer.parts, count, question) if is_a_sentence else answer.parts
+    return likeliest(answer.parts, count, question, answer.is_hedged) if is_a_sentence else answer.parts
 
 
 def _same_parts(ours: Sequence[Part], theirs: Sequence[Part], is_ordered: bool) -> bool | None:

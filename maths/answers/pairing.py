@@ -13,6 +13,7 @@ from kemrp.maths.reading.question import Question
 
 _First = TypeVar("_First")
 _Second = TypeVar("_Second")
+_NO_LABELS = words.FILLERS - {"a", "剩", "剩下", "left", "个", "只"}
 _IN_ANY_SENTENCE = {"a", "an", "the", "is", "了", "的", "有", "是"}
 
 
@@ -59,15 +60,15 @@ def _is_repeated(part: Part, question: Question) -> bool:
     return bool(is_given and (part.is_incidental or has_its_noun or has_its_unit))
 
 
-def likeliest(parts: Sequence[Part], count: int, question: Question) -> list[Part]:
-    """Down to `count` values, as far as the text shows which are meant. There may still be more."""
+def likeliest(parts: Sequence[Part], count: int, question: Question, is_hedged: bool = False) -> list[Part]:
+    """Down to `count` values, as far as the text shows which are meant. In a hedge, all are."""
     passes: list[Callable[[Sequence[Part]], list[Part]]] = [
         partial(without_givens, question=question),
         _without_repeats,
         partial(_last_results, count=count),
         partial(_most_like_the_question, question=question),
     ]
-    for narrowed in passes:
+    for narrowed in [_without_repeats] if is_hedged else passes:
         if len(parts) > count and len(fewer := narrowed(parts)) >= count:
             parts = fewer
     return list(parts)
@@ -106,16 +107,14 @@ def labels_of(parts: Sequence[Part]) -> list[frozenset[str]]:
 
 
 def by_label(ours: Sequence[Part], theirs: Sequence[Part]) -> list[Part] | None:
-    """Our parts in the order of theirs, if the labels show it. `A` stands for `Ana`. One part may go unlabelled."""
-    own, labels = (
-        [label - (words.FILLERS - {"a", "剩", "剩下", "left", "个", "只"}) for label in labels_of(parts)]
-        for parts in (ours, theirs)
-    )
-    for matches in (_shares_a_word, _shares_an_initial):
+    """Our parts in the order of theirs, if the labels show it. One may go unlabelled, or all may have initials."""
+    own, labels = ([label - _NO_LABELS for label in labels_of(parts)] for parts in (ours, theirs))
+    for matches, most_unlabelled in ((_shares_a_word, 1), (_shares_an_initial, 0)):
         partners = [[place for place, label in enumerate(own) if matches(label, wanted)] for wanted in labels]
-        taken = [each[0] for each in partners if len(each) == 1]
+        taken = [place for each in partners for place in each]
         rest = [place for place in range(len(ours)) if place not in taken]
-        if taken and len(set(taken)) == len(taken) and len(rest) <= 1 and all(len(each) <= 1 for each in partners):
+        is_one_to_one = len(set(taken)) == len(taken) and all(len(each) <= 1 for each in partners)
+        if taken and is_one_to_one and len(rest) <= most_unlabelled:
             return [ours[(each or rest)[0]] for each in partners]
     return None
 

@@ -13,6 +13,8 @@ from kemrp.maths.reading.question import Question, stem
 
 _TYPO = 0.8
 """A word this like one of the question's is taken for it: `pencels` is 0.86 of `pencils`."""
+_CHOICE_TYPO = 0.72
+"""Lower, since the word has lost its ending: `obtuc` is 0.73 of `obtuse`."""
 _LETTERS = frozenset("甲乙丙丁abcde")
 
 
@@ -77,7 +79,8 @@ def same_words(answer: Answer, key: Answer, question: Question) -> bool | None:
     given, wanted = _said_in(answer), _said_in(key)
     if not wanted or answer.is_hedged:
         return None
-    if given == wanted:
+    has_an_article = given == ["a", *wanted] and _LETTERS.isdisjoint(wanted)
+    if given == wanted or has_an_article:
         return True
     if wanted[0] in ("yes", "no") and given[:1] in (["yes"], ["no"], ["not"]):
         return None if given[0] == "not" else given[0] == wanted[0]
@@ -94,7 +97,7 @@ def _as_choice(word: str, question: Question) -> str:
     """`firday` as Friday, if no other choice is as like it."""
     if len(word) < 5 or word in words.PHRASES or word in question.words:
         return word
-    alike = {stem(each) for each in get_close_matches(word, words.CHOICES, 2, _TYPO)}
+    alike = {stem(each) for each in get_close_matches(word, words.CHOICES, 2, _CHOICE_TYPO)}
     return alike.pop() if len(alike) == 1 else word
 
 

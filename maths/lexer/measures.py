@@ -111,7 +111,7 @@ def _measure(
     may_be_a_variable = len(second.text) == 1 and second.text.islower()
     if not units or (may_be_a_variable and not reading.choose("letter", True)):
         return None
-    return replace(number, units=units), end
+    return replace(number, units=units, has_a_letter=may_be_a_variable), end
 
 
 def _price(tokens: Sequence[Token], place: int, variables: Set[str]) -> Found:

@@ -42,7 +42,8 @@ def _possible_starts(tokens: Sequence[Token]) -> list[int]:
 def _as_token(number: Quantity, tokens: Sequence[Token], text: str) -> Token:
     span = tokens[0].start, tokens[-1].end
     number = replace(number, span=span, text=number.text if number.units and number.text else text[slice(*span)])
-    return Token("number", number.text, *span, tokens[0].spaced, number, all(token.sure for token in tokens))
+    sure = all(token.sure for token in tokens) and tokens[-1].text not in words.MAY_BE_A_NOUN
+    return Token("number", number.text, *span, tokens[0].spaced, number, sure)
 
 
 def whole_at(tokens: Sequence[Token], place: int) -> Quantity | None:
@@ -146,7 +147,8 @@ def fraction(tokens: Sequence[Token], place: int, _: Reading) -> Found:
     if size and at(tokens, name + 1).text not in ("past", "to", "after"):
         top = one if first.text in ("a", "an") else whole_at(tokens, place)
         is_ordinal = top and top.value > 1 and not tokens[name].text.endswith("s") and size > 2  # `3 fourth graders`
-        found = None if is_ordinal else _fraction(top, Quantity(Fraction(size), text=str(size)), name + 1)
+        are_coins = top and top.value >= 4 and tokens[name].text == "quarters"
+        found = None if is_ordinal or are_coins else _fraction(top, Quantity(Fraction(size), text=str(size)), name + 1)
         return found and (replace(found[0], scale=Fraction(1, size)), found[1])
     return None
 
@@ -200,7 +202,9 @@ def scaled(tokens: Sequence[Token], place: int, reading: Reading) -> Found:
     digits = [number.value]
     if after.quantity and not after.spaced and number.is_spelled and at(tokens, place + 2).text == "折":
         digits, place = [number.value, after.quantity.value], place + 1
-    if at(tokens, place + 1).text in words.TENTHS:
+    if at(tokens, place + 1).text in words.TENTHS and digits[0] not in range(
+        20, 101, 10
+    ):  # 80折 is no way to say 八折.
         if after.text == "成" and (more := whole_at(tokens, place + 2)) and more.value < 10:
             digits, place = [number.value, more.value], place + 1
         tenths = digits[0] / (10 if digits[0] > 10 else 1) + sum(digits[1:], Fraction(0)) / 10

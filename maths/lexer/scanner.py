@@ -31,7 +31,20 @@ _SPELLED_OUT = {
 }
 _SPELLED_OUT |= {"≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "≠": "!=", "≒": "≈", "⇒": "=>", "→": "=>", "∴": "so"}
 _SPELLED_OUT |= {"∵": "because", "℃": "°c", "℉": "°f", "∈": "in", "…": "...", "==": "=", ":=": "=", "->": "=>"}
-_SPELLED_OUT |= {"**": "^", "，": ",", "、": ",", "。": ".", '"': "", "“": "", "”": "", "✓": "", "✔": "", "~": ""}
+_SPELLED_OUT |= {
+    "+-": "±",
+    "+/-": "±",
+    "**": "^",
+    "，": ",",
+    "、": ",",
+    "。": ".",
+    '"': "",
+    "“": "",
+    "”": "",
+    "✓": "",
+    "✔": "",
+    "~": "",
+}
 _COMMANDS = {
     name: meaning
     for meaning, names in {
@@ -73,13 +86,13 @@ _KINDS: dict[str, Kind] = {
 
 _DOTTED = r"(?:\\dot ?\{\d\}|\d\u0307)"
 _PATTERNS = {
-    "space": r"(?:[^\S\n](?!imes|ext|rac|ight)| )+|\\ |&(?! [A-Za-z\d]|$)|(?<![^\n])[#>•]{1,6}(?= )"
+    "space": r"(?:[^\S\n](?!imes|ext|rac|ight)| )+|\\ |&(?! [A-Za-z\d]|$)|(?<![^\n])[#•]{1,6}(?= )"
     r"|\\(?:begin|end)\{\w+\*?\}",
     "item": r"(?<![^\n])(?i:step) \d\d?[:.)]|(?<![^\n])\d\d?(?:[.)] +(?=[^\s=]|-\d)(?![-+*/] )|、(?=\D))"
     r"|(?<![^\s,，;.。:\u3400-\u9fff])(?:\([a-fA-F]\)(?![-+*/^=(])|\([1-9]\)(?= ?(?:[^-+*/÷^:=,;)\s]|-\d)))|[①-⑳]",
     "bare_item": r"(?<![^\s,，;.])[a-f1-9]\)|(?<![^\n])[a-f]\.(?= )",
     "recurring": r"(?<![\d.])(\d{0,20})\.(\d{0,20}?)(?:\\(?:overline|bar) ?(\{\d{1,20}\}|\d)"
-    r"|(\(\d{1,20}\))(?<!\.\(\d\d\d\d\))"
+    r"|(\(\d{1,20}\))(?<!\.\(\d\d\d\d\))(?! ?[-+*/=(])"
     rf"|({_DOTTED}(?:\d{{0,20}}{_DOTTED})?)|((?:\d[\u0305\u0304])+)|(?:\.{{3,6}}+|…+|\\[lc]?dots)(?! ?\d))",
     "number": r"\d++(?:\.\d++)?|(?<![\d.)A-Za-wyz\u3400-\u9fff])\.\d++|(?<=[是为有约])\.\d++",
     "vulgar": "[¼-¾⅐-⅞]",
@@ -92,12 +105,13 @@ _PATTERNS = {
     "word": r"(?i:[ap]\.m\b\.?)|(?i:rs ?\.)|(?:(?:math|np|numpy|sympy)\.(?=[a-z]))?"
     r"(?:log(?:10|2)(?=\()|[A-Za-zÀ-ÖØ-öø-ɏα-ορ-ω]+(?:'[a-z]{0,2}(?![a-z]))?(?:_\{[^{}]{1,40}\}|_[^\W_]+|[₀-₉]+)*)",
     "chinese": r"[\u3400-\u9fff〇]",
-    "sign": r"<=|>=|!=|==|:=|=>|->|//|\*\*|[.。…]{3,}|…+|(?s:.)",
+    "sign": r"\+/?-(?=\d)(?<![\w)]\+-)(?<! \+-)|<=|>=|!=|==|:=|=>|->|//|\*\*|[.。…]{3,}|…+|(?s:.)",
 }
 _TOKEN = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PATTERNS.items()), re.ASCII)
 _RECURRING = re.compile(_PATTERNS["recurring"], re.ASCII)
 _SEPARATORS = frozenset(",，。{\\ \xa0\u2009\u202f")
 _GROUPS = re.compile(r"(?:(?:,|，(?=0)|\{,\}|,\\!|\\[,; ]|[\xa0\u2009\u202f])[0-9]{3}(?![0-9]))+(?:\.[0-9]+)?")
+_LAKHS = re.compile(r"(?:,[0-9]{2}){1,3},[0-9]{3}(?![0-9]|,[0-9])")
 _SPACED_GROUPS = re.compile(r"(?: [0-9]{3}(?![0-9/]))+(?:\.[0-9]+)?")
 _DECIMAL_COMMA = re.compile(r"(,|。)([0-9]+)(?![0-9]|[,./][0-9])")
 _EXPONENT = re.compile(r" ?[eE]([-+]?[0-9]{1,9})(?![\w.])")
@@ -242,6 +256,8 @@ class _Scanner:
             return None
         is_listed = bool(self._open and _NUMBERS_ALONE.match(self._text, self._open[-1][1]))
         groups = _GROUPS.match(self._text, self._end) or _SPACED_GROUPS.match(self._text, self._end)
+        if (lakhs := _LAKHS.match(self._text, self._end)) and len(digits) <= 2 and self._reading.choose("comma", True):
+            return _Rest(lakhs[0].replace(",", ""), lakhs.end(), False)
         if groups and len(digits) <= 3 and digits[0] != "0":
             return self._thousands(digits, groups, is_listed)
         places = _DECIMAL_COMMA.match(self._text, self._end)
@@ -326,7 +342,7 @@ class _Scanner:
         return self._add("word", word)
 
     def _sign(self, sign: str) -> None:
-        sign = "..." if len(sign) >= 3 or sign[0] == "…" else sign
+        sign = "..." if sign[0] == "…" or (len(sign) >= 3 and sign[0] != "+") else sign
         if sign in _SPELLED_OUT:
             self._add_keyboard(_SPELLED_OUT[sign])
         elif sign == "√":

@@ -1,6 +1,6 @@
 """Keys that are one of a few things: an option, true or false, a sign or a unit, or a blank filled in."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from itertools import pairwise
 
 from kemrp.maths import vocabulary as words
@@ -10,7 +10,7 @@ from kemrp.maths.answers.wording import bare_text
 from kemrp.maths.lexer.lex import lex
 from kemrp.maths.lexer.measures import unit_at
 from kemrp.maths.lexer.scanner import scan
-from kemrp.maths.lexer.tokens import Reading, Token, at
+from kemrp.maths.lexer.tokens import Reading, at
 from kemrp.maths.marking.values import may_be_same
 from kemrp.maths.reading.answer import read_answer
 from kemrp.maths.reading.question import Question, stem
@@ -44,7 +44,8 @@ def _option(text: str, key: str, question: Question) -> Found:
     answer, option = read_answer(text, question), read_answer(options[min(named)], question)
     is_at_odds = answer.parts and option.parts and not pair_off(option.parts, answer.parts, may_be_same)
     is_taken_back = not {"not", *words.TAKES_BACK}.isdisjoint(bare_text(text).split()) and "not" not in option.remarks
-    if is_at_odds or is_taken_back or (len(named) > 1 and named & right):
+    names_the_right_one = not right.isdisjoint(token.text.lower() for token in answer.tokens if token.text != "a")
+    if is_at_odds or is_taken_back or (not named <= right and (named & right or names_the_right_one)):
         return Why.AMONG()
     return reason_for(named <= right)
 
@@ -96,27 +97,36 @@ def _signs_in(text: str) -> list[str]:
 
 
 def _sign(text: str, key: str, question: Question) -> Reason | None:
-    """The key is `<`, `>` or `=`. An answer may name it, or write it between the question's two values."""
-    if (right := bare_text(key)) not in _SIGNS:
+    """The key is signs such as `<`. An answer may name them, or write one between the question's two values."""
+    if not (right := _only_signs(key)):
         return None
-    answer, name = read_answer(text, question), bare_text(text).removesuffix(" 号")
-    sign = words.BOUNDS.get(name) or words.RELATIONS.get(name) or name
-    compared = [side.value for side in question.passage.sides][-2:]
-    if len(answer.order) == 1 and [part.expression.value for part in answer.parts] == compared:
-        sign = answer.order
-    return reason_for(sign == right if sign in _SIGNS else None)
+    answer, compared = read_answer(text, question), [side.value for side in question.passage.sides][-2:]
+    is_written_out = len(answer.order) == 1 and [part.expression.value for part in answer.parts] == compared
+    signs = [answer.order] if is_written_out else _only_signs(text)
+    return reason_for(signs == right if signs else None)
+
+
+def _only_signs(text: str) -> list[str]:
+    names = [name for name in _signs_in(text) if name != "号"]
+    signs = [words.BOUNDS.get(name) or words.RELATIONS.get(name) or name for name in names]
+    return signs if set(signs) <= set(_SIGNS) else []
 
 
 def _unit(text: str, key: str, question: Question) -> Reason | None:
-    """The key is the unit that fits a number of the question. An answer may repeat that number."""
-    if not (right := _only_unit(lex(key).tokens)) or key.strip() in question.variables or key.strip() in words.CHOICES:
+    """The key is the units that fit the question's numbers. An answer may repeat those."""
+    if not (right := _only_units(key)) or key.strip() in question.variables or key.strip() in words.CHOICES:
         return None
     numbers = read_answer(text, question).quantities
-    is_repeated = len(numbers) == 1 and numbers[0].value in question.numbers
-    units = numbers[0].units if is_repeated else _only_unit(lex(text).tokens)
-    return reason_for(not are_unlike(units, right)) if units else None
+    are_repeated = numbers and all(each.units and each.value in question.numbers for each in numbers)
+    units = [each.units for each in numbers] if are_repeated else _only_units(text)
+    return reason_for(not any(map(are_unlike, units, right))) if len(units) == len(right) else None
 
 
-def _only_unit(tokens: Sequence[Token]) -> tuple[Unit, ...]:
-    units, end = unit_at(tokens, 0)
-    return units if end == len(tokens) else ()
+def _only_units(text: str) -> list[tuple[Unit, ...]]:
+    tokens, found, place = [token for token in lex(text).tokens if token.kind != "stop"], [], 0
+    while place < len(tokens):
+        units, place = unit_at(tokens, place)
+        if not units:
+            return []
+        found.append(units)
+    return found

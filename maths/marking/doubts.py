@@ -54,6 +54,6 @@ def _digits(parts: Iterable[Part]) -> str:
 def has_a_rival(answer: Answer, given: Sequence[Part], question: Question) -> bool:
     """Whether another value follows the conclusion with nothing to say what it is, as in `12 (or 13)`."""
     later = [part for part in answer.others if part.span[0] >= given[-1].span[1]]
-    rivals = [part for part in later if part.kind == given[-1].kind and part.expression.value not in question.numbers]
+    rivals = [part for part in later if part.expression.value not in question.numbers]
     are_explained = any(part.earlier or part.is_incidental or part.words - words.FILLERS for part in later)
     return not are_explained and not all(any(may_be_same(part, each) for each in given) for part in rivals)

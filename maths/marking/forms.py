@@ -22,7 +22,7 @@ from kemrp.maths.reading.demands import Want
 from kemrp.maths.reading.parts import Part
 from kemrp.maths.reading.question import Question
 from kemrp.maths.reasons import Reason, Why
-from kemrp.maths.units import are_unlike
+from kemrp.maths.units import are_unlike, rates
 from kemrp.maths.writing import written
 
 _CHANGES_ITS_FORM = {"rewritten", "simplest", "worked out", "expanded", "factorised", "product", "rounded"}
@@ -63,18 +63,14 @@ def _unit_fault(part: Part, key: Part, question: Question) -> Reason | None:
     number, right, demand = part.quantity, key.quantity, question.demand
     if not (number and right and number.units):
         return None
+    if demand.is_the_teachers:
+        return Why.WRONG_FORM(form=Why.FORM_UNIT()) if are_unlike(number.units, demand.unit) else None
     asked = demand.unit or tuple(unit for units in question.asked_units for unit in units)
-    is_in_the_key = demand.is_the_teachers or not are_unlike(right.units, asked)
-    is_only_a_conversion = sum(bool(each.units) for each in question.quantities) == 1 == len(question.passage.sides)
-    if demand.is_the_teachers and not demand.unit:
-        return None
-    if are_unlike(number.units, asked) and is_in_the_key and (demand.unit or is_only_a_conversion):
-        return Why.WRONG_FORM(form=Why.FORM_UNIT())
-    return (
-        Why.UNCHANGED()
-        if is_only_a_conversion and are_unlike(number.units, right.units) and _is_copied(part, question)
-        else None
-    )
+    is_only_a_conversion = [bool(side.quantity and side.quantity.units) for side in question.passage.sides] == [True]
+    if rates(number.units, asked) and are_unlike(number.units, asked) and not are_unlike(right.units, asked):
+        return Why.WRONG_FORM(form=Why.FORM_UNIT()) if demand.unit or is_only_a_conversion else Why.OTHER_FORM()
+    is_unconverted = is_only_a_conversion and are_unlike(number.units, right.units) and _is_copied(part, question)
+    return Why.UNCHANGED() if is_unconverted else None
 
 
 def _goes_without_saying(part: Part, key: Part, question: Question, wanted: Sequence[Want]) -> bool:
@@ -211,8 +207,13 @@ def _is_mixed(part: Part, _: Part) -> bool:
 def _is_percent(part: Part, key: Part) -> bool:
     """Its sign may go unwritten, and 二成五 is one too."""
     number, right = part.quantity, key.quantity
-    lacks_its_sign = number and right and right.form == "percent" and number.value == right.unscaled
+    lacks_its_sign = number and right and right.form == "percent" and number.scale == 1 and _is_unscaled(number, right)
     return bool(number and (number.form == "percent" or lacks_its_sign or (number.form, number.scale) == _IN_TENTHS))
+
+
+def _is_unscaled(number: Quantity, percent: Quantity) -> bool:
+    """As 67 is for 66.7%, and 0.667 is not."""
+    return abs(number.value - percent.unscaled) < abs(number.value - percent.value)
 
 
 def _is_worked_out(part: Part, key: Part) -> bool:

@@ -87,7 +87,7 @@ class Marker:
         if not answer.parts:
             return Why.NOT_UNDERSTOOD(text=(answer.text[slice(*answer.span)] or answer.text)[:_QUOTED_CHARACTERS])
         wanted = self._wanted(key)
-        given = likeliest(as_several(answer.parts, len(wanted)), len(wanted), self._question)
+        given = likeliest(as_several(answer.parts, len(wanted)), len(wanted), self._question, answer.is_hedged)
         wanted = as_several(wanted, len(given))
         if word := self._unknown_word(answer, key, given):
             return Why.NOT_UNDERSTOOD(text=word)

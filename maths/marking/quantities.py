@@ -26,6 +26,8 @@ def mark_quantity(part: Part, key: Part, question: Question, exact_values: Set[F
         return doubt or Why.RIGHT()
     if not factors and number.value == right.value:
         return doubt or Why.WRONG_UNIT()
+    if _may_be_a_percent(number, right, question):
+        return Why.OTHER_UNIT()
     if _may_be_in_another_unit(number, right, question) or (doubt and doubt.why is Why.UNDECIDED):
         return Why.OTHER_UNIT()
     roundings = (near_miss(part, right, value, question, right.value in exact_values) for value in values)
@@ -88,6 +90,14 @@ def _possible_units(question: Question) -> set[Unit]:
     """Its own, and the areas, volumes and speeds that are made of them."""
     lengths, times = (tuple(unit for unit in question.units if unit.kind == kind) for kind in ("length", "time"))
     return {*question.units, *powered(lengths, 2), *powered(lengths, 3), *divided(lengths, times)}
+
+
+def _may_be_a_percent(number: Quantity, right: Quantity, question: Question) -> bool:
+    """Whether a bare key may be the answer as a percent: 70 for 70%, or for 0.7 where a percent is asked for."""
+    is_about_percent = number.form == "percent" or "percent" in question.demand.wants
+    if right.scale != 1 or right.units or not is_about_percent:
+        return False
+    return abs(number.value - right.value / 100) < min(number.precision or Fraction(1, 1000), Fraction(1, 100))
 
 
 def _may_be_in_another_unit(number: Quantity, right: Quantity, question: Question) -> bool:

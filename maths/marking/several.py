@@ -29,6 +29,8 @@ def mark_several(
     paired = by_label(given, wanted) or (_in_the_questions_order(given, question) if is_labelled else None)
     reasons = map(values.mark, paired or given, wanted)
     worst = min(reasons, key=lambda reason: _WORST_FIRST.index(reason.verdict))
+    if worst.why is Why.WRONG_FORM and _count_of_questions(question) > 1 and not question.form:
+        return Why.OTHER_FORM()  # The form may be asked of another part.
     if worst.why is Why.RIGHT:
         if not _has_true_signs(answer, given):
             return Why.OTHER_FORM()
@@ -99,5 +101,9 @@ def mark_other_count(
 
 def _asks_for_each(key: Answer, question: Question) -> bool:
     """A key may say more than was asked, as `4 buses, with 30 spare seats` does."""
-    questions = len(question.blanks) + sum(token.text == "?" for token in question.passage.tokens)
-    return questions > 1 or bool(question.variables) or "±" in key.text or question.ask_wording.has(_ASKS_FOR_EACH)
+    is_algebra = bool(question.variables) or "±" in key.text
+    return is_algebra or _count_of_questions(question) > 1 or question.ask_wording.has(_ASKS_FOR_EACH)
+
+
+def _count_of_questions(question: Question) -> int:
+    return len(question.blanks) + sum(token.text == "?" or token.kind == "item" for token in question.passage.tokens)

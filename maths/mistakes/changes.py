@@ -32,6 +32,7 @@ def usual_changes(nodes: Sequence[Expression], factors: Set[Fraction]) -> Iterat
     for node in operations:
         if node.operator in _ROUNDINGS:
             yield Change(Why.ROUNDING, node, operation(_ROUNDINGS[node.operator], *node.operands), node.operands[0])
+            yield Change(Why.UNROUNDED, node, node.operands[0], node.operands[0])
         if node.operator not in ARITHMETIC:
             continue
         left, right = node.operands

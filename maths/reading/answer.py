@@ -1,13 +1,13 @@
 """An answer: the values that a text concludes with, the words around them, and whatever could not be read."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache, reduce
 from itertools import combinations
 
 from kemrp.maths import vocabulary as words
-from kemrp.maths.expression import Quantity, Span, nodes_in
+from kemrp.maths.expression import Operation, Quantity, Span, nodes_in, numbers_in
 from kemrp.maths.lexer.tokens import Reading, Token, at
 from kemrp.maths.limits import ANSWER_CHARACTERS, EQUATIONS
 from kemrp.maths.reading.chains import Chain, Passage, Piece, read_passage
@@ -77,7 +77,7 @@ def answer_in(passage: Passage, question: Question) -> Answer:
     """What a bare answer, a sentence or a whole solution concludes with."""
     conclusion, rest = conclusion_of(passage)
     parts = {part: clause.item for clause in conclusion for part in parts_in(clause, question)}
-    used = _used_again(parts, conclusion)
+    used = _used_again(parts, question)
     others = [*used, *(part for clause in rest[-EQUATIONS:] for part in parts_in(clause, question))]
     is_hedged = any(clause.opener in words.OR for clause in conclusion[1:])
     orderings = (chain for clause in conclusion for chain in clause.chains if is_ordering(chain))
@@ -95,13 +95,14 @@ def answer_in(passage: Passage, question: Question) -> Answer:
     )
 
 
-def _used_again(parts: dict[Part, str], conclusion: Sequence[Clause]) -> set[Part]:
-    """The values that a later calculation in the same item goes on from, and equations that are then solved."""
+def _used_again(parts: dict[Part, str], question: Question) -> set[Part]:
+    """The values that a later calculation in the same item goes on from, equations that are then solved, and checks."""
+    values = {part.expression.value for part in parts} - question.numbers
+    checks = {part for part in parts if _is_a_check(part, values, question)}
     last_use: dict[tuple[str, Fraction | None], int] = {}
-    for clause in conclusion:
-        for chain in (chain for chain in clause.chains if not is_ordering(chain)):
-            for node in nodes_in(side.expression for side in chain.sides[:-1] if side.is_calculation):
-                last_use[clause.item, node.value] = chain.start
+    for part in (part for part in parts if part not in checks):
+        for node in nodes_in(side for side in part.earlier if isinstance(side, Operation)):
+            last_use[parts[part], node.value] = part.earlier[0].span[0]
     solved = {part.name for part in parts}
 
     def is_used(part: Part) -> bool:
@@ -111,7 +112,13 @@ def _used_again(parts: dict[Part, str], conclusion: Sequence[Clause]) -> set[Par
         is_an_operand = any(last_use.get((parts[part], value), -1) > part.span[0] for value in values)
         return is_an_operand and part.words.isdisjoint("xyz")
 
-    return set(filter(is_used, parts))
+    return checks | set(filter(is_used, parts))
+
+
+def _is_a_check(part: Part, found: Set[Fraction | None], question: Question) -> bool:
+    """As `270 - 54 = 216` is, where the question gives 216 and the answer has found 270."""
+    uses_a_result = any(number.value in found for side in part.earlier for number in numbers_in(side))
+    return uses_a_result and part.expression.value in question.numbers
 
 
 def _joined_ranges(parts: list[Part], is_union: bool) -> list[Part]:

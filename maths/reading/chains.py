@@ -244,8 +244,9 @@ class _ChainFinder:
         is_a_words_number = not first.spaced or (first.quantity and second.kind == "relation")  # As in `Day 1 = 5`.
         if before.kind == "word" and before.text.isascii() and is_a_words_number:
             return False
-        if before.text in (",", ".") and first.quantity and earlier.quantity and not earlier.sure:
-            return False
+        if before.text in (",", ".") and first.quantity and earlier.quantity:
+            is_a_result = at(self._tokens, start - 3).kind == "relation"
+            return earlier.sure and (is_a_result or not _may_be_thousands(first))  # Not for `14, 400 / 80`.
         if before.ends_value:  # The calculation before it has ended, as in `30/5=6 6x2=12`.
             return first.spaced and earlier.kind == "relation" and not _may_be_thousands(first)
         clause = list(takewhile(_is_in_clause, reversed(self._tokens[max(0, start - _WORDS_BACK) : start])))

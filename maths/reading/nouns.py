@@ -73,7 +73,7 @@ def _noun_length(tokens: Sequence[Token], place: int, is_after_a_noun: bool) -> 
         case ".":  # It ends an abbreviation.
             return int(is_after_a_noun and after.text in ("/", "=", "*"))
         case ",":  # It comes before `remainder`, or before words such as `which gives`.
-            return int(after.text == "R" or (after.text == "=" and not after.sure))
+            return int(after.text == "R" or (after.text == "=" and after.end - after.start > 1))
         case "(":
             return _remark_length(tokens[place : place + _LONGEST_REMARK])
     return int(token.kind == "word" and token.text not in words.CLAUSE_WORDS)

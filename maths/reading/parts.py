@@ -48,7 +48,7 @@ class Part:
     nouns: tuple[str, ...] = ()
     """Those inside it, as in `2 boys : 3 girls`."""
     name: str = ""
-    """The letter that it is the value of, without a subscript."""
+    """The letter or word that it is set equal to, without a subscript."""
     is_incidental: bool = False
     """It follows a word such as `in` or `per`, as the 8 of `120 pages in 8 minutes` does."""
 
@@ -87,6 +87,12 @@ def parts_in(clause: Clause, question: Question) -> Iterator[Part]:
             gaps.append([])
         elif piece.kind in ("word", "name"):
             gaps[-1].append(piece)
+    triples = zip(clause.pieces, clause.pieces[1:], clause.pieces[2:], strict=False)
+    names = {
+        value: stem(word.text)
+        for word, sign, value in triples
+        if isinstance(word, Token) and isinstance(sign, Token) and sign.text == "="
+    }
     labels_lead = _is_a_label(gaps[0])
     splits = [0, *(_nouns_in(gap, labels_lead) for gap in gaps[1:-1]), len(gaps[-1])]
     for place, chain in enumerate(clause.chains):
@@ -96,7 +102,9 @@ def parts_in(clause: Clause, question: Question) -> Iterator[Part]:
         label = {*_label(before[splits[place] :]), *_label(after[: splits[place + 1]]), clause.item} - {""}
         is_incidental = not chain.signs and any(token.text in words.INCIDENTAL for token in before[-2:])
         for part in _parts_of(chain, before, question):
-            yield replace(part, words=part.words | label, is_incidental=is_incidental)
+            yield replace(
+                part, words=part.words | label, name=part.name or names.get(chain, ""), is_incidental=is_incidental
+            )
 
 
 def _is_a_label(gap: Sequence[Token]) -> bool:

@@ -78,9 +78,12 @@ class _SignFinder:
             return [function]
         if before.ends_value and (power := words.RAISES.get(text)) and (text != "方" or not before.quantity):
             return [_as(token, "operator", "^"), _number(token, power)]
-        if is_after_value and is_before_value and (sign := self._operator(token, after)):
+        if is_after_value and is_before_value and (sign := self._operator(place)):
             return [_as(token, "operator", sign)]
-        if text == "倍" and before.quantity and after.text in words.SQUARE_ROOT:
+        if text == "派" and before.quantity and after.kind != "word":
+            return [_as(token, "function", "pi")]
+        ends_a_power = text == "次方" and self._back(2).text == "^"
+        if ends_a_power or (text == "倍" and before.quantity and after.text in words.SQUARE_ROOT):
             return []
         if is_after_value and text.lower() in words.REMAINDER and after.quantity and text not in self._variables:
             return [_as(token, "operator", "R")]
@@ -99,26 +102,29 @@ class _SignFinder:
             return [_as(token, "relation", "=")._replace(sure=text == "is" and before.ends_value)]
         return None
 
-    def _operator(self, token: Token, after: Token) -> str:
-        before = self._back()
-        are_numbers = before.quantity and after.quantity
+    def _operator(self, place: int) -> str:
+        before, (token, after, second) = self._back(), (at(self._tokens, place + step) for step in range(3))
         match token.text:
             case "x" | "X" if before.text == ",":
                 return ""
             case "x" | "X" if token.text in self._variables:
                 begins_a_term = token.spaced and not after.spaced and before.kind != "word"  # As in `x1 = 3 x2 = 4`.
-                return "*" if after.quantity and not begins_a_term else ""
+                is_a_power = after.text in ("2", "3") and not after.spaced and second.text in ("+", "-")  # `4x2 - 9`
+                return "*" if after.quantity and not (begins_a_term or is_a_power) else ""
             case "x" | "X":
                 return "*" if after.quantity or (after.spaced and after.text != "-") else ""
             case "of":
                 is_a_share = before.quantity and before.quantity.form in ("percent", "fraction", "mixed")
                 return "*" if is_a_share or before.kind == "close" or self._back(2).text == "/" else ""
+            case "的" if second.text == "次方":
+                return "^"
             case "的":
-                return "*" if are_numbers else ""
+                is_a_share = after.quantity and (after.quantity.form != "whole" or second.text in ("/", "倍"))
+                return "*" if before.quantity and is_a_share else ""
             case "to":
                 return ":" if self._prefers_ratio and after.quantity else ""
             case "out of":
-                return "/" if are_numbers and self._reading.choose("out of", True) else ""
+                return "/" if before.quantity and after.quantity and self._reading.choose("out of", True) else ""
         return "" if after.text == "-" and not after.spaced else words.OPERATORS.get(token.text, "")
 
     def _bound(self, text: str) -> str:
@@ -129,8 +135,11 @@ class _SignFinder:
 
     def _names(self, place: int) -> list[Token]:
         token = self._tokens[place]
-        names = [_as(token, "name", each) for each in variables_at(self._tokens, place, self._back(), self._variables)]
-        return [*names[:1], *(name._replace(spaced=False) for name in names[1:])] or [token]
+        letters = variables_at(self._tokens, place, self._back(), self._variables)
+        if len(letters) < 2:
+            return [token._replace(kind="name") if letters else token]
+        starts = enumerate(letters, token.start)
+        return [Token("name", each, start, start + 1, token.spaced and start == token.start) for start, each in starts]
 
     def _number(self, place: int) -> list[Token]:
         token, before, after = self._tokens[place], self._back(), at(self._tokens, place + 1)
@@ -171,7 +180,8 @@ class _SignFinder:
         """Whether a colon joins two terms, as in `2:3` and `2 boys : 3 girls`, and ends no label, as `for y:` does."""
         colon, after, second = (at(self._tokens, place + step) for step in range(3))
         has_nouns = self._back(2).quantity and second.kind == "word" and colon.spaced == after.spaced
-        ends_a_label = after.spaced and not colon.spaced and self._back(2).kind == "word" and second.kind != "end"
+        starts_a_sentence = after.spaced and not colon.spaced and second.kind != "end"
+        ends_a_label = self._back(2).kind == "word" and (starts_a_sentence or second.text in ("+", "-", "*", "÷"))
         return (
             bool(self._back().ends_value or has_nouns) and (after.starts_value or is_letter(after)) and not ends_a_label
         )

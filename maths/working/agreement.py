@@ -41,6 +41,8 @@ def shows(part: Part, result: Quantity, question: Question) -> bool:
         values.append(result.value * number.scale)
     if number.scale == 1 and result.form != "fraction" and (result.scale < 1 or _counts_in(result.scale, question)):
         values.append(result.unscaled)
+    if number.scale == 1 and "percent" in question.demand.wants:
+        values.append(result.value * 100)
     with_school_pi = values_of(part.expression, WITH_SCHOOL_PI)[1:] if number.form == "calculated" else []
     return any(_is_shown(number, value) or value in with_school_pi for value in values)
 

@@ -56,6 +56,10 @@ def _gives(calculation: Side, result: Side, sign: str, question: Question) -> bo
     values = values_of(calculation.expression)
     values += values_of(calculation.expression, (pi_as(question.pi),)) if question.pi else []
     values += [value * percent_scale(calculation, result) for value in values[:1]]
+    if result.quantity and operators_in(calculation.expression) <= {"+", "-"}:  # `100 - 46 = 54 percent`
+        values += [
+            value * result.quantity.scale for value in values[:1] if result.quantity.form == "percent" and value > 1
+        ]
     # `0.5 * 0.5 = 0.3` is more likely a slip than a rounding to one digit.
     number = result.quantity
     is_too_rough = sign == "=" and number and number.precision and abs(number.value) < 10 * number.precision
@@ -170,7 +174,7 @@ def _is_loose(left: Side, sign: str, right: Side, question: Question, scales: fr
         return True
     if abs(value - written) <= _slack(left) + _slack(right) or _is_rounded_as_asked(value, right, sign, question):
         return True
-    if _scales_a_fraction(left, right) or _is_a_clock_sum(left, right, question):
+    if _has_a_letter(left) or _scales_a_fraction(left, right) or _is_a_clock_sum(left, right, question):
         return True
     units = {
         *question.units,
@@ -185,6 +189,14 @@ def _is_loose(left: Side, sign: str, right: Side, question: Question, scales: fr
         _holds_when_measured(each, sign, right, question)
         for each in (left.expression, _with_given_units(left.expression, question))
     )
+
+
+def _has_a_letter(side: Side) -> bool:
+    """In `30h + 45`, the h was read as a unit, but the 45 has none, so it may be a variable."""
+    numbers = numbers_in(side.expression)
+    has_a_letter = any(each.has_a_letter for each in numbers)
+    is_a_sum = not operators_in(side.expression).isdisjoint("+-")
+    return has_a_letter and is_a_sum and not all(each.units for each in numbers)
 
 
 def _is_near(value: Fraction, side: Side) -> bool:

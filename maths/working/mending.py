@@ -25,6 +25,7 @@ from kemrp.maths.writing import in_form_of, written
 
 _MOST_REGROUPED, _MOST_RESIGNED, _MOST_NUMBERS = 6, 3, 8
 """In a longer calculation, some other brackets or signs would give the result by chance."""
+_MOVED_POINTS = {Fraction(10) ** places for places in range(-3, 4)}
 
 
 class Mend(NamedTuple):
@@ -71,10 +72,21 @@ def _mended(result: Result, solution: WorkedSolution, mends: dict[Result, Mend])
     if calculation.value is None:
         return Mend(None)
     value = calculation.value * percent_scale(first, result.written)
+    if result.is_false and not _is_like_a_slip(result):
+        return Mend(None)
     if is_written_as(value, result.written):
         return Mend(result.value)
     left = calculation.symbol if isinstance(calculation, Root) else written(calculation).replace("*", "×")
     return Mend(value, f"{left} = {in_form_of(result.written.expression, value)}")
+
+
+def _is_like_a_slip(result: Result) -> bool:
+    """A slip stays within a factor of two, or moves the point. Anything else was more likely written down wrongly."""
+    value = (result.calculation.value or 0) * percent_scale(result.claims[0].left, result.written)
+    if result.written.quantity and result.written.quantity.form == "fraction":
+        return True  # Wrong rules for fractions give any size.
+    ratio = result.value / value if value else Fraction(0)
+    return Fraction(1, 2) <= ratio <= 2 or ratio in _MOVED_POINTS
 
 
 def _may_be_right(result: Result, solution: WorkedSolution) -> bool:
