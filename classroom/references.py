@@ -14,7 +14,6 @@ from kemrp.core.progress import waiting
 from kemrp.core.settings import cache_folder
 from kemrp.core.solution import Solution
 from kemrp.core.threads import as_they_end
-from kemrp.graph.diagnosing import solved_reference
 from kemrp.nodes.diagnosis.reference import own_reference, teachers_reference
 from kemrp.nodes.diagnosis.state import Reference
 from kemrp.nodes.toolkit import Toolkit
@@ -72,6 +71,8 @@ class References:
             return earlier
         with suppress(OSError, ValueError):
             return _AS_JSON.validate_json(_file_of(source).read_bytes())
+        from kemrp.graph.diagnosing import solved_reference  # LangGraph is slow to import, and a key may do.
+
         reference = solved_reference(item.question, _key(item), self._toolkit)
         has_failed = reference["doubt"] and not (reference["working"] or reference["equations"])
         if not has_failed:

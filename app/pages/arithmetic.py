@@ -38,7 +38,7 @@ class _Typesetter:
         self._text, self._language = text, language
 
     def html(self, trees: Iterable[Expression]) -> Markup:
-        pieces, done = [], 0
+        pieces, done = list[Markup](), 0
         for (start, end), shown in sorted(
             (edit for tree in trees for edit in self._edits(tree)), key=lambda edit: edit[0]
         ):
@@ -99,9 +99,7 @@ class _Typesetter:
         """With no unit, word or LaTeX in it."""
         if not isinstance(node, Operation):
             typed = self._text[slice(*node.span)]
-            if isinstance(node, Name):  # The letters of `xy` share one span, so neither can be replaced alone.
-                return len(node.text) > 1 or len(typed) == 1
-            return bool(typed) and set(typed) <= set("0123456789.,% /")
+            return isinstance(node, Name) or (bool(typed) and set(typed) <= set("0123456789.,% /"))
         if node.symbol == "/" and is_operation(node.operands[0], "/"):
             return False  # Its spaces tell `2 ÷ 1 / 6` from `2 ÷ 1/6`, and a formula would lose them.
         signs = (self._between(*pair) for pair in zip(node.operands, node.operands[1:], strict=False))
@@ -121,7 +119,7 @@ class _Typesetter:
         edits = [(each.span, self._math(each, False, not stack and _is_unclear_in(each, node))) for each in inner]
         if not (edits := [*edits, stack[1:]] if stack else edits):
             return Markup("<mn>{}</mn>").format(self._text[slice(*node.span)])
-        pieces, done = [], node.span[0]
+        pieces, done = list[Markup](), node.span[0]
         for (start, end), math in (*edits, ((node.span[1], node.span[1]), Markup())):
             sign = self._text[done:start].strip()
             pieces += Markup("<mo>{}</mo>").format(_SIGNS.get(sign, sign)) if sign else Markup(), math

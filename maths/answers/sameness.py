@@ -33,7 +33,7 @@ def agreed(verdicts: Iterable[bool | None]) -> bool | None:
 
 
 def same_part(one: Part, other: Part, same_number: Policy) -> bool | None:
-    kinds = {one.kind, other.kind}
+    kinds, values = {one.kind, other.kind}, (one.expression.value, other.expression.value)
     if "range" in kinds:
         return _same_range(one, other)
     if "clock" in kinds:
@@ -43,20 +43,19 @@ def same_part(one: Part, other: Part, same_number: Policy) -> bool | None:
     if "expression" in kinds:
         is_comparable = kinds <= {"expression", "quantity"}
         return same_expression(_in_case_of(one.expression, other), other.expression) if is_comparable else False
-    if one.quantity and other.quantity:
-        return same_number(one.quantity, other.quantity)
     if kinds == {"ratio"}:
         return _same_ratio(one, other)
-    if kinds == {"tuple"} and _brackets(one) != _brackets(other):  # They are intervals, or may be.
-        return None if {_brackets(one), _brackets(other)} == {"()", "[]"} else False
-    if len(kinds) == 1:
-        return len(one.items) == len(other.items) and all_of(
-            map(lambda *pair: same_part(*pair, same_number), one.items, other.items)
-        )
-    values = one.expression.value, other.expression.value
-    if kinds == {"ratio", "quantity"} and values[0] is not None and values[1] is not None:
+    if values[0] is not None and values[1] is not None:  # A ratio may stand for its value.
         return same_number(one.quantity or Quantity(values[0]), other.quantity or Quantity(values[1]))
-    return False
+    return len(kinds) == 1 and _same_items(one, other, same_number)
+
+
+def _same_items(one: Part, other: Part, same_number: Policy) -> bool | None:
+    """For tuples, intervals and remainders."""
+    if one.kind == "tuple" and _brackets(one) != _brackets(other):
+        return None if {_brackets(one), _brackets(other)} == {"()", "[]"} else False
+    pairs = zip(one.items, other.items, strict=False)
+    return len(one.items) == len(other.items) and all_of(same_part(*pair, same_number) for pair in pairs)
 
 
 def _brackets(part: Part) -> str:

@@ -246,4 +246,4 @@ def negative(tokens: Sequence[Token], place: int, _: Reading) -> Found:
         first.text != "minus" or at(tokens, place - 1).kind not in ("number", "close")
     )
     number = after.quantity if is_sign else first.quantity if after.text in words.BELOW_ZERO else None
-    return number and (replace(number, value=-number.value, text=f"-{number.text}"), place + 2)
+    return (replace(number, value=-number.value, text=f"-{number.text}"), place + 2) if number else None

@@ -38,7 +38,7 @@ def _option(text: str, key: str, question: Question) -> Found:
         return reason_for(named == right if named else None)
     if not (right := right or picked(key, options)):
         return None
-    if not (named := _letters(text, question) or letters_named(text) & options.keys()):
+    if not (named := _letters(text, question) or options.keys() & letters_named(text)):
         chosen = [letter for letter, option in options.items() if bare_text(option) == bare_text(text)]
         return reason_for(chosen[0] in right) if chosen else options[min(right)]
     answer, option = read_answer(text, question), read_answer(options[min(named)], question)

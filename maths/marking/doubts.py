@@ -9,6 +9,7 @@ from fractions import Fraction
 
 from kemrp.maths import vocabulary as words
 from kemrp.maths.answers.pairing import pair_off
+from kemrp.maths.answers.sameness import is_exactly, same_part
 from kemrp.maths.expression import Expression, numbers_in
 from kemrp.maths.marking.values import ValueMarker, may_be_same
 from kemrp.maths.reading.answer import Answer
@@ -52,8 +53,13 @@ def _digits(parts: Iterable[Part]) -> str:
 
 
 def has_a_rival(answer: Answer, given: Sequence[Part], question: Question) -> bool:
-    """Whether another value follows the conclusion with nothing to say what it is, as in `12 (or 13)`."""
+    """Whether another value stands beside the given ones with nothing to say what it is, as in `12 (or 13)`."""
     later = [part for part in answer.others if part.span[0] >= given[-1].span[1]]
-    rivals = [part for part in later if part.expression.value not in question.numbers]
-    are_explained = any(part.earlier or part.is_incidental or part.words - words.FILLERS for part in later)
-    return not are_explained and not all(any(may_be_same(part, each) for each in given) for part in rivals)
+    beside = [part for part in answer.parts if part not in given and len(answer.parts) > len(given)]
+    unexplained = [*filter(_is_bare, beside), *(later if all(map(_is_bare, later)) else [])]
+    rivals = (part for part in unexplained if part.expression.value not in question.numbers)
+    return not all(any(same_part(part, each, is_exactly) for each in given) for part in rivals)
+
+
+def _is_bare(part: Part) -> bool:
+    return not (part.earlier or part.is_incidental or part.words - words.FILLERS)

@@ -104,7 +104,7 @@ def _target(value: Fraction, targets: Mapping[Fraction, Expression]) -> Expressi
     """The right solution may have rounded its answer, or given it as a percent."""
     if value in targets or not targets:
         return targets.get(value)
-    answer, node = next(reversed(targets.items()))
+    answer, node = list(targets.items())[-1]
     is_rounded = answer.denominator > 1 and round(value, 2) == answer
     return node if is_rounded or _is_percent(value, node) else None
 

@@ -38,7 +38,9 @@ def read_equations(lines: Sequence[str]) -> Iterator[list[Statement]]:
     if not (rows := _rows(lines, {name for name in names if len(name) == 1}, defined, usual)):
         raise EquationError("there are no equations", "none")
     yield [_statement(_without_nouns(tokens, names, usual), line) for tokens, line in rows]
-    for ambiguity in sorted(usual.met & {"comma", "letter"} | ({"letter"} if names & UNITS.keys() else set())):
+    if names & UNITS.keys():
+        usual.met.add("letter")
+    for ambiguity in sorted(each for each in usual.met if each in ("comma", "letter")):
         other = Reading(frozenset([ambiguity]))
         rows = _rows(lines, names, defined, other if ambiguity == "comma" else usual)
         yield [_statement(_without_nouns(tokens, names, other), line) for tokens, line in rows]

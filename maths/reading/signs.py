@@ -61,8 +61,8 @@ class _SignFinder:
             if token.kind != "word":
                 found = self._number(place) if token.quantity else [self._sign(place)]
             else:
-                found = self._word(place) if token.text in words.MAY_BE_A_SIGN else None
-                found = self._names(place) if found is None else found
+                signs = self._word(place) if token.text in words.MAY_BE_A_SIGN else None
+                found = self._names(place) if signs is None else signs
             self._done += found
         return self._done
 

@@ -82,7 +82,8 @@ def _division(left: Side, right: Side) -> Outcome:
     assert isinstance(result, Operation)
     if not (isinstance(division, Operation) and division.operator == "/" and division.value is not None):
         return "loose", None
-    quotient, remainder = divmod(*(operand.value or Fraction(0) for operand in division.operands))
+    dividend, divisor = (operand.value or Fraction(0) for operand in division.operands)
+    quotient, remainder = divmod(dividend, divisor)
     if [operand.value for operand in result.operands] == [quotient, remainder]:
         return "right", None
     is_sure = left.sure and right.sure and remainder.denominator == 1

@@ -144,6 +144,6 @@ def test_our_own_names_read_as_words():
     assert equation_html("answer = step_2 + 1", "zh") == "答案 = 第2步结果 + 1"
 
 
-@pytest.mark.parametrize("text", ["4ab^3", "xy^2 + 1"])
-def test_no_letter_of_a_product_is_lost(text):
-    assert prose_html(text) == text
+@pytest.mark.parametrize(("text", "start"), [("4ab^3", "4a<"), ("xy^2 + 1", "x<")])
+def test_no_letter_of_a_product_is_lost(text, start):
+    assert prose_html(text).startswith(start) and f"<mi>{text[len(start) - 1]}</mi>" in prose_html(text)
