@@ -47,9 +47,13 @@ def meaning_of(turn: Turn, toolkit: Toolkit) -> Meaning:
 
 def _possible_kinds(turn: Turn) -> list[Kind]:
     """For a model whose reply can be constrained. A small one takes `and in 5 hours?` for a problem of its own."""
-    written = [token for token in read_passage(turn.text).tokens if token.quantity]
-    is_a_fragment = turn.topic and len(written) < _FEWEST_NUMBERS and len(turn.text.encode()) < _LONGEST_FRAGMENT
-    return [kind for kind in get_args(Kind) if not (kind == "new" and is_a_fragment)]
+    tokens = [token for token in read_passage(turn.text).tokens if token.kind != "stop"]
+    numbers = [token for token in tokens if token.quantity]
+    if not turn.topic or len(numbers) >= _FEWEST_NUMBERS or len(turn.text.encode()) >= _LONGEST_FRAGMENT:
+        return list(get_args(Kind))
+    if numbers and tokens == numbers:  # A value, with its unit, and nothing else.
+        return ["check", "change"]
+    return [kind for kind in get_args(Kind) if kind != "new"]
 
 
 def _label(turn: Turn, toolkit: Toolkit) -> Kind:
