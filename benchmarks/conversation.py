@@ -2,26 +2,28 @@
 
     python benchmarks/conversation.py tests/cases/follow-ups.jsonl
 
-A row has a `problem` that was solved, the next `message`, its `intent`, and perhaps the new `answer` or the verdict.
+A row has a `problem`, its stored `solution`, the next `message`, its `intent`, and perhaps the new `answer` or verdict.
 A row with no answer is judged by where its message was sent, and its reply is not waited for.
 """
 
 import argparse
 import json
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from langchain_core.messages import HumanMessage
 
 import kemrp
+from kemrp.core.language import detect_language
 from kemrp.core.messages import translate
+from kemrp.core.solution import Solution
 from kemrp.graph import chat
+from kemrp.maths.answers.final_answer import final_answer
+from kemrp.maths.working.checking import check_solution
 from kemrp.nodes.conversation.thread import NAME, Topic, problem_heading, reply
 
 INTENTS = {"new": "new problem", "check": "my answer", "explain": "question"}
 VERDICTS = {"right": "Your answer, {answer}, is right.", "wrong": "Your answer, {answer}, is not right."}
-first_turn = cache(kemrp.solve)
 
 
 class Outcome(NamedTuple):
@@ -31,10 +33,18 @@ class Outcome(NamedTuple):
     reply: str = ""
 
 
+def stored_solution(problem: str, working: str) -> Solution:
+    answer = final_answer(working, problem)
+    check = check_solution(problem, working, [], answer)
+    found = {"status": check.status, "steps": check.steps, "equations": check.equations, "analyze": working}
+    language = detect_language(problem)
+    return Solution(problem=problem, language=language, mode="stored", answer=answer, stated_answer=answer, **found)
+
+
 def outcome_of(row: dict[str, str]) -> Outcome:
     messages = []
     if problem := row.get("problem"):
-        solution = first_turn(problem) if row["intent"] in ("change", "my answer") else None
+        solution = stored_solution(problem, row["solution"]) if "solution" in row else None
         messages = reply("", Topic(problem=problem, solution=solution))["messages"]
     updates = chat.stream({"messages": [*messages, HumanMessage(row["message"])]}, stream_mode="updates")
     kind = (next(updates)["read_message"]["meaning"] or {"kind": "failed"})["kind"]

@@ -26,7 +26,7 @@ class _StepRelay(BaseCallbackHandler):
         self._reply = ""
 
     def on_llm_new_token(self, token: Any, **_: Any) -> None:
-        self._reply += token if isinstance(token, str) else AIMessageChunk(token).text
+        self._reply += token if isinstance(token, str) else AIMessageChunk(content=token).text
         self.send(steps_so_far(self._reply))
 
     def send(self, steps: str) -> None:
@@ -35,7 +35,7 @@ class _StepRelay(BaseCallbackHandler):
             return
         news = steps.removeprefix(self._sent) if steps.startswith(self._sent) else f"\n{steps}"
         self._sent = steps
-        push_message(AIMessageChunk(news, id=self._id), state_key=None)
+        push_message(AIMessageChunk(content=news, id=self._id), state_key=None)
 
 
 def with_steps_streamed(call: Callable[[], Completion]) -> Completion:

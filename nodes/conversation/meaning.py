@@ -46,22 +46,24 @@ def meaning_of(turn: Turn, toolkit: Toolkit) -> Meaning:
 
 
 def _possible_kinds(turn: Turn) -> list[Kind]:
-    """For a model whose reply can be constrained. A small one takes `and in 5 hours?` for a problem of its own."""
+    """A constrained reply names one of these. A small model would take `and in 5 hours?` for a new problem."""
     tokens = [token for token in read_passage(turn.text).tokens if token.kind != "stop"]
     numbers = [token for token in tokens if token.quantity]
     if not turn.topic or len(numbers) >= _FEWEST_NUMBERS or len(turn.text.encode()) >= _LONGEST_FRAGMENT:
         return list(get_args(Kind))
     if numbers and tokens == numbers:  # A value, with its unit, and nothing else.
-        return ["check", "change"]
+        return ["check"]
     return [kind for kind in get_args(Kind) if kind != "new"]
 
 
 def _label(turn: Turn, toolkit: Toolkit) -> Kind:
     """A reply that is no label counts as `other`, so that the user is asked."""
+    if len(kinds := _possible_kinds(turn)) == 1:
+        return kinds[0]
     progress("Reading the message")
     question = READ_MESSAGE.question(
         detect_language(turn.text),
-        _possible_kinds(turn),
+        kinds,
         message=turn.text[:_LONGEST_MESSAGE],
         after_a_hint=turn.follows_a_hint,
     )
