@@ -72,7 +72,7 @@ def _idea(solution: Solution, question: Question, language: Language) -> str:
         return sentences(language, rule, _("Here: {plan}", plan=plan))
     facts = [text for _end, text in _sentences(question.passage) if numbers_written(text)]
     if facts and len(quote := sentences(question.language, *facts)) <= _LONGEST_QUOTE:
-        return sentences(language, rule, _("How does that fit “{facts}”", facts=quote))
+        return sentences(language, rule, _("Apply that to: “{facts}”", facts=quote))
     return rule
 
 

@@ -81,6 +81,19 @@ def test_a_hidden_solution_is_in_neither_the_progress_nor_an_earlier_reply(solve
     release.set()
 
 
+def test_a_question_about_a_hidden_solution_does_not_put_it_on_the_page(solver_with):
+    solved = {"analyze": "The tank holds 12345 * 8 = 98760.", "equations": ["answer = 12345 * 8"], "answer": "98760"}
+    replies = [solved, *["Think of equal jugs.\nSo 12345 * 8 = 98760."] * 2]
+    client = visitor(site(solver_with(reason=replies, read_message=["explain", "reveal", "explain"])))
+    client.post("/hide", data={"hidden": "on"})
+    place = finished(client, "/", "/solve", data={"problem": "A tank holds 8 jugs of 12345 ml. How much?"}).url.path
+    for question in ("Why?", "Tell me"):
+        page = finished(client, place, f"{place}/ask", data={"question": question}).text
+    assert "Think of equal jugs." in page and "The solution is hidden." in page and "98760" not in page
+    client.post("/hide")
+    assert "98760" in finished(client, place, f"{place}/ask", data={"question": "Why?"}).text.partition('id="said"')[2]
+
+
 def test_two_tabs_mend_one_problem_without_undoing_each_other(solver_with):
     client = visitor(site(solver_with()), teacher=True)
     finished(client, "/worksheets", "/worksheets", files={"worksheet": ("a.csv", f"problem,answer\n{PIPES},5")})
