@@ -41,7 +41,7 @@ def write_sheet(stem: Path, problems: list[str], language: str, page: Page, chan
     style = f"font: {chance.choice([11, 12])}pt/1.5 {chance.choice(['serif', 'sans-serif'])}; margin: 15mm"
     listed = "".join(f"<li style='margin-bottom: 8mm'>{html.escape(problem)}" for problem in problems)
     page.set_content(f"<body lang={language} style='{style}'><h2>{title}</h2><p>{name}<ol>{listed}</ol>")
-    page.pdf(path=stem.with_suffix(".pdf"), width="210mm", height="330mm")
+    page.pdf(path=stem.with_suffix(".pdf"), width="210mm", height="380mm")
 
     picture = pypdfium2.PdfDocument(stem.with_suffix(".pdf"))[0].render(130 / 72).to_pil().convert("L")
     picture = picture.rotate(chance.uniform(1, 4) * chance.choice([-1, 1]), Image.BICUBIC, expand=True, fillcolor=255)

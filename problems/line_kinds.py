@@ -72,7 +72,7 @@ SOLUTION = re.compile(
 )
 TIP = re.compile(
     r"\W{0,3}(?:(?:top |teacher'?s? )?tips?|hint|remember|reminder|teacher'?s? notes?|(?:温馨)?提示|小贴士)\s?[:：!】]"
-    r"|【(?:点睛|点评|考点|知识点|难度|专题|来源)】",
+    r"|【(?:点睛|点评|考点|知识点|难度|专题|来源|思路\w{0,2}|方法\w{0,2}|点拨)】",
     re.IGNORECASE,
 )
 
@@ -80,10 +80,10 @@ _FIELD = (
     r"(?:(?:student|pupil|first|last|your|parent'?s?|teacher'?s?) )?(?:name|date|class|score|period|teacher|signature)"
     r"|answer|ans|(?:show (?:your )?)?(?:work(?:ings?)?(?: ?space| out| area)?|method)|number sentence|solution"
     r"|total|答案?|解|列式|姓\s?名|班\s?级|日期|学\s?[号校]|考\s?[号场]|座位?号|得\s?分|等级|成绩"
-    r"|家长签[字名]"
+    r"|家长签[字名]|\w{0,2}评价"
 )
 _FILLER = re.compile(
-    rf"(?:(?:{_FIELD})[ :：.]{{0,3}}+[_＿…\s.。,，|]*+(?:/ ?\d+\s*)?)++"
+    rf"(?:(?:{_FIELD})[ :：.]{{0,3}}+[_＿…\s.。,，|☆]*+(?:/ ?\d+\s*)?)++"
     r"|(?:equation|explanation|check|算式|解答过程) ?[:：][_＿\s]*+|\d{1,3}[.)]\s*+_{3,}+"
     r"|[-_＿=*….\s|—–·•]++|(?:page )?\d+ of \d+|page \d+(?: ?/ ?\d+)?|[-–—] ?\d+ ?[-–—]"
     r"|[^?]{1,80}\tpage \d+(?: of \d+)?|cont(?:inued)?\.*"
@@ -91,7 +91,8 @@ _FILLER = re.compile(
     r"|(?:(?:your |final )?answer|ans|答案?) ?[:：](?: \(\w\))?[^_＿\d(（]{0,20}"
     r"(?:[_＿.…]{2,}+|[(（]\s*+[)）])[^_＿\d]{0,12}"
     r"|[£$€]?\s?(?:\.{6,}+|…{3,}+)\s?[a-z%°²³/]{0,8}"
-    r"|\W*+(?:end of (?:the )?\w+(?: \w+)?|the end|(?:please )?turn over|p\.?t\.?o|blank page"
+    r"|\W*+(?:(?-i:E)nd of (?:the )?[a-z]+(?: \w+)?(?!\w|\?)|(?-i:T)he end|"
+    r"(?:please )?turn over|p\.?t\.?o|blank page"
     r"|go on(?: to the next page)?"
     r"|do not write in this \w+|total for paper.{0,20})\W*+|(?:©|copyright\b).*+|(?:https?://|www\.)\S++"
     r"|[\W_]*+(?:[密弥][\W_]*+封|装[\W_]*+订)[\W_]*+线[\W_内不得要答题]*+",
@@ -99,9 +100,9 @@ _FILLER = re.compile(
 )
 _SCORE_BOX = re.compile(r"(?:题\s?号|得\s?分|评卷人|总\s?分|阅卷人|[一二三四五六七八九十]|[\s|])+")
 _ABOUT_THE_SHEET = re.compile(
-    r"\b(?:questions?|problems?|homework|worksheet|marks|due|calculators?|working|your (?:work|name|calculation)"
-    r"|you (?:have|may|must|will need)|time allowed|ink|ball-point|spaces? provided|instructions|boxes at"
-    r"|total (?:number of )?points)\b"
+    r"\b(?:questions?|problems?|homework|worksheet|marks|due|(?<!without a )calculators?|working"
+    r"|your (?:work|name|calculation)|you (?:have|may|must|will need)|time allowed|ink|ball-point|spaces? provided"
+    r"|instructions|boxes at|total (?:number of )?points)\b"
     r"|满分|每题|考试|本卷|试卷|作答|答题|小题|答卷|铅笔",
     re.IGNORECASE,
 )
@@ -132,6 +133,11 @@ _recent = lru_cache(maxsize=256)
 def is_filler(line: str) -> bool:
     """A rule, a page number, a box for scores, or a space for the pupil's name or answer."""
     return bool(_FILLER.fullmatch(line) or ("分" in line and _SCORE_BOX.fullmatch(line)))
+
+
+def goes_on_from(above: str, line: str) -> bool:
+    """Whether it is the rest of the sentence above, though alone it may look like a filler, as `total.` does."""
+    return bool(re.match("[a-z]+[ .]", f"{line} ") and re.search("[a-z]$", above[-1:])) and "__" not in line
 
 
 @_recent

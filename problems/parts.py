@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from kemrp.core.errors import InputError
 from kemrp.core.language import Language, detect_language
+from kemrp.core.messages import translatable, translate
 from kemrp.problems.fields import LETTERS, read_key
 from kemrp.problems.flags import (
     HAS_A_PICTURE,
@@ -21,7 +22,7 @@ from kemrp.problems.line_kinds import is_bare
 from kemrp.problems.points import points_in_cell, points_of_parts, without_points
 from kemrp.problems.reader import BadRow, Problem
 
-_ONLY = {"en": "Give the answer to the last part only.", "zh": "只回答最后一问。"}
+_ONLY = translatable("Give the answer to the last part only.")
 
 
 @dataclass(frozen=True)
@@ -128,7 +129,7 @@ def _parts(row: Problem, labels: list[Labelled]) -> list[Item]:
     for place, (label, end) in enumerate(zip(labels, [*(each.start for each in labels[1:]), None], strict=True)):
         question, own = row.text[:end].strip(), row.text[label.start : end].strip()
         if place:  # A later part may build on the earlier ones.
-            question = stem + own if are_independent else f"{question}\n{_ONLY[detect_language(question)]}"
+            question = stem + own if are_independent else f"{question}\n{translate(_ONLY, detect_language(question))}"
         solution = solutions[place].text if len(solutions) == len(labels) else ""
         part = Item(f"{row.id}({label.name})", question, printed=own if place else "", solution=solution)
         fault = f"The key must give an answer for each of the {len(labels)} parts, as in (a) 5 (b) 7."

@@ -56,5 +56,10 @@ def is_heading(block: Block) -> bool:
 def may_be_heading(block: Block) -> bool:
     if block.kind not in ("paragraph", "item", "heading"):
         return False
-    is_set_off = block.is_bold and is_title(block.text) and "\t" not in block.text and not PART.match(block.text)
+    is_set_off = (
+        block.is_bold
+        and is_title(re.sub(r"^(\w+)\.$", r"\1", block.text))
+        and "\t" not in block.text
+        and not PART.match(block.text)
+    )
     return is_heading(block) or has_section_label(block.text) or is_set_off

@@ -57,9 +57,10 @@ def own_length(blocks: Sequence[Block], following: str | None, *, is_under_headi
 
 
 def _may_be_instruction(rest: Sequence[Block], following: str | None) -> bool:
-    """Whether all that is left may be the instruction for a next problem that has none."""
+    """Whether all that is left may be a heading, or the instruction for a next problem that has none."""
     text = rest[0].text
-    return len(rest) == 1 and bool(following and not may_ask(following) and FOR_SEVERAL.search(text) and is_task(text))
+    is_instruction = following and not may_ask(following) and FOR_SEVERAL.search(text) and is_task(text)
+    return len(rest) == 1 and bool(is_instruction or (following and may_be_heading(rest[0]) and not may_ask(text)))
 
 
 def _up_to_heading(blocks: Sequence[Block]) -> Sequence[Block]:
@@ -118,12 +119,14 @@ def _is_instruction_for_next(rest: Sequence[Block], own: Sequence[Block], follow
     text = rest[0].text
     if not (is_task(text) or QUESTION.search(text)) or is_bare(text) or any(is_bare(each.text) for each in rest):
         return False
-    is_among_sums = is_bare(text_of(own)) and is_bare(following)
-    is_finished = QUESTION.search(own[-1].text) or is_bare(own[-1].text) or rest[0].is_apart or rest[0].is_bold
     is_needed = is_bare(following) or not may_ask(following)
+    is_among_sums = is_bare(text_of(own)) and (is_bare(following) or (is_needed and rest[0].is_apart))
+    is_finished = QUESTION.search(own[-1].text) or is_bare(own[-1].text) or rest[0].is_apart or rest[0].is_bold
     is_for_several = FOR_SEVERAL.search(text) and (is_needed or rest[0].is_apart or rest[0].is_bold)
-    is_finished = is_finished or (is_needed and count_numbers(text_of(own[:1])) and not own[0].text.endswith(":"))
-    return is_among_sums or bool(is_finished and is_for_several and (is_needed or not QUESTION.search(text)))
+    is_whole = is_needed and count_numbers(own[0].text) > 0 and not own[0].text.endswith(":")
+    return is_among_sums or bool(
+        (is_finished or is_whole) and is_for_several and (is_needed or not QUESTION.search(text))
+    )
 
 
 def _is_closing(rest: Sequence[Block], is_last: bool) -> bool:

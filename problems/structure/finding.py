@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from kemrp.problems.blocks import Block
 from kemrp.problems.labels import parts_in
@@ -10,8 +11,10 @@ from kemrp.problems.line_kinds import (
     EXTRA,
     PART,
     QUESTION,
+    SOLUTION,
     asks,
     count_numbers,
+    goes_on_from,
     is_about_the_sheet,
     is_bare,
     is_filler,
@@ -37,6 +40,7 @@ _BARE_POINTS = re.compile(
     r"(?:^|\t|(?<=[.…_?])\s?(?=\[)|(?<=[a-z%²³])\s(?=\[))"
     r"(?:\[(\d\d?)\]|\((\d\d?)\)|(\d\d?) marks?|(?<![\d\t])/ ?(\d\d?))$"
 )
+_FINISHED = re.compile(r"[=＝] ?[-$£]?\d")
 
 
 @dataclass
@@ -108,12 +112,13 @@ class _Finder:
 
     def without_fillers(self, blocks: Sequence[Block]) -> list[Block]:
         kept: list[Block] = []
-        for block in blocks:
+        for place, block in enumerate(blocks):
             points = _BARE_POINTS.search(block.text)
             if points and not (points[2] and block.kind == "item"):
                 rest, note = block.text[: points.start()], f"[{next(filter(None, points.groups()))} marks]"
                 block = replace(block, text=note if not rest or is_filler(rest) else f"{rest}\t{note}")
-            if block.kind not in ("picture", "rule") and is_filler(block.text):
+            is_space = block.kind not in ("picture", "rule") and is_filler(block.text)
+            if is_space and not (_heads_working(blocks, place) or (kept and goes_on_from(kept[-1].text, block.text))):
                 self.passed.append(block)
             else:
                 kept.append(block)
@@ -140,7 +145,8 @@ class _Finder:
     def _add_numbered(self, number: Number, first: Block, blocks: list[Block]) -> None:
         text, last = text_of(blocks).partition("\nFor example")[0], self.drafts[-1] if self.drafts else None
         as_read = [first, *blocks[1:]]
-        has_no_problem = not QUESTION.search(text) and count_numbers(text) < 3 and not is_bare(text)
+        is_short = count_numbers(text) < 3 or (not self._sections.is_for_solving and _FINISHED.search(text))
+        has_no_problem = is_short and not QUESTION.search(text) and not is_bare(text)
         is_rule_of_the_test = (
             not self.drafts and is_about_the_sheet(text) and not any(is_bare(each.text) for each in blocks)
         )
@@ -246,9 +252,18 @@ class _Finder:
         return not (is_remark and not (has_numbers and may_ask(text)) and (following is not None or self.drafts))
 
 
+def _heads_working(blocks: Sequence[Block], place: int) -> bool:
+    """`Solution:` is a space for the pupil, unless a finished calculation comes below it."""
+    if not SOLUTION.fullmatch(blocks[place].text):
+        return False
+    below = takewhile(lambda block: not (number_of(block.text) or asks(block.text)), blocks[place + 1 : place + 5])
+    return any(_FINISHED.search(block.text) for block in below)
+
+
 def _sets_a_sum(text: str) -> bool:
     is_about_all = is_about_the_sheet(text) or (count_numbers(text) < 2 and re.search(r"\banswers\b", text))
-    return may_ask(text) and count_numbers(text) > 0 and not is_about_all
+    is_worked = _FINISHED.search(text) and not re.search(r"\b[a-z]\b|\d[a-z]|_|□", text)
+    return may_ask(text) and count_numbers(text) > 0 and not (is_about_all or is_worked)
 
 
 def _instructions_apart(blocks: list[Block]) -> list[Block]:

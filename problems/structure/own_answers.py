@@ -178,7 +178,7 @@ def _final_answer(lines: list[str]) -> str:
     if len(lines) > 1 and all(is_bare(line) and not re.search("[=＝]", line) for line in lines):
         return "\t".join(lines)  # The answers to a grid of sums.
     first = re.split(r"\s[(（](?=[^()]*[=＝])|\s[–—]\s(?=.*[=＝])|\t(?=.*[=＝])", lines[0])[0] if lines else ""
-    results = [line for line in lines if re.search("[=＝≈]", line)]
+    results = [line for line in lines if re.search(r"[=＝≈]\s*\S", line)]
     if not results or not (re.search("[=＝≈:：]", first) or len(first) > 30 or BLANK.search(first)):
         return first
     last = results[-1]

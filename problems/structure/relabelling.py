@@ -3,13 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from kemrp.problems.blocks import Block
 from kemrp.problems.labels import labelled_in
 from kemrp.problems.line_kinds import QUESTION, STARTS_A_PROBLEM
 
 _DOTTED_PART = re.compile(r"(\d\d?\.\d\d?(?=\.\d)|\d\d?(?=\.\d\d?\.?\s+[A-Z][a-z ]\w))\.(1?\d)\.?\s+")
-_CAPITAL = re.compile(r"([A-H])[.):]\s+")
+_CAPITAL = re.compile(r"([A-H]|I{1,3}|IV|VI{0,2})[.):]\s+")
+_ORDERS = (tuple("ABCDEFGH"), ("I", "II", "III", "IV", "V", "VI", "VII"))
+_FOLLOWING = {label: following for order in _ORDERS for label, following in pairwise(order)}
 _LONGEST_LEAD_IN = 3
 
 
@@ -18,7 +21,7 @@ def with_lettered_sections(blocks: Sequence[Block]) -> list[Block]:
     relabelled, due = list(blocks), "A"
     for place, block in enumerate(blocks):
         found = None if block.kind == "table" else _CAPITAL.match(block.text)
-        if not found or found[1] not in (due, "A") or QUESTION.search(block.text) or labelled_in(block.text):
+        if not found or found[1] not in (due, "A", "I") or QUESTION.search(block.text) or labelled_in(block.text):
             continue
         rest = block.text[found.end() :]
         is_row_of_a_key = bool(re.match(r"\d+[.)] ", rest))
@@ -28,7 +31,7 @@ def with_lettered_sections(blocks: Sequence[Block]) -> list[Block]:
         if is_row_of_a_key or (STARTS_A_PROBLEM.match(label) and not is_option):
             kind = block.kind if is_row_of_a_key else "heading"
             relabelled[place] = replace(block, kind=kind, text=f"Section {found[1]}: {rest}", source=block.text)
-            due = chr(ord(found[1]) + 1)
+            due = _FOLLOWING.get(found[1], "")
     return relabelled
 
 

@@ -199,7 +199,10 @@ def _tells_what_to_do(sentence: str) -> bool:
 def _instruction_in(text: str, is_for_solving: bool) -> str:
     """The sentences that say what to do, without those about the sheet, such as `Show your working.`"""
     text = re.sub(
-        r"^(?:instructions?|directions)\s?:\s*", "", BULLET.sub("", text, 1) if BULLET.match(text) else text, flags=re.I
+        r"^(?:instructions?|directions)\s?[:.]\s*",
+        "",
+        BULLET.sub("", text, 1) if BULLET.match(text) else text,
+        flags=re.I,
     )
     kept = [
         sentence

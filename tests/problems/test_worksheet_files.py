@@ -98,6 +98,11 @@ def test_keys_find_their_problems_and_are_kept_from_the_model(typed, text, keys)
             ["Do this.\n1. Take 5\n2. Double it\nWhat is it?", "B?"],
         ),
         (
+            "1. Tim saves $5 a week. What has he by the\nend of the 2 years?",
+            ["Tim saves $5 a week. What has he by the\nend of the 2 years?"],
+        ),
+        ("1. Add 3 and 4, and find the\ntotal.", ["Add 3 and 4, and find the\ntotal."]),
+        (
             "Warm-up: what is 2 + 2?\n1. What is 3 + 3?\n\nChallenge\n2. B?",
             ["Warm-up: what is 2 + 2?", "What is 3 + 3?", "B?"],
         ),

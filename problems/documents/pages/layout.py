@@ -25,6 +25,7 @@ from kemrp.problems.line_kinds import (
     STARTS_A_PROBLEM,
     TIP,
     count_numbers,
+    goes_on_from,
     is_bare,
     is_filler,
 )
@@ -138,7 +139,8 @@ def _is_wrapped(paragraph: list[_Line], line: _Line, usual_leading: float) -> bo
     )
     if not is_alike or max(above.size, span.size) > 1.25 * min(above.size, span.size) or above.width < 8 * above.size:
         return False
-    if (line.leading or 0) > _WIDEST_LEADING or is_bare(above.text) or (is_filler(span.text) and len(span.text) > 1):
+    is_space = is_filler(span.text) and len(span.text) > 1 and not goes_on_from(above.text, span.text)
+    if (line.leading or 0) > _WIDEST_LEADING or is_bare(above.text) or is_space:
         return False
     is_chinese, is_unfinished = bool(HAN.search(above.text)), bool(_UNFINISHED.search(above.text))
     # The next word would not have fitted on the line above.
