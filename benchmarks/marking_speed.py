@@ -29,12 +29,12 @@ def write_class(data: Path, folder: Path, pupils: int) -> list[Path]:
             *steps, answer = case.reference.splitlines() if pupil % 3 else case.working
             answers.append((f"Pupil {name}", number, answer.strip(), "\n".join([f"my{name}", *steps])))
     return [
-        _write(folder / "worksheet.csv", [("id", "problem", "solution"), *questions]),
-        _write(folder / "answers.csv", [("pupil", "question", "answer", "working"), *answers]),
+        write_table(folder / "worksheet.csv", [("id", "problem", "solution"), *questions]),
+        write_table(folder / "answers.csv", [("pupil", "question", "answer", "working"), *answers]),
     ]
 
 
-def _write(path: Path, rows: Iterable[Sequence[object]]) -> Path:
+def write_table(path: Path, rows: Iterable[Sequence[object]]) -> Path:
     with path.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows(rows)
     return path

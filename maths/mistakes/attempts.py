@@ -131,6 +131,8 @@ class RightWork(Work):
             return not last and [part.kind for part in key.parts] == [
                 part.kind for part in read_answer(ending, self.question).parts
             ]
+        if any(each.form == "calculated" for each in key.quantities):  # The last step may only add π or a root.
+            return False
         is_written = all(each.value in self.numbers or each.unscaled in self.numbers for each in key.quantities)
         is_an_earlier_step = any(
             self.is_answer(each.value) for result in self.solution.results[-1:] for each in result.uses

@@ -95,7 +95,10 @@ class Parser:
         before, node = self._peek(-1), self._signed()
         bar, bottom = self._peek(), self._peek(1)
         is_tight = bar.text == "/" and not (bar.spaced or bottom.spaced)
-        is_free = (before.text != "/" or before.spaced) and self._peek(2).text not in ("^", "!")
+        begins_a_mixed_number = self._peek(2).text == "(" and not self._peek(2).spaced  # As in `2/1(1/2)`.
+        is_free = (
+            (before.text != "/" or before.spaced) and self._peek(2).text not in ("^", "!") and not begins_a_mixed_number
+        )
         if not (is_tight and is_free and bottom.quantity and _is_whole(node) and _is_whole(bottom.quantity)):
             return node
         self.place += 2

@@ -73,9 +73,8 @@ def _counts_in(scale: Fraction, question: Question) -> bool:
 def _is_shown(number: Quantity, value: Fraction) -> bool:
     # Models copy floats such as 0.3333333333333333 from a problem, and write them themselves.
     is_float = max(value.denominator, number.value.denominator) > 10**12
-    if close(number.value, value) or (
-        is_float and abs(number.value - value) * 10**12 < min(abs(value), Fraction(10**9))
-    ):
+    is_within_a_float = is_float and abs(number.value - value) * 10**12 < min(abs(value), Fraction(10**9))
+    if is_within_a_float or close(number.value, value):
         return True
     precision = number.precision if number.value and number.has_places else None
     return bool(precision and round_to(value, precision) == number.value)

@@ -11,6 +11,7 @@ _PROMPT_TOKENS_A_STEP = 128
 """Enough for full speed, and few enough that a reply can soon be cancelled."""
 _USUAL_REPLY = 150
 """Tokens by which replies are expected to grow. Leaving room for them makes it rare that one has to be put back."""
+_RECENT_TEXTS = 3
 
 
 class Batch:
@@ -67,9 +68,18 @@ class Batch:
     def _join(self, reply: Reply) -> None:
         self._writing.append(reply)
         self._model.make_room(_longest(self._writing, MOST_DRAFTED))
+        if len(self._writing) == 1:
+            self._keep_recent_texts(reply)
         # The last token is always read anew, for its logits.
         shared = [_shared_length(held, reply.tokens[:-1]) for held in self._model.slots]
         self._model.copy(shared.index(max(shared)), len(self._writing) - 1, max(shared))
+
+    def _keep_recent_texts(self, reply: Reply) -> None:
+        """A conversation takes turns between a few instructions. So the first slot is given the text least missed."""
+        recent = self._model.slots[:_RECENT_TEXTS]
+        replaced = (slot for slot, held in enumerate(recent) if 2 * _shared_length(held, reply.tokens) >= len(held))
+        for slot in reversed(range(next(replaced, len(recent) - 1))):
+            self._model.swap(slot, slot + 1)
 
     def _slot_with_a_prompt(self) -> int | None:
         return next((slot for slot in range(len(self._writing)) if len(self._unread(slot)) > 1), None)

@@ -120,3 +120,12 @@ def test_only_the_reply_that_is_late_times_out(model):
     (_, late), (_, other) = ask(batch, "1" * 200, 9, timeout=-1), ask(batch, "12", 9)
     finish(batch)
     assert (late[-1].finish_reason, other[-1].finish_reason) == ("timeout", written_alone("12", 9)[1])
+
+
+def test_instructions_that_take_turns_are_each_read_once(model):
+    batch = Batch(model)
+    for turn in range(4):
+        for instruction in "345":
+            ask(batch, instruction * 80 + str(turn + 6), 1)
+            finish(batch)
+    assert model.tokens_read == 3 * 80 + 12
