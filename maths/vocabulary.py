@@ -119,13 +119,16 @@ NEGATES = _words(
 )
 DENIES = NEGATES | _words("false incorrect wrong impossible contradiction try whether 是否 吗 矛盾")
 """A calculation beside one of these is not claimed to be true."""
+REJECTS = _words("reject rejected 舍 舍去")
+"""After a root that does not fit the story."""
 THAN = _words("than 比")
 NO_ATTEMPT = _words(
     """idk dunno dk na n_a blank skip skipped pass unsure not_sure no_idea no_clue no_answer don't_know dont_know
     do_not_know dont_no don't_understand dont_understand don't_get dont_get didn't_get didnt_get didn't_do didnt_do
     didn't_finish didnt_finish can't_do cant_do ran_out no_time too_hard forgot help stuck confused absent 不会
     不知道 不懂 没做 没写 未作答 未答 忘了 忘记 来不及 没时间 太难 空 空着 不清楚 没学 没学过 想不出 算不出 没看懂
-    看不懂 略 跳过 not_taught haven't_done havent_done haven't_learned havent_learned haven't_learnt havent_learnt"""
+    看不懂 略 跳过 没思路 can't_remember cant_remember not_taught haven't_done havent_done haven't_learned
+    havent_learned haven't_learnt havent_learnt"""
 )
 
 # Words beside a number.
@@ -164,8 +167,9 @@ HARMLESS = FILLERS | _words(
     one worked work calculator head easy same also still first next last enough fit fits hold holds bill weighs
     weigh travels travel what how know 用 花 找 回 买 卖 付 给 走 行 做 装 放 去 会 将 已 经 现 原 价 钱 长 宽 高 重
     远 面 积 周长 体 速度 时间 平 均 数 量 合 计 完 成 束 开 始 达 满 分 分得 分成 同 学 生 式 列 比值 简 化 保 留
-    四舍五入 进一法 尾 法 取 值 着 过 也 再 先 把 被 从 中 里 上 下 家 边形 利息 本金 商 设 由 代 入 全"""
-).union(COUNTERS)
+    四舍五入 进一法 尾 法 取 值 着 过 也 再 先 把 被 从 中 里 上 下 家 your positive always including 边 边形 利息
+    本金 商 设 由 代 入 全"""
+).union(COUNTERS, REJECTS)
 """An answer may hold these, and the words of its question and key. Any other word makes the mark unsure."""
 
 MONTHS = _words("january february march april june july august september october november december")
@@ -184,9 +188,11 @@ _CHOICES = [
     "north/北 south/南 east/东 west/西 northeast/东北 northwest/西北 southeast/东南 southwest/西南",
     "odd/奇数 even/偶数",
     "prime/质数/素数 composite/合数",
-    "acute/锐角 right/直角 obtuse/钝角 reflex/优角",
+    "acute/锐角/锐 right/直角 obtuse/钝角/钝 reflex/优角",
     "equilateral/等边 isosceles/等腰 scalene",
     "triangle quadrilateral pentagon hexagon heptagon octagon nonagon decagon",
+    "rectangle rhombus parallelogram trapezium/trapezoid kite",
+    "cuboid cylinder cone sphere prism pyramid",
     "正比例/正比 反比例/反比 不成比例",
     "red/红 blue/蓝 green/绿 yellow/黄 white/白 black/黑",
     "甲 乙 丙 丁",
@@ -211,6 +217,17 @@ MAY_BE_A_SIGN = _words("x X C P A R % of 的 to out_of 次方 派 倍 twice").un
 )
 PHRASES = MAY_BE_A_SIGN.union(
     *(NOT_NUMBERS, RECURRING, NEGATIVE, BELOW_ZERO, MORNING, AFTERNOON, CLOCK_WORDS, CLOCK_SHARES, POWERS, PERCENT),
-    *(CLAUSE_WORDS, SUPPOSES, DENIES, CHANGES_A_NUMBER, INCIDENTAL, HARMLESS, CHOICES, ALONE_MEANS, ("多少", "一半")),
+    *(
+        CLAUSE_WORDS,
+        REJECTS,
+        SUPPOSES,
+        DENIES,
+        CHANGES_A_NUMBER,
+        INCIDENTAL,
+        HARMLESS,
+        CHOICES,
+        ALONE_MEANS,
+        ("多少", "一半"),
+    ),
 )
 """The lexer makes one token of each. Other Chinese is a token for each character."""

@@ -60,10 +60,18 @@ def _is_understood(word: str, known: Set[str], question: Question) -> bool:
         return word in question.asked_words
     if word in known or word == "a" or word in words.CHOICES:
         return word in known or word == "a"
-    is_like_one = len(word) > 3 and (
-        any(word[:-1] in each for each in known) or get_close_matches(word, known, 1, _TYPO)
+    is_like_one = (
+        len(word) > 3
+        and not is_misspelt_number(word)
+        and (any(word[:-1] in each for each in known) or get_close_matches(word, known, 1, _TYPO))
     )
     return word in words.HARMLESS or bool(is_like_one)
+
+
+def is_misspelt_number(word: str) -> bool:
+    """As `thousend` is."""
+    numbers = [*words.DIGITS, *words.MULTIPLIERS, *words.DENOMINATORS]
+    return len(word) > 3 and word not in words.PHRASES and bool(get_close_matches(word, numbers, 1, _TYPO))
 
 
 def _said_in(answer: Answer) -> list[str]:
@@ -95,9 +103,9 @@ def same_words(answer: Answer, key: Answer, question: Question) -> bool | None:
 
 def _as_choice(word: str, question: Question) -> str:
     """`firday` as Friday, if no other choice is as like it."""
-    if len(word) < 5 or word in words.PHRASES or word in question.words:
+    if len(word) < 4 or word in words.PHRASES or word in question.words:
         return word
-    alike = {stem(each) for each in get_close_matches(word, words.CHOICES, 2, _CHOICE_TYPO)}
+    alike = {stem(each) for each in get_close_matches(word, {*words.CHOICES, *question.names}, 2, _CHOICE_TYPO)}
     return alike.pop() if len(alike) == 1 else word
 
 

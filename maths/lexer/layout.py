@@ -30,6 +30,8 @@ _FORMULA = re.compile(
     re.DOTALL,
 )
 _BLANK = re.compile(r"_{2,}|[(（]\s*[)）]|[□○◯]|(?:(?<=[-=/:+×÷])|(?<=[-=/:+×÷] ))\?")
+_LETTERED = [rf"(?:[(（]?{each} ?[)）](?: *[a-h] ?\))?|(?-i:{each.upper()})[.．、](?!m\b))" for each in "abcdefgh"]
+_NUMBERED = [rf"(?:[(（]{number}[)）]|{circled})" for number, circled in enumerate("①②③④⑤", 1)]
 _LINE_END = re.compile(r" *(?:\n|$)")
 
 
@@ -96,20 +98,29 @@ def split_options(text: str) -> tuple[str, dict[str, str]]:
     text = text.strip()
     if text.startswith("[") and text.endswith("]"):
         text = re.sub(r"""['"], ['"]""", " , ", text[1:-1].strip("'\""))
-    labels: list[re.Match[str]] = []
-    for letter in "abcdefgh":
-        circled = chr(ord("①") + len(labels)) if _BLANK.search(text.partition("①")[0]) else "(?!)"
-        label = rf"(?:[(（]?{letter} ?[)）](?: *[a-h] ?\))?|(?-i:{letter.upper()})[.．、](?!m\b)|{circled})"
-        start = labels[-1].end() if labels else 0
-        # Look after a comma first, since the `b )` in `( a + b )` is not a label.
-        patterns = [rf"(?:^|[,;\n])\s{{0,9}}{label}", rf"(?<![-+*/(])\s{label}", rf"(?<=[\u3000-\u9fff？）]){label}"]
-        found = next(filter(None, (re.compile(each, re.IGNORECASE).search(text, start) for each in patterns)), None)
-        if not found:
-            break
-        labels.append(found)
+    labels = _labels(text, _LETTERED)
+    if not labels and (numbered := _labels(text, _NUMBERED)) and _asks(text[: numbered[0].start()]):
+        labels = numbered
     starts = [*(label.start() for label in labels), len(text)]
     ends = zip("abcdefgh", labels, starts[1:], strict=False)
     return text[: starts[0]].strip(), {letter: text[label.end() : end].strip() for letter, label, end in ends}
+
+
+def _asks(text: str) -> bool:
+    """Numbered items are options only after a question. Otherwise they are its parts."""
+    return text.rstrip().endswith(("?", "？")) or bool(_BLANK.search(text))
+
+
+def _labels(text: str, patterns: Sequence[str]) -> list[re.Match[str]]:
+    labels: list[re.Match[str]] = []
+    for label in patterns:
+        # Look after a comma first, since the `b )` in `( a + b )` is not a label.
+        places = [rf"(?:^|[,;\n])\s{{0,9}}{label}", rf"(?<![-+*/(])\s{label}", rf"(?<=[\u3000-\u9fff？）]){label}"]
+        searches = (re.compile(each, re.IGNORECASE).search(text, labels[-1].end() if labels else 0) for each in places)
+        if not (found := next(filter(None, searches), None)):
+            break
+        labels.append(found)
+    return labels
 
 
 class Formula(NamedTuple):

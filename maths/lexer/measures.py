@@ -8,7 +8,7 @@ from itertools import product
 from kemrp.maths import vocabulary as words
 from kemrp.maths.expression import Quantity
 from kemrp.maths.lexer.numerals import Found, whole_at
-from kemrp.maths.lexer.tokens import Reading, Token, at
+from kemrp.maths.lexer.tokens import Reading, Token, at, texts_at
 from kemrp.maths.units import HOUR, MINUTE, MONEY, UNITS, Unit, divided, powered
 
 _POWERS = {"2": 2, "3": 3, "squared": 2, "cubed": 3}
@@ -17,7 +17,8 @@ _DEGREE, _ARC_MINUTE = UNITS["deg"][0], Unit("angle", Fraction(1, 60))
 _MINUTES = {(HOUR, "m"): MINUTE} | {(_DEGREE, name): _ARC_MINUTE for name in ("′", "'", "分")}
 """Names that mean minutes only after an hour or a degree."""
 _NEXT_SMALLER = {"块": "毛", "元": "角", "毛": "分", "角": "分", "米": "分米"}
-"""The last unit may go unsaid, as in 两块六 and 1米2."""
+_NEXT_SMALLER |= {"pound": "p", "pounds": "p", "dollar": "cent", "dollars": "cent", "h": "min", "hr": "min"}
+"""The last unit may go unsaid, as in 两块六, 1米2 and `1h45`."""
 
 
 def unit_at(tokens: Sequence[Token], start: int, variables: Set[str] = frozenset()) -> tuple[tuple[Unit, ...], int]:
@@ -63,7 +64,8 @@ def _power_at(tokens: Sequence[Token], place: int) -> tuple[int, int]:
 
 def _named(tokens: Sequence[Token], place: int) -> tuple[Unit, ...]:
     token = at(tokens, place)
-    if token.text == "in" and at(tokens, place + 1).kind not in ("word", "number"):
+    after = at(tokens, place + 1)
+    if token.text == "in" and (after.kind not in ("word", "number") or (after.text in _POWERS and not after.spaced)):
         return UNITS["inch"]
     return UNITS.get(token.text.lower(), ()) if token.kind == "word" else ()
 
@@ -108,7 +110,10 @@ def _measure(
         return replace(number, units=(smaller,)), place + 2
     is_adjective = second.text == "-" and not second.spaced and len(third.text) > 2  # As in `a 5-mile walk`.
     units, end = unit_at(tokens, place + 1 + is_adjective, variables)
-    may_be_a_variable = len(second.text) == 1 and second.text.islower()
+    is_a_letter = len(second.text) == 1 and second.text.isascii() and second.text.isalpha()
+    may_be_a_variable = is_a_letter and (second.text.islower() or third.text == "=")
+    if second.text == "时" and "当" in texts_at(tokens, place - 4, 4):  # It means `when`.
+        return None
     if not units or (may_be_a_variable and not reading.choose("letter", True)):
         return None
     return replace(number, units=units, has_a_letter=may_be_a_variable), end
@@ -139,8 +144,8 @@ def with_units_of_pi(tokens: list[Token], variables: Set[str]) -> list[Token]:
 
 
 def _unsaid_unit(tokens: Sequence[Token], place: int) -> Found:
-    number, smaller = whole_at(tokens, place), _NEXT_SMALLER.get(tokens[place - 1].text)
-    ends = at(tokens, place + 1).kind in ("stop", "end")
-    if number and smaller and ends and number.value < 10 and not tokens[place].spaced:
-        return replace(number, units=UNITS[smaller]), place + 1
-    return None
+    number, unit = whole_at(tokens, place), tokens[place - 1].text
+    if not (number and at(tokens, place + 1).kind in ("stop", "end") and (smaller := _NEXT_SMALLER.get(unit))):
+        return None
+    fits = len(number.text) == 2 if unit.isascii() else number.value < 10 and not tokens[place].spaced
+    return (replace(number, units=UNITS[smaller]), place + 1) if fits else None

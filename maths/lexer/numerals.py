@@ -179,6 +179,8 @@ def mixed(tokens: Sequence[Token], place: int, reading: Reading) -> Found:
         return None
     if not found or (found[0].value >= 1 and link.text != "又"):
         return None
+    if link.quantity and link.spaced and not reading.choose("mixed", True):
+        return None
     if is_hyphen and not reading.choose("hyphen", False):
         return None
     if link.text in ("and", "&") and not reading.choose(

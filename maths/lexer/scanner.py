@@ -89,8 +89,9 @@ _PATTERNS = {
     "space": r"(?:[^\S\n](?!imes|ext|rac|ight)| )+|\\ |&(?! [A-Za-z\d]|$)|(?<![^\n])[#•]{1,6}(?= )"
     r"|\\(?:begin|end)\{\w+\*?\}",
     "item": r"(?<![^\n])(?i:step) \d\d?[:.)]|(?<![^\n])\d\d?(?:[.)] +(?=[^\s=]|-\d)(?![-+*/] )|、(?=\D))"
-    r"|(?<![^\s,，;.。:\u3400-\u9fff])(?:\([a-fA-F]\)(?![-+*/^=(])|\([1-9]\)(?= ?(?:[^-+*/÷^:=,;)\s]|-\d)))|[①-⑳]",
-    "bare_item": r"(?<![^\s,，;.])[a-f1-9]\)|(?<![^\n])[a-f]\.(?= )",
+    r"|(?<![^\s,，;.。:\u3400-\u9fff])(?:\((?:[a-fA-F]|i{1,3}|iv)\)(?![-+*/^=(])"
+    r"|\([1-9]\)(?= ?(?:[^-+*/÷^:=,;)\s]|-\d)))|[①-⑳]",
+    "bare_item": r"(?<![^\s,，;.])(?:[a-f1-9]|i{1,3})\)|(?<![^\n])(?:[a-f]|i{1,3})\.(?= )",
     "recurring": r"(?<![\d.])(\d{0,20})\.(\d{0,20}?)(?:\\(?:overline|bar) ?(\{\d{1,20}\}|\d)"
     r"|(\(\d{1,20}\))(?<!\.\(\d\d\d\d\))(?! ?[-+*/=(])"
     rf"|({_DOTTED}(?:\d{{0,20}}{_DOTTED})?)|((?:\d[\u0305\u0304])+)|(?:\.{{3,6}}+|…+|\\[lc]?dots)(?! ?\d))",
@@ -105,7 +106,7 @@ _PATTERNS = {
     "word": r"(?i:[ap]\.m\b\.?)|(?i:rs ?\.)|(?:(?:math|np|numpy|sympy)\.(?=[a-z]))?"
     r"(?:log(?:10|2)(?=\()|[A-Za-zÀ-ÖØ-öø-ɏα-ορ-ω]+(?:'[a-z]{0,2}(?![a-z]))?(?:_\{[^{}]{1,40}\}|_[^\W_]+|[₀-₉]+)*)",
     "chinese": r"[\u3400-\u9fff〇]",
-    "sign": r"\+/?-(?=\d)(?<![\w)]\+-)(?<! \+-)|<=|>=|!=|==|:=|=>|->|//|\*\*|[.。…]{3,}|…+|(?s:.)",
+    "sign": r"\+/-|\+-(?=\d)(?<![\w)]\+-)(?<! \+-)|<=|>=|!=|==|:=|=>|->|//|\*\*|[.。…]{3,}|…+|(?s:.)",
 }
 _TOKEN = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _PATTERNS.items()), re.ASCII)
 _RECURRING = re.compile(_PATTERNS["recurring"], re.ASCII)
@@ -120,6 +121,7 @@ _NUMBERS_ALONE = re.compile(r"[-0-9.,]*[)\]]")
 _BOLD = re.compile(r"(?<![A-Za-z0-9_.)*])\*\*(?=[^\s*])([^*\n]{1,200}?(?: \* [^*\n]{1,80}?){0,4})(?<=\S)\*\*(?![0-9(])")
 _CALCULATOR_NOTE = re.compile(r"<<[^<>]{0,200}>>|\$\$")
 _MATRIX = re.compile(r"(\\begin\{[pb]matrix\})([^\n]{0,400}?)(\\end\{[pb]matrix\})")
+_ROMAN_ITEMS = {"i": "a", "ii": "b", "iii": "c", "iv": "d"}
 _KNOWN = PHRASES | UNITS.keys()
 _PREFIXES = {phrase[:end] for phrase in _KNOWN for end in range(1, len(phrase) + 1)}
 _NEXT_WORD = re.compile(r"[ -]([A-Za-z']+)")
@@ -209,6 +211,7 @@ class _Scanner:
             self._end = self._start + 1
             return self._sign("(")
         label = unicodedata.normalize("NFKC", text).strip("().:、 ").lower()
+        label = _ROMAN_ITEMS.get(label, label)
         if label.isdigit():
             label = chr(ord("a") + int(label) - 1) if text[0] == "(" or len(text) == 1 or text.endswith(")") else ""
         return self._add("item", label if len(label) == 1 else "")

@@ -9,8 +9,8 @@ from kemrp.maths.expression import Quantity, Span
 Kind = Literal[
     "number", "word", "name", "function", "operator", "relation", "open", "close", "stop", "item", "unknown", "end"
 ]
-Ambiguity = Literal["space", "comma", "full stop", "hyphen", "recurring", "clock", "out of", "letter", "and"]
-"""`43 500`, `6,5`, `2。65`, `1-5/12`, `0.16 recurring`, `2:30`, `11 out of 15`, `5m` and `3 and 1/5`."""
+Ambiguity = Literal["space", "comma", "full stop", "hyphen", "recurring", "clock", "out of", "letter", "and", "mixed"]
+"""`43 500`, `6,5`, `2。65`, `1-5/12`, `0.16 recurring`, `2:30`, `11 out of 15`, `5m`, `3 and 1/5`, `50 1/2`."""
 
 
 class Token(NamedTuple):

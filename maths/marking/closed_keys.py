@@ -36,8 +36,11 @@ def _option(text: str, key: str, question: Question) -> Found:
     if len(right := _letters(key, question)) > 1:  # Several must be chosen.
         named = _letters(text, question)
         return reason_for(named == right if named else None)
-    if not (right := right or picked(key, options)):
+    if not (right := right or _by_number(key, question) or picked(key, options)):
         return None
+    if numbered := _by_number(text, question):
+        is_also_a_value = bare_text(text).isdigit() and picked(text, options) - numbered
+        return Why.TWO_READINGS() if is_also_a_value else reason_for(numbered <= right)
     if not (named := _letters(text, question) or options.keys() & letters_named(text)):
         chosen = [letter for letter, option in options.items() if bare_text(option) == bare_text(text)]
         return reason_for(chosen[0] in right) if chosen else options[min(right)]
@@ -50,6 +53,16 @@ def _option(text: str, key: str, question: Question) -> Found:
     return reason_for(named <= right)
 
 
+def _by_number(text: str, question: Question) -> set[str]:
+    """The letter for `3`, `option 3` or `(3) 2 m`, where the options are numbered."""
+    first, *rest = [each for each in _signs_in(text) if each not in ("option", "选", "第", "个")] or [""]
+    are_numbered = any(label in question.text for label in ("(1)", "（1）", "①"))
+    numbers = {str(number): letter for number, letter in enumerate(question.options, 1)}
+    if not (are_numbered and (letter := numbers.get(str(words.DIGITS.get(first, first))))):
+        return set()
+    return {letter} if rest in ([], _signs_in(question.options[letter])) else set()
+
+
 def _letters(text: str, question: Question) -> set[str]:
     """Those of an answer that is nothing but letters, as `AD`, `A and D` and ② are."""
     tokens = [token for token in scan(text, Reading()).tokens if token.kind not in ("stop", "open", "close")]
@@ -59,10 +72,13 @@ def _letters(text: str, question: Question) -> set[str]:
 
 
 def _truth(text: str, key: str, question: Question) -> Found:
-    """The key is yes or no, in a word or a sign."""
-    if key.strip() in question.variables or read_answer(key, question).parts or not (right := _yes_or_no(key)):
+    """The key is yes or no, in a word or a sign. If it gives figures too, only the opposite word is decided here."""
+    if key.strip() in question.variables or not (right := _yes_or_no(key)):
         return None
-    return reason_for(said == right) if (said := _yes_or_no(text)) else right
+    said = _yes_or_no(text)
+    if read_answer(key, question).parts:
+        return Why.WRONG() if said and said != right else None
+    return reason_for(said == right) if said else right
 
 
 def _yes_or_no(text: str) -> str | None:

@@ -10,7 +10,7 @@ from fractions import Fraction
 from kemrp.maths import vocabulary as words
 from kemrp.maths.answers.pairing import pair_off
 from kemrp.maths.answers.sameness import is_exactly, same_part
-from kemrp.maths.expression import Expression, numbers_in
+from kemrp.maths.expression import Expression, Operation, numbers_in
 from kemrp.maths.marking.values import ValueMarker, may_be_same
 from kemrp.maths.reading.answer import Answer
 from kemrp.maths.reading.parts import Part
@@ -21,7 +21,7 @@ def may_hold_the_key(answer: Answer, given: Sequence[Part], wanted: Sequence[Par
     """Whether the key's numbers are in the answer, other than as the `given` values or as a step towards them."""
     known, parts = values.question.numbers, (*answer.parts, *answer.others)
     # A calculation that arrives at one of the question's own numbers is a check, and does not use its numbers up.
-    steps = [part for part in parts if part.earlier and part.expression.value not in known]
+    steps = [part for part in parts if any(map(_is_a_calculation, part.earlier)) and part.expression.value not in known]
     in_checks = [side for part in parts if part not in steps for side in part.earlier]
     has_its_shape = [part.kind for part in given] == [part.kind for part in wanted]
     is_a_longer_list = len(given) > len(wanted) > 1 and pair_off(wanted, given, may_be_same)
@@ -38,6 +38,10 @@ def may_hold_the_key(answer: Answer, given: Sequence[Part], wanted: Sequence[Par
     if has_its_shape and (needed.keys() <= known or needed == _numbers(part.expression for part in given)):
         return False  # They come from the question, or are in the wrong places.
     return (needed <= stated and not needed.keys() <= used_up) or _digits(answer.parts) == _digits(wanted)
+
+
+def _is_a_calculation(side: Expression) -> bool:
+    return isinstance(side, Operation)
 
 
 def _numbers(nodes: Iterable[Expression]) -> Counter[Fraction]:

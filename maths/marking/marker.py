@@ -8,7 +8,7 @@ from functools import cached_property
 from kemrp.maths import vocabulary as words
 from kemrp.maths.answers.final_answer import concluded
 from kemrp.maths.answers.pairing import as_several, fitting_readings, likeliest, pair_off
-from kemrp.maths.answers.wording import bare_text, conflict, content, same_words, unknown_word
+from kemrp.maths.answers.wording import bare_text, conflict, content, is_misspelt_number, same_words, unknown_word
 from kemrp.maths.marking.closed_keys import mark_closed
 from kemrp.maths.marking.doubts import has_a_rival, may_hold_the_key
 from kemrp.maths.marking.several import mark_other_count, mark_several
@@ -21,6 +21,7 @@ from kemrp.maths.reading.question import Question
 from kemrp.maths.reasons import Reason, Why, reason_for
 
 _LONGEST_ANSWER, _QUOTED_CHARACTERS = 120, 40
+_ONE_OF_MANY = "any|e g|eg|example|such as|accept|allow|vary|between|etc|不唯一|例如|如|即可|均可|合理"
 _NO_ATTEMPT = "|".join(phrase.replace("'", " ") for phrase in words.NO_ATTEMPT)
 
 
@@ -72,7 +73,10 @@ class Marker:
 
     def _mark(self, answer: Answer, key: Answer) -> Reason:
         reasons = [self._mark_reading(*pair) for pair in fitting_readings(answer, key, self._question)]
-        return self._if_enough(reasons[0] if len({each.verdict for each in reasons}) == 1 else Why.TWO_READINGS())
+        if len({each.verdict for each in reasons}) > 1:
+            return Why.TWO_READINGS()
+        is_open = reasons[0].verdict == "wrong" and Wording(self.key).has(_ONE_OF_MANY)
+        return Why.KEY_NOT_UNDERSTOOD() if is_open else self._if_enough(reasons[0])
 
     def _if_enough(self, reason: Reason) -> Reason:
         return Why.NEEDS_READING() if reason.why is Why.RIGHT and "explained" in self._question.demand.wants else reason
@@ -116,6 +120,10 @@ class Marker:
         """Working shows what its result is, so beside it only a word that changes numbers counts."""
         own = {*key.remarks, *(word for part in key.parts for word in (*part.words, *part.nouns))}
         found = [*(word for part in given for word in sorted({*part.words, *part.nouns})), *answer.remarks]
+        beside = (
+            word for part in answer.parts if part not in given and not part.earlier for word in sorted(part.words)
+        )
+        found += [word for word in beside if word in words.CHANGES_A_NUMBER or is_misspelt_number(word)]
         found = [word for word in found if word not in own]
         results = {part.expression.value for part in (*answer.parts, *answer.others) if part.earlier}
         is_solved = any(part.kind == "equation" for part in answer.others)

@@ -30,7 +30,8 @@ def mark_quantity(part: Part, key: Part, question: Question, exact_values: Set[F
         return Why.OTHER_UNIT()
     if _may_be_in_another_unit(number, right, question) or (doubt and doubt.why is Why.UNDECIDED):
         return Why.OTHER_UNIT()
-    roundings = (near_miss(part, right, value, question, right.value in exact_values) for value in values)
+    is_exact = right.value in exact_values or right.value in question.numbers
+    roundings = (near_miss(part, right, value, question, is_exact) for value in values)
     return next(filter(None, roundings), Why.WRONG_UNIT() if number.value == right.value else Why.WRONG())
 
 
@@ -49,8 +50,8 @@ def _in_scale(number: Quantity, right: Quantity, question: Question) -> list[Fra
 def _conversions(part: Part, right: Quantity, question: Question) -> tuple[set[Fraction], Reason | None]:
     """The factors that put the pupil's number in the key's unit, and what keeps an equal number from being right."""
     assert part.quantity
-    if not (units := part.quantity.units):
-        return {_ONE}, None
+    if not (units := part.quantity.units):  # 1.75 may not be meant as 1 h 45 min.
+        return {_ONE}, Why.OTHER_FORM() if right.form == "compound" else None
     if right.form == "percent":
         return set(), Why.OTHER_UNIT()
     if not right.units:

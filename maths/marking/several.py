@@ -9,6 +9,7 @@ from kemrp.maths.answers.pairing import by_label, labels_of, pair_off
 from kemrp.maths.answers.wording import bare_text, content
 from kemrp.maths.marking.values import ValueMarker
 from kemrp.maths.reading.answer import Answer
+from kemrp.maths.reading.demands import Wording
 from kemrp.maths.reading.parts import Part
 from kemrp.maths.reading.question import Question
 from kemrp.maths.reasons import Reason, Why
@@ -18,6 +19,7 @@ _ASKS_FOR_A_SET = (
     "|哪些|哪几|所有|因数|倍数|解方程|两个数"
 )
 _ASKS_FOR_EACH = f"{_ASKS_FOR_A_SET}|each|and|both|numbers|各|分别|和|还剩|a|b"
+_NAMES_AN_ORDER = "and|each|next|respectively|和|与|各|分别"
 _WORST_FIRST = ("wrong", "unsure", "right")
 
 
@@ -72,7 +74,12 @@ def _has_an_order(key: Answer, question: Question) -> bool:
 
 
 def _asks_for_a_set(key: Answer, question: Question) -> bool:
-    return key.is_hedged or "±" in key.text or question.ask_wording.has(_ASKS_FOR_A_SET)
+    """Or whether it asks for one thing, such as the mode, and the key joins several with `and`."""
+    ask = question.ask_wording
+    is_one_thing = (
+        Wording(key.text).has("and|和") and not ask.has(_NAMES_AN_ORDER) and _count_of_questions(question) < 2
+    )
+    return key.is_hedged or "±" in key.text or is_one_thing or ask.has(_ASKS_FOR_A_SET)
 
 
 def mark_other_count(

@@ -13,6 +13,9 @@ from kemrp.maths.reading.parts import Part
 from kemrp.maths.reading.question import Question
 from kemrp.maths.reasons import Reason, Why, reason_for
 from kemrp.maths.solver.equivalence import same_expression
+from kemrp.maths.solver.regions import Region
+
+_POSITIVE = Region((Fraction(0),), lambda value: value > 0)
 
 
 def may_be_same(one: Part, other: Part) -> bool:
@@ -96,6 +99,10 @@ def _may_be_another_way(part: Part, right: Part, question: Question) -> bool:
         remainder, number = (part, right) if part.kind == "remainder" else (right, part)
         quotient, value = remainder.items[0].expression.value or 0, number.expression.value or Fraction(0)
         return quotient < value < quotient + 1 or (value == quotient and part is remainder)
+    if (
+        part.region and right.region and not any(chain.signs for chain in question.passage.chains)
+    ):  # A story may rule out negative values.
+        return (part.region & _POSITIVE).equals(right.region & _POSITIVE)
     if "ratio" in kinds and (part.nouns or right.nouns):
         return True
     letters, known = ({name.lower() for name in each.expression.names} for each in (part, right))

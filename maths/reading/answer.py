@@ -141,7 +141,7 @@ def _remarks(clause: Clause) -> list[str]:
     is_article = [
         token.text == "a" and at(tokens, place + 1).text not in ("", "is", "was") for place, token in enumerate(tokens)
     ]
-    return stems(token for token, skips in zip(tokens, is_article, strict=True) if not skips)
+    return list(dict.fromkeys(stems(token for token, skips in zip(tokens, is_article, strict=True) if not skips)))
 
 
 def _unread(conclusion: Sequence[Clause], parts: Sequence[Part], passage: Passage) -> Iterator[str]:

@@ -97,7 +97,7 @@ def parts_in(clause: Clause, question: Question) -> Iterator[Part]:
     splits = [0, *(_nouns_in(gap, labels_lead) for gap in gaps[1:-1]), len(gaps[-1])]
     for place, chain in enumerate(clause.chains):
         before, after = gaps[place], gaps[place + 1]
-        if _is_denied(chain, before):
+        if _is_denied(chain, before) or not words.REJECTS.isdisjoint(token.text for token in after):
             continue
         label = {*_label(before[splits[place] :]), *_label(after[: splits[place + 1]]), clause.item} - {""}
         is_incidental = not chain.signs and any(token.text in words.INCIDENTAL for token in before[-2:])

@@ -191,7 +191,9 @@ def read_question(text: str, form: str = "") -> Question:
 
 def _are_parts(story: str, options: Iterable[str]) -> bool:
     """Parts such as `(a) Find the area.` are no options: they are long, they ask, or they follow a word that does."""
-    has_a_question = any(len(each) > _LONGEST_OPTION or "?" in each or "？" in each for each in options)
+    has_a_question = any(
+        len(each) > _LONGEST_OPTION or "?" in each or "？" in each or blanks_in(each) for each in options
+    )
     follows_a_request = story.lower().rstrip(":： ").endswith(tuple(_ASKING.split("|")))
     return has_a_question or follows_a_request or any(Wording(each[:12]).has(_ASKING) for each in options)
 
