@@ -50,7 +50,9 @@ class Questions:
 
     def __init__(self, items: Sequence[Item]) -> None:
         self._items = items
-        self._by_id = {_id_key(item.id): item.id for item in reversed(items)} | {item.id: item.id for item in items}
+        self._wholes = {item.id: item.whole.id for item in items if item.whole}
+        ids = [*(item.id for item in items), *self._wholes.values()]
+        self._by_id = {_id_key(name): name for name in reversed(ids)} | {name: name for name in ids}
         self._by_text: dict[str, list[str]] = {}
         for item in items:
             text = item.printed or (item.question.partition("\n(")[0] if item.options else item.question)
@@ -82,6 +84,9 @@ class Questions:
                 ids = [name for text, names in self._by_text.items() if key in text or text in key for name in names]
                 if len(ids) == 1:
                     return ids
+                wholes = {self._wholes.get(name, "") for name in ids}
+                if len(wholes) == 1 and all(wholes):  # It has several parts of one problem.
+                    return list(wholes)
         return []
 
     def by_number(self, header: str) -> str | None:
@@ -114,7 +119,12 @@ class Questions:
                 columns[last, is_working] = header, ""
             elif last and _ANSWER.match(title) and not _ANSWER.search(columns[last, is_working][0]):
                 columns[last, is_working] = header, columns[last, is_working][0]  # `Question 1`, then `Response 1`.
-        return {header: AnswerColumn(*place, asked_in) for place, (header, asked_in) in columns.items()}
+        in_parts = {self._wholes.get(question) for question, _ in columns}
+        return {
+            header: AnswerColumn(*place, asked_in)
+            for place, (header, asked_in) in columns.items()
+            if place[0] not in in_parts
+        }
 
     def _columns_by_text(self, titles: dict[str, str]) -> dict[str, str]:
         """Questions with the same text take their columns in order."""

@@ -107,6 +107,10 @@ def read_key(value: object, options: Mapping[str, str]) -> str:
     gold = as_text(clean_gold(value))
     if gold.lower() in options:
         return gold.lower()
+    named = re.sub(r"\band\b|[\s,，、;；&和()（）]", "", gold.lower())
+    is_a_text = gold.lower() in map(str.lower, options.values())
+    if len(set(named)) == len(named) > 1 and set(named) <= options.keys() and not is_a_text:  # Several are right.
+        return gold
     if options:
         letters = [letter for letter in options if grade(gold, letter, options)]
         if not letters:

@@ -34,7 +34,7 @@ _IN_THE_TEXT = {
     rf"|\b(?:shown|see|look at|use|using|study) (?:in |on )?(?:the |this )?(?:bar |pie |line )?{_PICTURE}\b"
     r"|\bfig(?:ure|\.) ?\d(?! ?[-+*/×÷])|\bin the (?:figure|diagram)\b|\bshaded (?:area|region|part)\b"
     r"|\bnot (?:drawn )?(?:to scale|accurately)"
-    r"|如[左右上下]?图|(?<![以留剩买])[下右左]图(?!书)|(?<![地幅])图中|看图|图示|图如下|在图上(?![量的])|阴影部分",
+    r"|如[左右上下]?图|(?<![以留剩买])[下右左]图(?!书)|(?<![地幅计])图中|看图|图示|图如下|在图上[用标画表找]|阴影部分",
     NEEDS_A_DRAWING: r"(?:^|[.)] )(?:draw (?:a|an|the) (?!card|ball|marble)|sketch |shade |plot |construct (?:a|an"
     r"|the) )"
     r"|[请并，]画出|^画出|画一画|涂一涂|连一连",

@@ -1,7 +1,7 @@
 """A worksheet's problem as the questions to solve: one for each part, each with its own key."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from kemrp.core.errors import InputError
@@ -50,6 +50,8 @@ class Item:
     points: float | None = None
     letters: dict[str, str] = field(default_factory=dict)
     """Where the author numbered the options: the letter for each way to write a number, such as `②`."""
+    whole: "Item | None" = field(default=None, compare=False, repr=False)
+    """For a part: its problem as one question, which is how a form with one box asks it."""
 
 
 def accepting(rows: Sequence[Problem | BadRow], ids: Sequence[str]) -> list[Problem | BadRow]:
@@ -91,10 +93,24 @@ def items_of(row: Problem | BadRow, language: Language | None = None) -> list[It
         if flag.sentence == MAY_HOLD_ITS_ANSWER:
             items = [_printed_without(item, flag.detail) for item in items]
     forms, topics = (_for_each_part(cell, len(items)) for cell in (row.form, row.topic))
-    return [
+    items = [
         replace(item, error=error, form=form, topic=topic, points=points)
         for item, form, topic, points in zip(items, forms, topics, _points(row, len(items)), strict=True)
     ]
+    if not labels:
+        return items
+    form, topic = (values[0] if len(set(values)) == 1 else "" for values in (forms, topics))
+    total = sum(1 if item.points is None else item.points for item in items)
+    whole = replace(_whole(plain), error=error, form=form, topic=topic, points=total)
+    return [replace(item, whole=whole) for item in items]
+
+
+def as_answered(items: Sequence[Item], given: Iterable[Collection[str]]) -> list[Item]:
+    """With a problem in place of its parts if only the whole was answered. `given` has each pupil's questions' ids."""
+    answered = {question for questions in given for question in questions}
+    answered -= {item.whole.id for item in items if item.whole and item.id in answered}
+    asked = (item.whole if item.whole and item.whole.id in answered else item for item in items)
+    return list({item.id: item for item in asked}.values())
 
 
 def _printed_without(item: Item, answer: str) -> Item:

@@ -14,7 +14,7 @@ from kemrp.classroom.marks import NO_ANSWER, SLIP_PERCENT, ClassMarks, total
 from kemrp.classroom.responses import Response, Responses
 from kemrp.core.messages import translatable, translate
 from kemrp.kg.concepts import fold
-from kemrp.problems.parts import Item
+from kemrp.problems.parts import Item, as_answered
 
 _REPLACED = translatable(
     "These pupils have new answers, which replace the earlier ones and any ruling on them: {names}."
@@ -48,10 +48,10 @@ def mark_into_book(
                 known = pupils.recognise(roster, responses.by_pupil, responses.ids)
                 again = {pupil.name: responses.by_pupil[name] for name, pupil in known.items()}
                 if assignment.worksheet_id != worksheet.id:
-                    _refuse_another_worksheet(earlier, items, kept, again)
+                    _refuse_another_worksheet(earlier, as_answered(items, kept.values()), kept, again)
                 kept = {name: given | again.get(name, {}) for name, given in kept.items()}
     given = [*kept.values(), *responses.by_pupil.values()]
-    marking = marker.mark(items, given, names, earlier.questions if earlier else ())
+    marking = marker.mark(as_answered(items, given), given, names, earlier.questions if earlier else ())
     if not marking.questions:
         raise TranslatableError(translatable("None of the answers is to a question of this worksheet."))
     with book.writing() as db:

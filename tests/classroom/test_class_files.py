@@ -1,5 +1,8 @@
 """Who is who in a class file, and which column holds which answer."""
 
+import json
+from pathlib import Path
+
 import pytest
 from openpyxl import Workbook
 
@@ -78,6 +81,17 @@ def test_a_numbered_option_is_given_by_its_number_unless_that_is_a_value(read):
 
 def test_a_total_under_another_column_is_no_pupil(read):
     assert read("Timestamp,Name,Q1,Q2", "1/5/26,Ann,51,26", "Total,,51,26")[0] == {"Ann": ["51", "26"]}
+
+
+@pytest.mark.parametrize("kept", [[], ["--class", "5B"]])
+@pytest.mark.parametrize("header", ["Q1", "Pens cost $2. (i) What do 3 pens cost? (ii) What do 4 pens cost?"])
+def test_one_box_for_a_problem_with_parts_is_marked_whole(cli, kept, header):
+    problem = "Pens cost $2. (i) What do 3 pens cost? (ii) What do 4 pens cost?"
+    Path("sheet.csv").write_text(f"problem,answer\n{problem},(i) 6 (ii) 8")
+    Path("class.csv").write_text(f"Name,{header}\nAnn,6 and 8\nBob,(i) 6 (ii) 9")
+    done = cli("mark", "sheet.csv", "class.csv", "--trust-key", "--json", *kept)
+    marks = [(each["id"], each["mark"], each["out_of"]) for each in map(json.loads, done.out.splitlines())]
+    assert marks == [("1", "right", 2), ("1", "wrong", 2)]
 
 
 def test_an_id_column_is_not_the_question(read):

@@ -73,6 +73,7 @@ def test_cells_are_read_as_they_are_shown():
         ("1、甲有多少？\n答案：\n2、乙有多少？\n答案：", {"1": "", "2": ""}),
         ("1 Add 3 and 4.\n2 Add 5 and 6.\nAnswers\n1 7\n2 - 11", {"1": "7", "2": "11"}),
         ("#1 A?\nSolution: 3 + 4\nAnswer: 7\n#2: B?", {"1": "7", "2": ""}),
+        ("1. Which are even?\nA. 2  B. 3  C. 4\nAnswer: A, C", {"1": "A, C"}),
         ("1. Which is even?\nA. 3  B. 4  C. 5\nAnswer: B", {"1": "b"}),
     ],
 )
@@ -131,6 +132,8 @@ def test_options_keep_their_letters_and_a_key_that_is_none_of_them_is_named(type
     [
         ("如图，求阴影部分的面积。", True),
         ("Find x in the diagram below.", True),
+        ("一条路长1.2千米，画在图上长4厘米。比例尺是多少？", False),
+        ("步行的占25%，在扇形统计图中圆心角是多少度？", False),
         ("还剩下图书多少本？", False),
         ("Figure out 3 + 4, to 2 significant figures.", False),
     ],

@@ -64,7 +64,7 @@ def mark(
         from kemrp.classroom.marks import SLIP_PERCENT
         from kemrp.classroom.responses import read_responses
         from kemrp.cli.teaching.class_text import say_doubtful_names
-        from kemrp.problems.parts import accepting, items_of
+        from kemrp.problems.parts import accepting, as_answered, items_of
         from kemrp.problems.reader import read_file
         from kemrp.solver import Solver
         from kemrp.worksheets.solving import eyes_of
@@ -80,6 +80,7 @@ def mark(
     with no_passing_lines():
         if class_name is None:
             percent = SLIP_PERCENT if part_marks is None else part_marks
+            items = as_answered(items, responses.by_pupil.values())
             marks = mark_class(title or name, items, responses, marker, percent)
         else:
             if accept or not kept:
