@@ -114,7 +114,11 @@ def by_label(ours: Sequence[Part], theirs: Sequence[Part]) -> list[Part] | None:
         taken = [place for each in partners for place in each]
         rest = [place for place in range(len(ours)) if place not in taken]
         is_one_to_one = len(set(taken)) == len(taken) and all(len(each) <= 1 for each in partners)
-        if taken and is_one_to_one and len(rest) <= most_unlabelled:
+        is_by_letter = any(len(word) == 1 and word.isascii() for place in taken for word in own[place])
+        has_another_label = is_by_letter and any(
+            own[place] for place in rest
+        )  # In `P = 38, A = 84`, A is not part (a).
+        if taken and is_one_to_one and len(rest) <= most_unlabelled and not has_another_label:
             return [ours[(each or rest)[0]] for each in partners]
     return None
 

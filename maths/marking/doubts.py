@@ -23,19 +23,18 @@ def may_hold_the_key(answer: Answer, given: Sequence[Part], wanted: Sequence[Par
     # A calculation that arrives at one of the question's own numbers is a check, and does not use its numbers up.
     steps = [part for part in parts if any(map(_is_a_calculation, part.earlier)) and part.expression.value not in known]
     in_checks = [side for part in parts if part not in steps for side in part.earlier]
+    needed, shown = (_numbers(part.expression for part in some) for some in (wanted, given))
     has_its_shape = [part.kind for part in given] == [part.kind for part in wanted]
     is_a_longer_list = len(given) > len(wanted) > 1 and pair_off(wanted, given, may_be_same)
-    if (has_its_shape or is_a_longer_list) and len(parts) == len(given) and not in_checks:
+    is_as_plain = has_its_shape and (shown.total() <= needed.total() or given[0].kind != "quantity")
+    if (is_as_plain or is_a_longer_list) and len(parts) == len(given) and not in_checks:
         return False
     used_up = _numbers(side for part in steps for side in part.earlier).keys()
     left = [part for part in parts if not (part.is_incidental or _numbers([part.expression]).keys() <= used_up)]
     if len(wanted) == 1 and any(values.is_right(part, wanted[0]) for part in left):
         return True
-    needed, stated = (
-        _numbers(part.expression for part in wanted),
-        _numbers([*in_checks, *(part.expression for part in parts)]),
-    )
-    if has_its_shape and (needed.keys() <= known or needed == _numbers(part.expression for part in given)):
+    stated = _numbers([*in_checks, *(part.expression for part in parts)])
+    if has_its_shape and (needed.keys() <= known or needed == shown):
         return False  # They come from the question, or are in the wrong places.
     return (needed <= stated and not needed.keys() <= used_up) or _digits(answer.parts) == _digits(wanted)
 
