@@ -147,7 +147,7 @@ class Solution(Findings):
         """What to point a pupil to: the concepts that the problem points to and the steps use."""
         used = self.route or [name for name in self.path if name in self.rules]
         both = [name for name in self.concepts if name in used]
-        return list(dict.fromkeys(both or self.shown or used or self.path))[:_MOST_KEY_CONCEPTS]
+        return list(dict.fromkeys(both or used or self.path))[:_MOST_KEY_CONCEPTS]
 
 
 class Event(BaseModel):

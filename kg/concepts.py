@@ -126,9 +126,13 @@ class ConceptGraph:
         """As `resolve`, but an unknown name is an error that suggests the nearest."""
         if known := self.resolve(name):
             return known
-        near = difflib.get_close_matches(fold(name)[:200], self._names_by_spelling, n=1, cutoff=0.5)
-        advice = f" Did you mean {self._names_by_spelling[near[0]]!r}?" if near else ""
+        advice = f" Did you mean {near!r}?" if (near := self.nearest_spelling(name, 0.5)) else ""
         raise InputError(f"The graph has no concept {name!r}.{advice}")
+
+    def nearest_spelling(self, name: str, least: float) -> str | None:
+        """The concept with a name or alias that is this alike, from 0 to 1."""
+        near = difflib.get_close_matches(fold(name)[:200], self._names_by_spelling, n=1, cutoff=least)
+        return self._names_by_spelling[near[0]] if near else None
 
     def relation_between(self, first: str, second: str) -> RelationKind | None:
         edge = self.walkable.get_edge_data(first, second) or self.walkable.get_edge_data(second, first)

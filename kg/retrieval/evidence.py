@@ -63,6 +63,10 @@ class Evidence:
         """For each concept, from 0 to 1: how far the text has the terms of that concept's own."""
         return self._texts.overlap(terms(tokens(text)))
 
+    def overlap_of_wordings(self, text: str) -> Vectors:
+        """As `overlap`, with only the concept's name, aliases and cues."""
+        return self._wordings.overlap(terms(tokens(text)))
+
     def shared(self, one: str, other: str) -> float:
         """From 0 to 1: how far two texts have the same terms, of those that are rare in the graph."""
         ours, theirs = self._weighed(one), self._weighed(other)

@@ -38,11 +38,13 @@ class Thresholds:
     """A keyword matches a concept by cosine alone from here up."""
     confident: float
     """The certainty at which a concept whose wording is in the text counts as confident, and may be shown."""
+    topic: float
+    """A topic's name with none of a concept's wordings in it needs this cosine and overlap of terms, added up."""
     story: float
     """A solved problem is shown from this nearness up. About three in four validation problems reach it."""
 
 
 THRESHOLDS: dict[Language, Thresholds] = {
-    "en": Thresholds(keyword_cosine=0.7, confident=0.7, story=0.47),
-    "zh": Thresholds(keyword_cosine=0.86, confident=0.7, story=0.55),
+    "en": Thresholds(keyword_cosine=0.7, confident=0.7, topic=0.75, story=0.47),
+    "zh": Thresholds(keyword_cosine=0.86, confident=0.7, topic=0.95, story=0.55),
 }

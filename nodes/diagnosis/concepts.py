@@ -3,12 +3,12 @@
 from functools import lru_cache
 
 from kemrp.kg.retrieval.retriever import Retriever
-from kemrp.kg.route import CONVERSION, concepts_by_form, concepts_of_steps, is_basic
-from kemrp.maths.mistakes.attempts import RightWork, Work
+from kemrp.kg.route import concepts_of_steps
+from kemrp.kg.shapes import concepts_by_form
+from kemrp.kg.topics import concept_named, topic_of
+from kemrp.maths.mistakes.attempts import RightWork
 from kemrp.maths.mistakes.diagnosis import Finding
 from kemrp.maths.mistakes.misconceptions import Rule
-from kemrp.maths.reasons import Why
-from kemrp.maths.working.solution import WorkedSolution
 
 _LEADING = 3
 
@@ -23,21 +23,21 @@ def rules_for(retriever: Retriever, right: RightWork) -> dict[Rule, str]:
     }
 
 
-def concept_of(finding: Finding, pupil: Work, right: RightWork, topic: str, retriever: Retriever) -> str | None:
-    """A slip belongs to its operation. Any other mistake belongs to the problem's topic before a bare operation."""
-    found = finding.diagnosis
-    if found.misconception:
-        return next(name for rule, name in rules_for(retriever, right).items() if rule.name == found.misconception)
-    if name := retriever.graph.resolve(topic):
-        return name
-    if finding.kind is Why.SLIP and found.first_wrong_step is not None:
-        return _route(retriever, pupil.solution)[found.first_wrong_step]
-    if finding.kind is Why.UNCONVERTED and (name := next(filter(None, map(retriever.graph.resolve, CONVERSION)), None)):
-        return name
-    route = _route(retriever, right.solution)
-    changed = [route[result.step] for result, tree in right.trees.items() if tree is finding.changed]
-    topics = [*_sure_topics(retriever, right), *(name for name in (*changed, *route) if name and not is_basic(name))]
-    return next(filter(None, (*topics, *changed, *route, *_likely_concepts(retriever, right))), None)
+def concept_of(finding: Finding, right: RightWork, topic: str, retriever: Retriever) -> str | None:
+    """The teacher's topic, or else the misconception's concept, or else the question's topic if that is sure."""
+    if topic:
+        return concept_named(topic, retriever).concept or topic
+    return _owner(finding, right, retriever) or topic_of(right.solution, retriever)
+
+
+def remedy_of(finding: Finding, right: RightWork, retriever: Retriever) -> str:
+    mistakes = retriever.graph.concepts[owner].mistakes if (owner := _owner(finding, right, retriever)) else ()
+    return next((each.remedy for each in mistakes if each.name == finding.diagnosis.misconception), "")
+
+
+def _owner(finding: Finding, right: RightWork, retriever: Retriever) -> str | None:
+    rules = rules_for(retriever, right) if (named := finding.diagnosis.misconception) else {}
+    return next((concept for rule, concept in rules.items() if rule.name == named), None)
 
 
 @lru_cache(256)
@@ -48,14 +48,5 @@ def _likely_concepts(retriever: Retriever, right: RightWork) -> list[str]:
     # A problem such as `1/3+2/5=?` has no word to match.
     sums = (side.expression for side in right.question.passage.sides if not side.quantity)
     by_form = (retriever.graph.resolve(name) for each in sums for name in concepts_by_form(each))
-    return list(dict.fromkeys(filter(None, [*found, *_route(retriever, right.solution), *near, *by_form])))
-
-
-@lru_cache(256)
-def _route(retriever: Retriever, solution: WorkedSolution) -> list[str | None]:
-    return concepts_of_steps(solution.texts, solution.question.text, retriever)
-
-
-@lru_cache(256)
-def _sure_topics(retriever: Retriever, right: RightWork) -> list[str]:
-    return [match.name for match in retriever.find(right.question.text) if match.confident]
+    route = concepts_of_steps(right.solution.texts, right.question.text, retriever)
+    return list(dict.fromkeys(filter(None, [topic_of(right.solution, retriever), *found, *route, *near, *by_form])))

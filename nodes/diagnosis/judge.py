@@ -4,9 +4,10 @@ from typing import cast
 
 from kemrp.core.errors import AccessError, ModelError
 from kemrp.core.verdicts import Diagnosis
+from kemrp.kg.topics import uses
 from kemrp.maths.mistakes.diagnosis import diagnose, hint_for
 from kemrp.maths.reasons import sentences
-from kemrp.nodes.diagnosis.concepts import concept_of, rules_for
+from kemrp.nodes.diagnosis.concepts import concept_of, remedy_of, rules_for
 from kemrp.nodes.diagnosis.reference import read_attempt
 from kemrp.nodes.diagnosis.state import Attempt, Case, Reference, pupil_in, reference_in
 from kemrp.nodes.toolkit import Toolkit
@@ -26,11 +27,11 @@ def judge(case: Case, toolkit: Toolkit) -> Case:
         found.reason, found.reason_code = reference["doubt"], "doubtful_reference"
     elif not found.blank:
         found.reason = sentences(case["language"], found.reason, reference["caveat"])
-    found.concept = concept_of(finding, pupil, right, case["topic"], retriever)
+    found.concept = concept_of(finding, right, case["topic"], retriever)
     if found.verdict == "wrong" or found.first_wrong_step is not None:
         known = retriever.graph.concepts.get(found.concept or "")
-        remedies = (each.remedy for each in (known.mistakes if known else ()) if each.name == found.misconception)
-        found.hint = hint_for(finding, right, known.rule if known else "", next(remedies, ""))
+        rule = known.rule if known and uses(right.solution, known) else ""
+        found.hint = hint_for(finding, right, rule, remedy_of(finding, right, retriever))
         found.prerequisites = retriever.graph.prerequisites(known.name)[:_MOST_PREREQUISITES] if known else []
     return cast(Case, found.model_dump())
 
