@@ -15,6 +15,7 @@ from kemrp.core.messages import translate
 from kemrp.core.progress import waiting
 from kemrp.core.solution import Solution
 from kemrp.core.verdicts import Diagnosis
+from kemrp.kg.topics import concept_spelled
 from kemrp.nodes.diagnosis.judge import diagnose_against
 from kemrp.nodes.diagnosis.reference import read_attempt
 from kemrp.nodes.diagnosis.state import Attempt, Case, Reference
@@ -76,7 +77,7 @@ class Marker:
                 text=_as_printed(item),
                 points=1 if item.points is None else item.points,
                 reference=right[item.id],
-                concept=graph.resolve(item.topic) or item.topic or concepts.get(item.id),
+                concept=(concept_spelled(item.topic, graph) or item.topic) if item.topic else concepts.get(item.id),
                 is_concept_guessed=not item.topic,
                 source=references.sources.get(item.id, ""),
             )

@@ -47,13 +47,20 @@ def versions_for(
 
 
 def stories_for(graph: ConceptGraph, name: str, level: int | None = None) -> list[tuple[str, Story]]:
-    """Each with its concept. A general concept with few of its own gets those of its parts, and of their parts."""
+    """Each with its concept. A general concept with few of its own gets those of its parts, and of their parts.
+
+    Failing those, it gets those of the concepts that follow from it and bear its name, as 分数乘法 does of 分数.
+    """
     found, layer, seen = list[tuple[str, Story]](), [name], {name}
     while layer and len(found) < _ENOUGH_STORIES:
         found += [(each, story) for each in layer for story in stories_of(graph.concepts[each])]
         edges = (edge for each in layer for edge in graph.walkable.pred[each].items())
         layer = sorted({part for part, edge in edges if edge["relation"] == "composition"} - seen)
         seen.update(layer)
+    if len(found) < _ENOUGH_STORIES and len(name) > 1:
+        following = (each for near in graph.walkable.succ[name] for each in (near, *graph.walkable.succ[near]))
+        namesakes = sorted({each for each in following if name in each} - seen)
+        found += [(each, story) for each in namesakes for story in graph.concepts[each].problems]
     return [(concept, story) for concept, story in found if level in (None, story.level)]
 
 

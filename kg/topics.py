@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from kemrp.core.language import detect_language
-from kemrp.kg.concepts import Concept, fold
+from kemrp.kg.concepts import Concept, ConceptGraph, fold
 from kemrp.kg.retrieval.retriever import Retriever
 from kemrp.kg.retrieval.thresholds import THRESHOLDS
 from kemrp.kg.shapes import OPERATIONS, concepts_by_form, fit, shape_of
@@ -27,8 +27,8 @@ _MOST_WORDS_AROUND_A_SUM = 5
 _WEIGHT_OF_NAME = 10.0
 """What the cosine between a topic and a concept's name or alias adds to the evidence."""
 _NEAREST_NAMES = 30
-_SUGGESTIONS = 4
-_LEAST_SPELLING = 0.88
+_SUGGESTIONS = 8
+_LEAST_SPELLING = 0.92
 _LONGEST_TOPIC = 200
 _REMARKS = re.compile(
     r"\([^()]*\)|\b(?:(?:year|grade|unit|ks) ?\d+|understanding|introduction to|(?:word )?problems|practice|revision)\b"
@@ -82,18 +82,22 @@ def uses(solution: WorkedSolution, concept: Concept) -> bool:
     return bool(shape) and _fit_or_usual(fit(shape, concept)) >= _LEAST_FIT_IN_USE
 
 
-class Named(NamedTuple):
+class Meant(NamedTuple):
     concept: str | None
     """None if not even the nearest is near."""
     nearest: list[str]
 
 
 @lru_cache(256)
-def concept_named(topic: str, retriever: Retriever) -> Named:
-    """The concept that a teacher's name for a topic means, such as `Adding fractions (year 5)`."""
-    graph, plain = retriever.graph, _without_remarks(topic[:_LONGEST_TOPIC])
-    if name := graph.resolve(topic) or graph.resolve(plain) or graph.nearest_spelling(plain, _LEAST_SPELLING):
-        return Named(name, [name])
+def concept_spelled(topic: str, graph: ConceptGraph) -> str | None:
+    """The concept whose name or alias this is, but for a remark or a typo, as in `Adding fractions (year 5)`."""
+    plain = _without_remarks(topic)
+    return graph.resolve(topic) or graph.resolve(plain) or graph.nearest_spelling(plain, _LEAST_SPELLING)
+
+
+def concept_meant(topic: str, retriever: Retriever) -> Meant:
+    """A guess at the concept, for a topic in other words than the graph's."""
+    plain = _without_remarks(topic)
     signs, rows = retriever.evidence.weigh(plain), retriever.index.rows
     cosines, overlaps = retriever.index.nearest(plain, _NEAREST_NAMES), retriever.evidence.overlap_of_wordings(plain)
     least = min(cosines.values())
@@ -101,8 +105,8 @@ def concept_named(topic: str, retriever: Retriever) -> Named:
     best, *others = sorted(scores, key=lambda name: -scores[name])[:_SUGGESTIONS]
     likeness = cosines.get(best, least) + overlaps[rows[best]]
     is_near = best in signs.phrases or likeness >= THRESHOLDS[detect_language(plain)].topic
-    return Named(best if is_near else None, [best, *others])
+    return Meant(best if is_near else None, [best, *others])
 
 
 def _without_remarks(topic: str) -> str:
-    return " ".join(_REMARKS.sub(" ", fold(topic)).split()) or topic
+    return " ".join(_REMARKS.sub(" ", fold(topic[:_LONGEST_TOPIC])).split()) or topic[:_LONGEST_TOPIC]

@@ -5,7 +5,7 @@ from functools import lru_cache
 from kemrp.kg.retrieval.retriever import Retriever
 from kemrp.kg.route import concepts_of_steps
 from kemrp.kg.shapes import concepts_by_form
-from kemrp.kg.topics import concept_named, topic_of
+from kemrp.kg.topics import concept_spelled, topic_of
 from kemrp.maths.mistakes.attempts import RightWork
 from kemrp.maths.mistakes.diagnosis import Finding
 from kemrp.maths.mistakes.misconceptions import Rule
@@ -26,7 +26,7 @@ def rules_for(retriever: Retriever, right: RightWork) -> dict[Rule, str]:
 def concept_of(finding: Finding, right: RightWork, topic: str, retriever: Retriever) -> str | None:
     """The teacher's topic, or else the misconception's concept, or else the question's topic if that is sure."""
     if topic:
-        return concept_named(topic, retriever).concept or topic
+        return concept_spelled(topic, retriever.graph) or topic
     return _owner(finding, right, retriever) or topic_of(right.solution, retriever)
 
 

@@ -1,0 +1,69 @@
+"""Whether wrong answers are filed under a teacher's topic, and whether a curriculum's topics give varied practice.
+
+python benchmarks/topics.py DATA_DIR [--show]
+"""
+
+import argparse
+import json
+import random
+import re
+from itertools import islice
+from pathlib import Path
+
+from kemrp import Solver
+from kemrp.classroom.practice import Topics
+from kemrp.core.settings import Settings
+from kemrp.kg.exercises import exercises_for
+from kemrp.nodes.resources import Resources
+
+MARKS = Path(__file__).parents[1] / "tests/cases/marks.jsonl"
+TOPICS_EACH, TUNING = 30, 40
+"""The first 40 of each curriculum's shuffled topics were looked at while tuning, and are passed over."""
+
+
+def filing(show: bool) -> None:
+    solver, filed, named = Solver(), [], []
+    for case in map(json.loads, MARKS.read_text("utf-8").splitlines()):
+        for answer in case.get("wrong", []):
+            found = solver.diagnose(case["problem"], answer=answer, reference=case.get("solution") or case["key"], key=case["key"])
+            named.append(bool(found.mistake) or found.reason_code != "wrong")
+            if "topic" in case:
+                filed.append(bool(re.search(case["topic"], found.concept or "")))
+            if show:
+                print(case["key"], answer, found.concept, found.mistake or found.reason, sep=" | ")
+    print(f"wrong answers filed under their topic: {sum(filed)} of {len(filed)}")
+    print(f"wrong answers whose fault is named: {sum(named)} of {len(named)}")
+
+
+def curricula(data: Path) -> dict[str, list[str]]:
+    marble = json.loads((data / "graphs/marble/topics.json").read_text("utf-8"))["topics"]
+    rcae = json.loads((data / "graphs/rcae/china_primary_school_math_knowledge_graph.json").read_text("utf-8"))["nodes"]
+    return {
+        "en": [each["name"] for each in marble if each["subject"] == "Mathematics"],
+        "zh": [each["properties"]["node_name"] for each in rcae],
+    }
+
+
+def practice(data: Path, show: bool) -> None:
+    resources = Resources(Settings.read())
+    for language, names in curricula(data).items():
+        graph, varied = resources.graph(language), 0
+        finder = Topics(graph, lambda language=language: resources.retriever(language, None))
+        tuning = set(random.Random(0).sample(names, TUNING))
+        for topic in random.Random(1).sample(sorted(set(names) - tuning), TOPICS_EACH):
+            concepts = finder.named([topic])
+            made = [each for name in concepts for each in islice(exercises_for(graph, name), 6)]
+            stories = {re.sub(r"[\d.,]", "", each.problem) for each in made}
+            varied += len(made) == 6 and len(stories) >= 4
+            if show:
+                print(topic, *concepts, len(made), len(stories), sep=" | ")
+        print(f"{language}: topics with four stories in six problems: {varied} of {TOPICS_EACH}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path, help="the folder that holds graphs/")
+    parser.add_argument("--show", action="store_true", help="print each case")
+    asked = parser.parse_args()
+    filing(asked.show)
+    practice(asked.data, asked.show)
