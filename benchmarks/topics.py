@@ -25,7 +25,9 @@ def filing(show: bool) -> None:
     solver, filed, named = Solver(), [], []
     for case in map(json.loads, MARKS.read_text("utf-8").splitlines()):
         for answer in case.get("wrong", []):
-            found = solver.diagnose(case["problem"], answer=answer, reference=case.get("solution") or case["key"], key=case["key"])
+            found = solver.diagnose(
+                case["problem"], answer=answer, reference=case.get("solution") or case["key"], key=case["key"]
+            )
             named.append(bool(found.mistake) or found.reason_code != "wrong")
             if "topic" in case:
                 filed.append(bool(re.search(case["topic"], found.concept or "")))

@@ -66,7 +66,9 @@ class Topics:
             if name and stories_for(self._graph, name):
                 yield name
             else:
-                self._warn(translatable("Question {id} is left out: no topic with problems is sure for it."), id=item.id)
+                self._warn(
+                    translatable("Question {id} is left out: no topic with problems is sure for it."), id=item.id
+                )
 
     def _named(self, topic: str) -> str | None:
         name = concept_spelled(topic, self._graph)

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from kemrp.core.verdicts import Diagnosis
 from kemrp.maths.answers.hiding import without_answer
-from kemrp.maths.expression import Expression
 from kemrp.maths.marking.grouping import group_of
 from kemrp.maths.marking.marker import is_no_attempt
 from kemrp.maths.mistakes.attempts import RightWork, Work
 from kemrp.maths.mistakes.explaining import calculation_of, cause_in_words
 from kemrp.maths.mistakes.locating import suspected_step
 from kemrp.maths.mistakes.misconceptions import Rule
+from kemrp.maths.mistakes.recognising import fault_in
 from kemrp.maths.mistakes.reproducing import Cause, causes_of
 from kemrp.maths.reading.question import Question
 from kemrp.maths.reasons import Reason, Why, sentences
@@ -38,8 +38,8 @@ class Finding(NamedTuple):
     """All but what a concept graph or a model adds: the concept, its prerequisites, the hint and a suggestion."""
     kind: Why | None = None
     """The kind of mistake, which chooses the hint."""
-    changed: Expression | None = None
-    """The node of the right solution that the mistake changes."""
+    remedy: str = ""
+    """What to ask the pupil, for a mistake that has its own question."""
 
 
 def diagnose(pupil: Work, right: RightWork | None, rules: Callable[[], tuple[Rule, ...]] = tuple) -> Finding:
@@ -63,13 +63,19 @@ def diagnose(pupil: Work, right: RightWork | None, rules: Callable[[], tuple[Rul
     if not right or reason.why not in (Why.WRONG, Why.LUCKY):
         return Finding(found, Why.SLIP if slip and found.verdict != "wrong" else reason.why)
     only_a_slip = pupil.check.status == "corrected" and right.marker.mark(pupil.check.answer).why is Why.RIGHT
+    only_a_slip &= not _only_states_a_root(pupil)
     is_reached = _reaches_the_answer(pupil, right)
     causes = [] if is_reached else causes_of(pupil, right, rules())
     step = None if only_a_slip or is_reached else suspected_step(pupil, right, causes)
     if step is not None and step != found.first_wrong_step:
         found = found.model_copy(update={"suspected_step": step, "step_is_proved": False})
-    update, kind, changed = _cause(pupil, causes, is_reached, only_a_slip)
-    return Finding(found.model_copy(update={"only_a_slip": only_a_slip, **update}), kind, changed)
+    is_arithmetic = only_a_slip and not (slip and slip.line)
+    is_named = is_arithmetic or is_reached or any(cause.changes[0].misconception for cause in causes)
+    if not is_named and reason.why is Why.WRONG and (fault := fault_in(pupil, right)):
+        mistake, remedy = fault.in_words(question.language)
+        return Finding(found.model_copy(update={"mistake": mistake, "reproduced": True}), None, remedy)
+    update, kind = _cause(pupil, causes, is_reached, only_a_slip)
+    return Finding(found.model_copy(update={"only_a_slip": only_a_slip, **update}), kind)
 
 
 def _reason(pupil: Work, right: RightWork) -> Reason:
@@ -88,6 +94,11 @@ def _reason(pupil: Work, right: RightWork) -> Reason:
     # A false calculation with a result that belongs in the solution was probably only written down wrongly.
     is_astray = any(each.is_false and each.value not in right.sound_numbers for each in pupil.solution.results)
     return Why.LUCKY() if is_astray and pupil.check.status == "corrected" and right.operations else Why.PEN_SLIP()
+
+
+def _only_states_a_root(pupil: Work) -> bool:
+    """A wrong `x = 9` alone shows no method, so it cannot be a slip in one."""
+    return [claim.line is not None and claim.line.is_solved for claim in pupil.solution.claims] == [True]
 
 
 def _is_blank(texts: Sequence[str], key: str, question: Question) -> bool:
@@ -110,7 +121,7 @@ def _reaches_the_answer(pupil: Work, right: RightWork) -> bool:
 
 def _cause(
     pupil: Work, causes: Sequence[Cause], is_reached: bool, only_a_slip: bool
-) -> tuple[Mapping[str, object], Why | None, Expression | None]:
+) -> tuple[Mapping[str, object], Why | None]:
     language, slip = pupil.question.language, pupil.solution.false_claim
     if slip and (not causes or (only_a_slip and not any(cause.changes[0].misconception for cause in causes))):
         why = Why.ONLY_A_SLIP if only_a_slip else Why.FALSE_STEP
@@ -120,10 +131,9 @@ def _cause(
                 "reproduced": only_a_slip,
             },
             Why.SLIP,
-            None,
         )
     if not causes:
-        return ({"mistake": Why.NOT_COPIED.text(language)}, Why.STOPPED, None) if is_reached else ({}, None, None)
+        return ({"mistake": Why.NOT_COPIED.text(language)}, Why.STOPPED) if is_reached else ({}, None)
     first, *others = (cause_in_words(cause, pupil) for cause in causes[: _MOST_OTHER_CAUSES + 1])
     change = causes[0].changes[0]
     update = {
@@ -133,12 +143,13 @@ def _cause(
         "other_causes": others,
         "misconception": change.misconception or None,
     }
-    return update, change.why, change.old
+    return update, change.why
 
 
 def hint_for(finding: Finding, right: RightWork, rule: str = "", remedy: str = "") -> str:
     """For the pupil: where to look, and what to ask. `remedy` is the misconception's, and `rule` the concept's."""
     found, language = finding.diagnosis, right.question.language
+    remedy = remedy or finding.remedy
     advice = remedy or _HINTS.get(finding.kind or Why.HINT, Why.HINT).text(language)
     rule = "" if remedy or finding.kind in (Why.SLIP, *_FORM_FAULTS) else rule
     step, why = (

@@ -56,10 +56,11 @@ def misconceived(rules: Sequence[Rule], nodes: Sequence[Expression], question: Q
     """A change for each way in which a rule applies."""
     shares = list(filter(_is_a_share, question.quantities))
     numbers = [number for each in question.quantities for number in _plain_numbers(each)]
+    converted = {each.value for each in question.quantities if each.form == "compound"}  # 2.5 for 2 hours 30 minutes.
     targets = {
         node.value: node
         for node in nodes
-        if node.value is not None and (isinstance(node, Operation) or node is nodes[-1])
+        if node.value is not None and (isinstance(node, Operation) or node is nodes[-1] or node.value in converted)
     }
     for rule, right, wrong in _readings(rules):
         letters = sorted(right.names | wrong.names, key=lambda letter: (letter in _SHARES, letter))

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from kemrp.kg.retrieval.retriever import Retriever
-from kemrp.kg.route import concepts_of_steps
+from kemrp.kg.route import CONVERSION, concepts_of_steps
 from kemrp.kg.shapes import concepts_by_form
 from kemrp.kg.topics import concept_spelled, topic_of
 from kemrp.maths.mistakes.attempts import RightWork
@@ -11,6 +11,8 @@ from kemrp.maths.mistakes.diagnosis import Finding
 from kemrp.maths.mistakes.misconceptions import Rule
 
 _LEADING = 3
+_OF_MIXED_UNITS = ("units of time", "时间单位", *CONVERSION)
+"""A story about speed does not point to these, though its `2 hours 30 minutes` needs them."""
 
 
 @lru_cache(256)
@@ -24,10 +26,10 @@ def rules_for(retriever: Retriever, right: RightWork) -> dict[Rule, str]:
 
 
 def concept_of(finding: Finding, right: RightWork, topic: str, retriever: Retriever) -> str | None:
-    """The teacher's topic, or else the misconception's concept, or else the question's topic if that is sure."""
+    """The teacher's topic, or else the question's if that is sure, or else the misconception's concept."""
     if topic:
         return concept_spelled(topic, retriever.graph) or topic
-    return _owner(finding, right, retriever) or topic_of(right.solution, retriever)
+    return topic_of(right.solution, retriever) or _owner(finding, right, retriever)
 
 
 def remedy_of(finding: Finding, right: RightWork, retriever: Retriever) -> str:
@@ -48,5 +50,8 @@ def _likely_concepts(retriever: Retriever, right: RightWork) -> list[str]:
     # A problem such as `1/3+2/5=?` has no word to match.
     sums = (side.expression for side in right.question.passage.sides if not side.quantity)
     by_form = (retriever.graph.resolve(name) for each in sums for name in concepts_by_form(each))
+    has_mixed_units = any(each.form == "compound" for each in right.question.quantities)
+    units = map(retriever.graph.resolve, _OF_MIXED_UNITS if has_mixed_units else ())
     route = concepts_of_steps(right.solution.texts, right.question.text, retriever)
-    return list(dict.fromkeys(filter(None, [topic_of(right.solution, retriever), *found, *route, *near, *by_form])))
+    topic = topic_of(right.solution, retriever)
+    return list(dict.fromkeys(filter(None, [topic, *found, *route, *near, *by_form, *units])))

@@ -112,7 +112,9 @@ def _save(exercises: "Sequence[Exercise]", title: str, language: Language, out: 
     from kemrp.core.io.tables import write_table
     from kemrp.pages.rendering import render
 
-    rows = ([at, each.problem, each.answer, "\n".join(each.steps), each.concept] for at, each in enumerate(exercises, 1))
+    rows = (
+        [at, each.problem, each.answer, "\n".join(each.steps), each.concept] for at, each in enumerate(exercises, 1)
+    )
     save(
         (out, lambda path: write_table(path, ["id", "problem", "answer", "solution", "topic"], rows)),
         (html, lambda path: write_file(path, render("practice.html", language, exercises=exercises, title=title))),
