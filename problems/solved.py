@@ -1,27 +1,34 @@
 """Problems with their solutions, for a library of examples. Only what the exact check confirms is kept."""
 
+import hashlib
 import logging
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
+
+from pydantic import TypeAdapter
 
 from kemrp.core.errors import InputError
 from kemrp.core.io.files import read_text, write_file
 from kemrp.core.problem import clean_problem
+from kemrp.core.progress import waiting
+from kemrp.core.settings import cache_folder
 from kemrp.core.solution import Example
 from kemrp.maths.answers.grading import clean_gold, final_answer
 from kemrp.maths.reading.chains import read_expression
 from kemrp.maths.values import show
 from kemrp.maths.working.checking import check_solution
 from kemrp.problems.fields import COLUMNS, read_options
-from kemrp.problems.reader import read_records
+from kemrp.problems.reader import Record, read_records
 
 _COLUMNS = COLUMNS | {
     "solution": ["working", "steps", "analyze", "rationale", "explanation", "解答", "解析", "解题过程", "步骤"],
     "equations": ["equation", "算式", "方程"],
 }
+_AS_JSON = TypeAdapter(list[Example | None])
 _NOT_CHECKED = ("corrected", "unchecked", "failed")
 _LONGEST_WORKING = 1500
 """A longer example would crowd the problem out of a small model's attention."""
@@ -35,7 +42,7 @@ _CONCLUSION = re.compile(
 def read_solved(path: Path) -> list[Example]:
     """The file's confirmed solutions. How many were left out is logged, with the place of the first."""
     records = list(read_records(path, _COLUMNS, ["problem"]))
-    found = [None if record.fault else confirmed(record.fields) for record in records]
+    found = _confirmed_once(records)
     if not any(found):
         raise InputError(
             f"{path} has no solution that the check confirms. Give each `problem` a `solution` with its calculations "
@@ -45,6 +52,18 @@ def read_solved(path: Path) -> list[Example]:
         message = "The check could not confirm %d of %d examples, so they are left out. The first: %s."
         logging.getLogger("kemrp").warning(message, len(left_out), len(records), left_out[0])
     return _distinct(filter(None, found))
+
+
+def _confirmed_once(records: Sequence[Record]) -> list[Example | None]:
+    """Checking a large library takes minutes, so the outcome is kept in the cache, under the hash of its rows."""
+    rows = repr([version("kemrp"), *((record.fault, record.fields) for record in records)])
+    kept = cache_folder() / "examples" / f"{hashlib.sha256(rows.encode(errors='replace')).hexdigest()[:32]}.json"
+    with suppress(OSError, ValueError):
+        return _AS_JSON.validate_json(kept.read_bytes())
+    with waiting("Checking the examples, once"):
+        found = [None if record.fault else confirmed(record.fields) for record in records]
+    write_file(kept, _AS_JSON.dump_json(found))
+    return found
 
 
 def add_solved(path: Path, solutions: Iterable[Mapping[str, Any]]) -> int:

@@ -31,6 +31,16 @@ def test_a_solution_with_a_false_step_is_left_out_and_named(library, caplog):
     assert "1 of 3" in caplog.text and "row 4" in caplog.text
 
 
+def test_a_library_is_checked_once_until_it_is_edited(library, monkeypatch, tmp_path):
+    monkeypatch.setenv("KEMRP_CACHE_DIR", str(tmp_path / "cache"))
+    first = read_solved(library)
+    monkeypatch.setattr("kemrp.problems.solved.confirmed", lambda _: None)
+    assert read_solved(library) == first
+    write_table(library, ["Question", "Solution", "Answer"], [*ROWS, ["What is 7 * 6?", "7 * 6 = 42", "42"]])
+    with pytest.raises(InputError, match="no solution that the check confirms"):
+        read_solved(library)
+
+
 @pytest.mark.parametrize(
     "row",
     [
