@@ -63,7 +63,7 @@ def test_the_picture_tells_its_parts_apart(page, visit):
 def test_hints_open_one_at_a_time_with_the_solution_hidden(page, visit):
     visit(trace_page(read_traces(TRACE)[0]))
     page.get_by_label("Hide the solution").check()
-    for number, revealed in enumerate(["work rate", "Rates of work add up", "= ?", "4 checked"]):
+    for number, revealed in enumerate(["You must find", "Apply that to", "= ?", "4 checked"]):
         assert revealed not in page.locator("main").inner_text()
         assert page.locator(".hint > summary:visible").count() == number + 1
         page.locator(".hint > summary").nth(number).click()

@@ -190,7 +190,7 @@ def test_a_pupil_has_working_checked_and_sees_a_question_at_once(page, serve, so
     expect(page.locator("nav a")).to_have_text(["Solve", "中文"])
     page.fill("#problem", PIPES)
     page.click("#check summary")
-    page.fill("#working", "1/6 + 1/12 = 1/4\nThe answer is 1/4")
+    page.fill("#working", "6 + 12 = 18\nThe answer is 18")
     page.click("#diagnose")
     expect(page.locator("#result .badge")).to_have_text("wrong")
     solve_on(page, PIPES)
