@@ -22,7 +22,7 @@ _TABLE = {
     "0.1 dm decimeter decimetre 分米; 1 m meter metre mtr 米; 1000 km kilometer kilometre 千米 公里; "
     "0.0254 inch inches 英寸; 0.3048 ft foot feet 英尺; 0.9144 yd yard; 1609.344 mi mile 英里",
     "length^2": "10000 ha hectare 公顷; 4046.8564224 acre; 2000/3 亩; 1 sqm 平米 平方",
-    "length^3": "0.000001 ml cc milliliter millilitre 毫升; 0.001 l liter litre ltr 升; 0.0002365882365 cup; "
+    "length^3": "0.000001 ml cc milliliter millilitre 毫升; 0.001 l liter litre ltr 升; 0.0002365882365 cup c; "
     "0.000473176473 pint; 0.000946352946 quart; 0.003785411784 gal gallon; 0.0000295735295625 oz ounce; 1 立方",
     "mass": "0.001 mg milligram 毫克; 1 g gm gram gramme 克; 1000 kg kilo kilogram 千克 公斤; 500 斤; "
     "1000000 t ton tonne 吨; 907184.74 ton; 28.349523125 oz ounce; 453.59237 lb pound",

@@ -167,8 +167,8 @@ HARMLESS = FILLERS | _words(
     one worked work calculator head easy same also still first next last enough fit fits hold holds bill weighs
     weigh travels travel what how know 用 花 找 回 买 卖 付 给 走 行 做 装 放 去 会 将 已 经 现 原 价 钱 长 宽 高 重
     远 面 积 周长 体 速度 时间 平 均 数 量 合 计 完 成 束 开 始 达 满 分 分得 分成 同 学 生 式 列 比值 简 化 保 留
-    四舍五入 进一法 尾 法 取 值 着 过 也 再 先 把 被 从 中 里 上 下 家 your real life positive always including 边 边形 利息
-    本金 商 设 由 代 入 全"""
+    四舍五入 进一法 尾 法 取 值 着 过 也 再 先 把 被 从 中 里 上 下 家 your real life positive always including 边
+    边形 利息 本金 商 设 由 代 入 全"""
 ).union(COUNTERS, REJECTS)
 """An answer may hold these, and the words of its question and key. Any other word makes the mark unsure."""
 

@@ -169,6 +169,8 @@ class _Scanner:
         self._text, self._reading = self._without_markup(text), reading
         self._start = self._end = 0
         self._spaced, self._has_decimal_comma = True, False
+        self._next_item = ""
+        """After `(1)`, a `(2)` is a label even where it touches a number."""
         self._open: list[tuple[str, int]] = []
         """Each bracket that is still open, or the command that it belongs to, and where its content starts."""
 
@@ -210,11 +212,19 @@ class _Scanner:
         if at(self.tokens, len(self.tokens) - 1).kind in ("operator", "relation", "function") and text[0] == "(":
             self._end = self._start + 1
             return self._sign("(")
+        return self._add_item(text)
+
+    def _add_item(self, text: str) -> None:
+        self._next_item = f"({int(text[1]) + 1})" if text[0] == "(" and text[1].isdigit() else ""
         label = unicodedata.normalize("NFKC", text).strip("().:、 ").lower()
         label = _ROMAN_ITEMS.get(label, label)
         if label.isdigit():
             label = chr(ord("a") + int(label) - 1) if text[0] == "(" or len(text) == 1 or text.endswith(")") else ""
         return self._add("item", label if len(label) == 1 else "")
+
+    def _is_the_next_item(self) -> bool:
+        follows_a_sign = at(self.tokens, len(self.tokens) - 1).kind in ("operator", "relation", "function")
+        return bool(self._next_item) and self._text.startswith(self._next_item, self._start) and not follows_a_sign
 
     def _bare_item(self, text: str) -> None:
         if not self._open:
@@ -346,7 +356,10 @@ class _Scanner:
 
     def _sign(self, sign: str) -> None:
         sign = "..." if sign[0] == "…" or (len(sign) >= 3 and sign[0] != "+") else sign
-        if sign in _SPELLED_OUT:
+        if sign == "(" and self._is_the_next_item():
+            self._end = self._start + len(self._next_item)
+            self._add_item(self._next_item)
+        elif sign in _SPELLED_OUT:
             self._add_keyboard(_SPELLED_OUT[sign])
         elif sign == "√":
             self._add("function", "sqrt")

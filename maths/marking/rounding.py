@@ -44,20 +44,21 @@ def near_miss(part: Part, right: Quantity, value: Fraction, question: Question, 
 
 
 def _is_cut_short(value: Fraction, precision: Fraction, right: Fraction) -> bool:
-    """Whether it is the right value to fewer places. One digit will do only for a decimal that never ends."""
-    has_digits = abs(value) >= 10 * precision or (precision < 1 and 10**12 % right.denominator != 0)
-    return abs(value - right) < precision and right % precision != 0 and has_digits
+    """Whether it is the right value to fewer places, and within a tenth of it. 0.3 will do for the endless 1/3."""
+    gap = abs(value - right)
+    is_close = gap * 10 < abs(right) or (precision < 1 and 10**12 % right.denominator != 0)
+    return gap < precision and right % precision != 0 and is_close
 
 
 def _may_be_rounded_from(key: Quantity, value: Fraction) -> bool:
-    if not key.precision or value % key.precision == 0:
+    if not (precision := key.precision):
         return False
     gap = abs(value - key.value)
-    if key.precision < key.scale:  # It may be cut short too.
-        return gap < key.precision
-    return (
-        gap < key.precision / 2 if key.form == "percent" else gap < min(key.precision, abs(key.value) * _WHOLE_KEY_GAP)
-    )
+    if value % precision == 0:  # The key may round up what the pupil cut short, as 26.67 and 26.66 do.
+        return precision * 100 <= key.scale and abs(key.value) - abs(value) == precision == gap
+    if key.has_places:  # The key may itself be cut short.
+        return gap < precision
+    return gap < precision / 2 if key.form == "percent" else gap < min(precision, abs(key.value) * _WHOLE_KEY_GAP)
 
 
 def _last_place(number: Quantity) -> Fraction | None:

@@ -37,11 +37,11 @@ def mark_several(
         if not _has_true_signs(answer, given):
             return Why.OTHER_FORM()
         return Why.OTHER_ORDER() if is_labelled and not paired else worst
-    if by_label(given, wanted) or not pair_off(given, wanted, values.may_be_right):
+    if (is_labelled and by_label(given, wanted)) or not pair_off(given, wanted, values.may_be_right):
         return worst
     if not pair_off(given, wanted, values.is_right):
         return Why.OTHER_ORDER() if worst.verdict == "wrong" else worst
-    if not is_labelled and _has_an_order(key, question):
+    if not (is_labelled or paired) and _has_an_order(key, question):
         return Why.WRONG_ORDER()
     is_a_set = not (is_labelled or any(map(content, labels_of(wanted)))) and _asks_for_a_set(key, question)
     return Why.RIGHT() if is_a_set else Why.OTHER_ORDER()

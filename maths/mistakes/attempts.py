@@ -126,6 +126,8 @@ class RightWork(Work):
             or compare_answers(ending, self.answer, self.question.text).verdict != "different"
         ):
             return False
+        if not self.solution.results and self.solution.texts != [ending]:  # A remark in words works nothing out.
+            return False
         key, last = stated_answer(self.answer, self.question), read_answer(ending, self.question).quantities
         if not last or len(last) != len(key.quantities):
             return not last and [part.kind for part in key.parts] == [

@@ -89,6 +89,8 @@ def _reason(pupil: Work, right: RightWork) -> Reason:
         _is_rounded_otherwise(each, pupil, right) for each in pupil.solution.results[-1:]
     ):
         return Why.NEAR()
+    if reason.why is Why.WRONG and _has_its_unit_in_the_working(pupil, right):
+        return Why.OTHER_UNIT()
     if reason.why is not Why.RIGHT or not pupil.solution.false_claim:
         return reason
     # A false calculation with a result that belongs in the solution was probably only written down wrongly.
@@ -104,6 +106,15 @@ def _only_states_a_root(pupil: Work) -> bool:
 def _is_blank(texts: Sequence[str], key: str, question: Question) -> bool:
     """The key itself may be a word such as 不会."""
     return all(is_no_attempt(text, question) and not (key and text.strip() == key.strip()) for text in texts)
+
+
+def _has_its_unit_in_the_working(pupil: Work, right: RightWork) -> bool:
+    """As when the answer is 1000, the working ends in `1000 m`, and the key is 1 km."""
+    solution, answer = pupil.solution, pupil.number and pupil.number.quantity
+    last = solution.passage.sides[-1].quantity if solution.passage.sides else None
+    if not (answer and last and last.unscaled == answer.value and (last.units or last.scale != 1)):
+        return False
+    return right.marker.mark(solution.passage.text[slice(*last.span)]).verdict != "wrong"
 
 
 def _is_rounded_otherwise(result: Result, pupil: Work, right: RightWork) -> bool:

@@ -77,6 +77,7 @@ def answer_in(passage: Passage, question: Question) -> Answer:
     """What a bare answer, a sentence or a whole solution concludes with."""
     conclusion, rest = conclusion_of(passage)
     parts = {part: clause.item for clause in conclusion for part in parts_in(clause, question)}
+    parts = {part: item for part, item in parts.items() if not _begins_a_word(part, passage, question)}
     used = _used_again(parts, question)
     others = [*used, *(part for clause in rest[-EQUATIONS:] for part in parts_in(clause, question))]
     is_hedged = any(clause.opener in words.OR for clause in conclusion[1:])
@@ -93,6 +94,14 @@ def answer_in(passage: Passage, question: Question) -> Answer:
         order="".join(sign for chain in orderings for sign in chain.signs),
         span=(conclusion[0].span[0], conclusion[-1].span[1]) if conclusion else (0, 0),
     )
+
+
+def _begins_a_word(part: Part, passage: Passage, question: Question) -> bool:
+    """As the 三 of 三轮车 does, if the question has that word too."""
+    start, end = part.span
+    word = passage.text[start : end + 1]
+    is_a_numeral = end - start == 1 and word[0] in words.DIGITS and word[1:].isalpha() and word[1] not in words.COUNTERS
+    return is_a_numeral and word in question.text and word[1] != "倍"
 
 
 def _used_again(parts: dict[Part, str], question: Question) -> set[Part]:
