@@ -1,6 +1,6 @@
 """How often the chat takes a message the right way, and replies rightly. The model is that of `KEMRP_MODEL`.
 
-    python benchmarks/conversation.py tests/cases/follow-ups.jsonl
+    python -m benchmarks.conversation tests/cases/follow-ups.jsonl
 
 A row has a `problem`, its stored `solution`, the next `message`, its `intent`, and perhaps the new `answer` or verdict.
 A row with no answer is judged by where its message was sent, and its reply is not waited for.

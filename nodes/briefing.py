@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from kemrp.core.language import Language
+from kemrp.core.messages import translate
 from kemrp.core.solution import Example
 from kemrp.kg.concepts import Concept, ConceptGraph, Story
 from kemrp.kg.retrieval.retriever import Retriever
 from kemrp.nodes.state import State
 
 _MOST_SHOWN = 3
-_SOLVED_PROBLEM = {"en": ("A similar problem", "Answer:"), "zh": ("类似的题", "答案：")}
 
 
 class Briefing(NamedTuple):
@@ -34,7 +34,7 @@ class Briefing(NamedTuple):
         """The values of the template `notes`."""
         if not self.similar:
             return {"concepts": self.concepts, "paths": self.paths, "example": self.example}
-        title, answer = _SOLVED_PROBLEM[language]
+        title, answer = translate("A similar problem", language), translate("Answer:", language)
         text = " ".join([self.similar.problem, *self.similar.steps, answer, self.similar.answer])
         return {"concepts": [*self.concepts, Concept(title, rule=text)], "paths": self.paths, "example": None}
 
