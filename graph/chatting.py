@@ -135,7 +135,7 @@ def practise(turn: Turn, meaning: Meaning, messages: Sequence[AnyMessage], toolk
     _ = translator(turn.language)
     about, known = (turn.topic.problem, turn.topic.solution) if turn.topic else (turn.text, None)
     retriever = toolkit.resources.retriever(detect_language(about), toolkit.options.max_grade)
-    concepts = [*known.key_concepts, *known.route] if known else []
+    concepts = [*known.shown, *known.key_concepts, *known.route] if known else []
     concepts += [match.name for match in retriever.find(about)]
     if not (solution := practice_problem(retriever.graph, concepts, messages)):
         return _("I have no other problem of this kind. You can change a number in this one."), turn.topic

@@ -65,7 +65,7 @@ def _what_to_find(question: Question, language: Language) -> str:
 def _idea(solution: Solution, question: Question, language: Language) -> str:
     """The concept's rule, and how the solution or the story puts it. A concept's name alone would teach nothing."""
     _ = translator(language)
-    rule = next(filter(None, map(solution.rules.get, solution.key_concepts)), "")
+    rule = next(filter(None, map(solution.rules.get, (*solution.shown, *solution.key_concepts))), "")
     rule = without_answer(rule, solution.answer, question)
     rule = rule or _("Say in words how the quantities are related, and choose the operation that fits.")
     if plan := next(_plans(solution, question), ""):

@@ -58,7 +58,7 @@ def test_the_answer_is_blanked_in_a_rule_unless_the_problem_has_it(answer, rule,
 @pytest.mark.parametrize(
     ("reply", "step"),
     [
-        ("The price is 1 - 0.15 = 0.85 of the old one.\nSo it was 68 / 0.85 = 80.", "The price is 1 − 0.15 = ?"),
+        ("The price is 1 - 0.15 = 0.85 of the old one.\nSo it was 68 / 0.85 = 80.", "Begin with 1 − 0.15 = ?"),
         ("Let x be the old price.\n0.85x = 68\nx = 80", "Begin with 0.85x = 68"),
     ],
 )
