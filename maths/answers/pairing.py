@@ -106,6 +106,10 @@ def labels_of(parts: Sequence[Part]) -> list[frozenset[str]]:
     return [part.words.difference(*(other.words for other in parts if other is not part)) for part in parts]
 
 
+def are_labelled(parts: Sequence[Part]) -> bool:
+    return all(label - _NO_LABELS for label in labels_of(parts))
+
+
 def by_label(ours: Sequence[Part], theirs: Sequence[Part]) -> list[Part] | None:
     """Our parts in the order of theirs, if the labels show it. One may go unlabelled, or all may have initials."""
     own, labels = ([label - _NO_LABELS for label in labels_of(parts)] for parts in (ours, theirs))

@@ -10,7 +10,7 @@ from fractions import Fraction
 from kemrp.maths import vocabulary as words
 from kemrp.maths.answers.pairing import pair_off
 from kemrp.maths.answers.sameness import is_exactly, same_part
-from kemrp.maths.expression import Expression, Operation, numbers_in
+from kemrp.maths.expression import Expression, Operation, bare, is_arithmetic, numbers_in
 from kemrp.maths.marking.values import ValueMarker, may_be_same
 from kemrp.maths.reading.answer import Answer
 from kemrp.maths.reading.parts import Part
@@ -26,7 +26,7 @@ def may_hold_the_key(answer: Answer, given: Sequence[Part], wanted: Sequence[Par
     needed, shown = (_numbers(part.expression for part in some) for some in (wanted, given))
     has_its_shape = [part.kind for part in given] == [part.kind for part in wanted]
     is_a_longer_list = len(given) > len(wanted) > 1 and pair_off(wanted, given, may_be_same)
-    is_as_plain = has_its_shape and (shown.total() <= needed.total() or given[0].kind != "quantity")
+    is_as_plain = has_its_shape and (shown.total() <= needed.total() or not any(map(_is_put_together, given)))
     if (is_as_plain or is_a_longer_list) and len(parts) == len(given) and not in_checks:
         return False
     used_up = _numbers(side for part in steps for side in part.earlier).keys()
@@ -37,6 +37,11 @@ def may_hold_the_key(answer: Answer, given: Sequence[Part], wanted: Sequence[Par
     if has_its_shape and (needed.keys() <= known or needed == shown):
         return False  # They come from the question, or are in the wrong places.
     return (needed <= stated and not needed.keys() <= used_up) or _digits(answer.parts) == _digits(wanted)
+
+
+def _is_put_together(part: Part) -> bool:
+    """Whether its value comes from several numbers by our reading, as that of `222 out of 840` does, and 3/4's not."""
+    return part.kind == "quantity" and is_arithmetic(node := bare(part.expression)) and node.symbol != "bar"
 
 
 def _is_a_calculation(side: Expression) -> bool:

@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from kemrp.maths import vocabulary as words
-from kemrp.maths.answers.pairing import by_label, labels_of, pair_off
+from kemrp.maths.answers.pairing import are_labelled, by_label, labels_of, pair_off
 from kemrp.maths.answers.wording import bare_text, content
 from kemrp.maths.marking.values import ValueMarker
 from kemrp.maths.reading.answer import Answer
@@ -37,7 +37,7 @@ def mark_several(
         if not _has_true_signs(answer, given):
             return Why.OTHER_FORM()
         return Why.OTHER_ORDER() if is_labelled and not paired else worst
-    if (is_labelled and by_label(given, wanted)) or not pair_off(given, wanted, values.may_be_right):
+    if (are_labelled(given) and by_label(given, wanted)) or not pair_off(given, wanted, values.may_be_right):
         return worst
     if not pair_off(given, wanted, values.is_right):
         return Why.OTHER_ORDER() if worst.verdict == "wrong" else worst

@@ -42,12 +42,14 @@ class Finding(NamedTuple):
     """What to ask the pupil, for a mistake that has its own question."""
 
 
-def diagnose(pupil: Work, right: RightWork | None, rules: Callable[[], tuple[Rule, ...]] = tuple) -> Finding:
-    """With no right solution to trust, only false calculations are found. `rules` gives the misconceptions."""
+def diagnose(
+    pupil: Work, right: RightWork, rules: Callable[[], tuple[Rule, ...]] = tuple, is_trusted: bool = True
+) -> Finding:
+    """If the right solution is not trusted, only false calculations are found. `rules` gives the misconceptions."""
     question, slip = pupil.question, pupil.solution.false_claim
-    key = right.answer if right else ""
+    key = right.answer
     is_blank = _is_blank([pupil.answer, *pupil.solution.texts], key, question)
-    reason = Why.BLANK() if is_blank else _reason(pupil, right) if right else Why.UNDECIDED()
+    reason = Why.BLANK() if is_blank else _reason(pupil, right) if is_trusted else Why.UNDECIDED()
     found = Diagnosis(
         verdict=reason.verdict,
         reason=reason.text(question.language),
@@ -55,12 +57,12 @@ def diagnose(pupil: Work, right: RightWork | None, rules: Callable[[], tuple[Rul
         blank=is_blank,
         answer=pupil.answer,
         answer_group="" if is_blank else group_of(pupil.answer, key, question),
-        right_answer=key,
+        right_answer=key if is_trusted else "",
         steps=list(pupil.check.steps) if slip else pupil.solution.steps(),
         first_wrong_step=slip.right.step if slip else None,
         step_is_proved=bool(slip),
     )
-    if not right or reason.why not in (Why.WRONG, Why.LUCKY):
+    if reason.why not in (Why.WRONG, Why.LUCKY):
         return Finding(found, Why.SLIP if slip and found.verdict != "wrong" else reason.why)
     only_a_slip = pupil.check.status == "corrected" and right.marker.mark(pupil.check.answer).why is Why.RIGHT
     only_a_slip &= not _only_states_a_root(pupil)

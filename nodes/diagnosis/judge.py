@@ -21,7 +21,7 @@ def judge(case: Case, toolkit: Toolkit) -> Case:
     pupil, right, reference = pupil_in(case), reference_in(case), case["solution"]
     assert reference
     retriever = toolkit.resources.retriever(case["language"], toolkit.options.max_grade)
-    finding = diagnose(pupil, None if reference["doubt"] else right, lambda: tuple(rules_for(retriever, right)))
+    finding = diagnose(pupil, right, lambda: tuple(rules_for(retriever, right)), is_trusted=not reference["doubt"])
     found = finding.diagnosis
     if reference["doubt"] and not found.blank:
         found.reason, found.reason_code = reference["doubt"], "doubtful_reference"

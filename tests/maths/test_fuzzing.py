@@ -10,6 +10,8 @@ import kemrp
 from kemrp.core.errors import InputError
 from kemrp.core.limits import WORKING_CHARACTERS
 from kemrp.maths.answers.final_answer import final_answer
+from kemrp.maths.marking.marker import Marker
+from kemrp.maths.reading.question import read_question
 from kemrp.prompts.reply_parsing import json_objects
 
 PIECES = [
@@ -22,6 +24,7 @@ READERS = {
     "problem": lambda text: kemrp.check(text, "1 + 1 = 3", answer="3"),
     "equations": lambda text: kemrp.check("", equations=[f"answer = {text[:490]}"], answer=text[:100]),
     "answers": lambda text: kemrp.compare_answers(text[:300], text[1:300]),
+    "mark": lambda text: Marker(read_question("How many of the 3 ___ are left?"), "2, 3").mark(text),
     "reply": lambda text: final_answer(f"The answer is {text}"),
     "json": lambda text: list(json_objects(text)),
 }

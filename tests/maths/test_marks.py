@@ -72,6 +72,11 @@ def test_a_teachers_form_decides(form, answer, verdict):
     assert mark(SHARE, answer, "2/3", form=form) == verdict
 
 
+@pytest.mark.parametrize(("answer", "verdict"), [("3/4", "wrong"), ("4 out of 9", "unsure")])
+def test_an_answer_that_holds_the_keys_number_is_wrong_only_if_it_is_plain(answer, verdict):
+    assert mark("Two pipes take 6 and 12 hours. How long do both take?", answer, "4") == verdict
+
+
 def test_any_form_overrules_the_question_and_an_unknown_one_is_refused():
     problem = f"{SHARE} Give it in its simplest form."
     assert "the simplest form" in diagnosed(problem, "14/21", "2/3").reason
