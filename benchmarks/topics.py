@@ -17,8 +17,7 @@ from kemrp.kg.exercises import exercises_for
 from kemrp.nodes.resources import Resources
 
 MARKS = Path(__file__).parents[1] / "tests/cases/marks.jsonl"
-TOPICS_EACH, TUNING = 30, 40
-"""The first 40 of each curriculum's shuffled topics were looked at while tuning, and are passed over."""
+TOPICS_EACH = 30
 
 
 def filing(show: bool) -> None:
@@ -46,13 +45,17 @@ def curricula(data: Path) -> dict[str, list[str]]:
     }
 
 
+def seen_while_tuning(names: list[str]) -> set[str]:
+    first = set(random.Random(0).sample(names, 40))
+    return first | set(random.Random(1).sample(sorted(set(names) - first), 30))
+
+
 def practice(data: Path, show: bool) -> None:
     resources = Resources(Settings.read())
     for language, names in curricula(data).items():
         graph, varied = resources.graph(language), 0
         finder = Topics(graph, lambda language=language: resources.retriever(language, None))
-        tuning = set(random.Random(0).sample(names, TUNING))
-        for topic in random.Random(1).sample(sorted(set(names) - tuning), TOPICS_EACH):
+        for topic in random.Random(2).sample(sorted(set(names) - seen_while_tuning(names)), TOPICS_EACH):
             concepts = finder.named([topic])
             made = [each for name in concepts for each in islice(exercises_for(graph, name), 6)]
             stories = {re.sub(r"[\d.,]", "", each.problem) for each in made}

@@ -71,12 +71,16 @@ class Topics:
                 )
 
     def _named(self, topic: str) -> str | None:
-        name = concept_spelled(topic, self._graph)
-        name, nearest = (name, []) if name else concept_meant(topic, self._retriever())
-        if name and stories_for(self._graph, name):
-            if name != topic:
-                self._warn(translatable("“{topic}” is taken as “{concept}”."), topic=topic[:100], concept=name)
-            return name
+        name, nearest = concept_spelled(topic, self._graph), list[str]()
+        if not (name and stories_for(self._graph, name)):
+            meant, nearest = concept_meant(topic, self._retriever())
+            name = name or meant
+        # A concept with no problems is practised through a neighbour that the topic also points to.
+        choices = [name, *(each for each in nearest if each in self._graph.neighbours(name))] if name else []
+        if taken := next((each for each in choices if stories_for(self._graph, each)), None):
+            if taken != topic:
+                self._warn(translatable("“{topic}” is taken as “{concept}”."), topic=topic[:100], concept=taken)
+            return taken
         near = [*(self._graph.neighbours(name) if name else []), *nearest]
         others = islice((each for each in dict.fromkeys(near) if stories_for(self._graph, each)), _MOST_SUGGESTIONS)
         if name:

@@ -10,6 +10,7 @@ from kemrp.core.language import detect_language
 from kemrp.kg.concepts import Concept, ConceptGraph, fold
 from kemrp.kg.retrieval.retriever import Retriever
 from kemrp.kg.retrieval.thresholds import THRESHOLDS
+from kemrp.kg.retrieval.words import tokens
 from kemrp.kg.shapes import OPERATIONS, concepts_by_form, fit, shape_of
 from kemrp.maths.reading.question import Question
 from kemrp.maths.working.solution import WorkedSolution
@@ -26,6 +27,9 @@ _MOST_WORDS_AROUND_A_SUM = 5
 
 _WEIGHT_OF_NAME = 10.0
 """What the cosine between a topic and a concept's name or alias adds to the evidence."""
+_WEIGHT_OF_WORDS = 5.0
+_LEAST_NAMED = 0.5
+_LINKS = {"a", "and", "of", "the", "problem", "的", "与", "和", "问", "题"}
 _NEAREST_NAMES = 30
 _SUGGESTIONS = 8
 _LEAST_SPELLING = 0.92
@@ -101,11 +105,22 @@ def concept_meant(topic: str, retriever: Retriever) -> Meant:
     signs, rows = retriever.evidence.weigh(plain), retriever.index.rows
     cosines, overlaps = retriever.index.nearest(plain, _NEAREST_NAMES), retriever.evidence.overlap_of_wordings(plain)
     least = min(cosines.values())
-    scores = {name: signs.lead[row] + _WEIGHT_OF_NAME * cosines.get(name, least) for name, row in rows.items()}
-    best, *others = sorted(scores, key=lambda name: -scores[name])[:_SUGGESTIONS]
+    scores = {
+        name: math.log(signs.shares[row] + 1e-30) + _WEIGHT_OF_NAME * cosines.get(name, least)
+        for name, row in rows.items()
+    }
+    leading = sorted(scores, key=lambda name: -scores[name])[:_NEAREST_NAMES]
+    named = {name: _share_named(retriever.graph.concepts[name], plain) for name in leading}
+    best, *others = sorted(leading, key=lambda name: -scores[name] - _WEIGHT_OF_WORDS * named[name])[:_SUGGESTIONS]
     likeness = cosines.get(best, least) + overlaps[rows[best]]
-    is_near = best in signs.phrases or likeness >= THRESHOLDS[detect_language(plain)].topic
-    return Meant(best if is_near else None, [best, *others])
+    is_alike = named[best] >= _LEAST_NAMED and likeness >= THRESHOLDS[detect_language(plain)].topic
+    return Meant(best if is_alike or best in signs.phrases else None, [best, *others])
+
+
+def _share_named(concept: Concept, topic: str) -> float:
+    """How much of its name, or of an alias, is in the topic. The rest of a name may make it another thing."""
+    ours, names = set(tokens(topic)), (set(tokens(each)) - _LINKS for each in (concept.name, *concept.aliases))
+    return max((len(ours & words) / len(words) for words in names if words), default=0)
 
 
 def _without_remarks(topic: str) -> str:

@@ -45,6 +45,6 @@ class Thresholds:
 
 
 THRESHOLDS: dict[Language, Thresholds] = {
-    "en": Thresholds(keyword_cosine=0.7, confident=0.7, topic=0.75, story=0.47),
-    "zh": Thresholds(keyword_cosine=0.86, confident=0.7, topic=0.95, story=0.55),
+    "en": Thresholds(keyword_cosine=0.7, confident=0.7, topic=0.65, story=0.47),
+    "zh": Thresholds(keyword_cosine=0.86, confident=0.7, topic=0.85, story=0.55),
 }
