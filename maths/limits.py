@@ -8,6 +8,8 @@ from kemrp.core.errors import InputError
 EQUATIONS = 60
 EQUATION_CHARACTERS = 500
 NESTING = 30
+OPERATIONS = 150
+"""In one expression. Its tree may be this deep, and is walked by recursion."""
 SECONDS = 2.0
 DIGITS = 1_000
 ANSWER_CHARACTERS = 2_000

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from kemrp.maths.expression import Expression, Name, Operation, Quantity, as_quantity, is_operation, operators_in
 from kemrp.maths.lexer.tokens import END, Token, at
-from kemrp.maths.limits import EQUATION_CHARACTERS, NESTING, EquationError, quote
+from kemrp.maths.limits import EQUATION_CHARACTERS, NESTING, OPERATIONS, EquationError, quote
 from kemrp.maths.vocabulary import FUNCTIONS
 
 
@@ -21,6 +21,7 @@ class Parser:
         self.failure: EquationError | None = None
         """Why it stopped where it did, if an operand there could not be read."""
         self._tokens, self._joins_spaced_names, self._depth = tokens, joins_spaced_names, 0
+        self._operations = 0
 
     def expression(self) -> Expression:
         """Raises an EquationError if none starts here."""
@@ -51,6 +52,9 @@ class Parser:
         sign = self._take(*signs)
         if signs and not sign:
             return None
+        self._operations += 1
+        if self._operations > OPERATIONS:
+            raise LimitError(f"it has more than {OPERATIONS} operations")
         try:
             return sign.text if sign else "", operand()
         except LimitError:
@@ -80,7 +84,7 @@ class Parser:
             return None
         if token.spaced and token.kind == "name" and not self._joins_spaced_names:
             return None
-        if not (factor := self._after((), self._power)):
+        if not (factor := self._after((), self._signed)):
             return None
         stands_apart = (
             token.spaced and token.kind == "open" and self._peek().kind not in ("operator", "relation", "close")
@@ -186,7 +190,7 @@ class Parser:
                 {"frac": "/", "binom": "comb", "sqrt": "root"}[name], pair, (function.start, second.span[1]), "bar"
             )
         least, most = FUNCTIONS[name]
-        if not least <= len(arguments) <= most:
+        if not least <= len(arguments) <= min(most, OPERATIONS):
             raise EquationError(f"{name} cannot take {len(arguments)} argument{'s' * (len(arguments) != 1)}")
         return replace(_function(name, arguments), span=(function.start, end))
 

@@ -170,6 +170,7 @@ def test_status_and_answer(lines, stated, status, answer):
         (["answer = (1 + 2"], "ends too early"),
         (["answer = " + "(" * 31 + "1+1" + ")" * 31], "nested more than 30"),
         (["answer = " + "1+" * 250 + "1"], "longer than 500"),
+        (["answer = " + "1+" * 151 + "1"], "more than 150 operations"),
         (["answer = 1 + 1"] * 61, "more than 60"),
     ],
 )
