@@ -108,10 +108,10 @@ class Solver:
         events: asyncio.Queue[Event | None] = asyncio.Queue()
         loop = asyncio.get_running_loop()
 
-        def tell(event: Event) -> None:
+        def on_event(event: Event) -> None:
             loop.call_soon_threadsafe(events.put_nowait, event)
 
-        solving = asyncio.ensure_future(in_thread(lambda: self._solve_streaming(problem, tell, config)))
+        solving = asyncio.ensure_future(in_thread(lambda: self._solve_streaming(problem, on_event, config)))
         solving.add_done_callback(lambda _: events.put_nowait(None))
         try:
             while event := await events.get():
@@ -152,9 +152,9 @@ class Solver:
         return diagnose_attempt(attempt, self._toolkit(), config)
 
     def _solve_streaming(
-        self, problem: str, tell: Callable[[Event], object], config: RunnableConfig | None = None
+        self, problem: str, on_event: Callable[[Event], object], config: RunnableConfig | None = None
     ) -> Solution:
-        return solve_streaming(problem, self._toolkit(), tell, config)
+        return solve_streaming(problem, self._toolkit(), on_event, config)
 
     def _toolkit(self) -> Toolkit:
         return Toolkit(self._resources, self._resources.settings, mode_named)

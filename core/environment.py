@@ -10,7 +10,7 @@ from dotenv.variables import Variable, parse_variables
 
 from kemrp.core.errors import InputError
 
-_TAKEN = re.compile(r"(KEMRP|LANGSMITH|LANGCHAIN|HF)_\w+|\w+_API_KEY|CORS_ALLOW_ORIGINS|(?i:HTTPS_PROXY|NO_PROXY)")
+_ALLOWED = re.compile(r"(KEMRP|LANGSMITH|LANGCHAIN|HF)_\w+|\w+_API_KEY|CORS_ALLOW_ORIGINS|(?i:HTTPS_PROXY|NO_PROXY)")
 """A proxy for HTTPS sees no key, as long as the file cannot also choose the certificates."""
 _REDIRECTING = re.compile(r"(?i:\w+_PROXY)|SSL_CERT_\w+|\w+_CA_BUNDLE|OPENAI_\w*BASE\w*")
 _TRACING_ADDRESS = re.compile(r"(LANGSMITH|LANGCHAIN)_\w*ENDPOINTS?")
@@ -22,10 +22,10 @@ _from_file: set[str] = set()
 def load_dotenv() -> None:
     """Sets the variables that KEMRP reads and that the shell has not set."""
     values = {name: value for name, value in _read(Path(".env")).items() if name not in os.environ}
-    if ignored := [name for name in values if _REDIRECTING.fullmatch(name) and not _TAKEN.fullmatch(name)]:
+    if ignored := [name for name in values if _REDIRECTING.fullmatch(name) and not _ALLOWED.fullmatch(name)]:
         logging.getLogger("kemrp").warning("Not read from .env, so set in the shell: %s.", ", ".join(ignored))
     _from_file.clear()
-    _from_file.update(filter(_TAKEN.fullmatch, values))
+    _from_file.update(filter(_ALLOWED.fullmatch, values))
     os.environ.update({name: values[name] for name in _from_file})
     for address in filter(_TRACING_ADDRESS.fullmatch, _from_file):
         for key in _TRACING_KEYS:
@@ -52,7 +52,7 @@ def _read(path: Path) -> dict[str, str]:
     for name, value in written.items():
         parts, known = list(parse_variables(value or "")), quotable | values
         for quoted in (part.name for part in parts if isinstance(part, Variable)):
-            if _TAKEN.fullmatch(name) and name not in os.environ and quoted in os.environ.keys() - known.keys():
+            if _ALLOWED.fullmatch(name) and name not in os.environ and quoted in os.environ.keys() - known.keys():
                 raise InputError(f"{name} in .env quotes the shell's {quoted}. Write it out, or set it in the shell.")
         values[name] = "".join(part.resolve(known) for part in parts)
     return values

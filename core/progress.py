@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 log = logging.getLogger("kemrp")
 retry_watcher: ContextVar[Callable[[int, float], None] | None] = ContextVar("retry_watcher", default=None)
-"""Hears the number of each try that failed, and the seconds until the next."""
+"""Is called with the number of each try that failed, and the seconds until the next."""
 
 
 @dataclass

@@ -33,14 +33,14 @@ class CheckedWorking(BaseModel):
 
 
 class Comparison(BaseModel):
-    """An answer, set against the right one."""
+    """An answer, compared with the right one."""
 
     verdict: Sameness
     reason: str
 
 
 class Diagnosis(BaseModel):
-    """A pupil's answer and working, set against a right solution. Its sentences are in the problem's language."""
+    """A pupil's answer and working, compared with a right solution. Its sentences are in the problem's language."""
 
     verdict: Mark
     reason: str = Field(description="Why it has this verdict.")

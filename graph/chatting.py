@@ -24,8 +24,8 @@ from kemrp.nodes.conversation.thread import Thread, Topic, Turn, problem_heading
 from kemrp.nodes.diagnosis.judge import diagnose_against
 from kemrp.nodes.diagnosis.reference import own_reference
 from kemrp.nodes.diagnosis.state import Attempt
-from kemrp.nodes.streaming import unheard
-from kemrp.nodes.toolkit import Toolkit, progress, tell
+from kemrp.nodes.streaming import without_streaming
+from kemrp.nodes.toolkit import Toolkit, emit, progress
 from kemrp.prompts.conversation import Kind
 
 
@@ -34,9 +34,9 @@ class Talk(Thread, total=False):
     """What the last message is, as a `Meaning`. None if it could not be read, and has had its reply."""
 
 
-Said = tuple[str, Topic | None]
+Response = tuple[str, Topic | None]
 """A reply, and the problem that the thread is about after it."""
-Responder = Callable[[Turn, Meaning, Sequence[AnyMessage], Toolkit], Said]
+Responder = Callable[[Turn, Meaning, Sequence[AnyMessage], Toolkit], Response]
 
 
 def chat_workflow(context: type) -> Builder:
@@ -62,7 +62,7 @@ def after_reading(talk: Talk) -> str:
     return _RESPONDERS[Meaning.model_validate(talk["meaning"]).kind].__name__ if talk["meaning"] else END
 
 
-def solve(turn: Turn, meaning: Meaning, messages: Sequence[AnyMessage], toolkit: Toolkit) -> Said:
+def solve(turn: Turn, meaning: Meaning, messages: Sequence[AnyMessage], toolkit: Toolkit) -> Response:
     language = detect_language(turn.text)
     solution = _solved(turn.text, toolkit, turn.must_hide)
     if turn.must_hide:
@@ -71,7 +71,7 @@ def solve(turn: Turn, meaning: Meaning, messages: Sequence[AnyMessage], toolkit:
     return text, Topic(problem=solution.problem, solution=solution)
 
 
-def what_if(turn: Turn, meaning: Meaning, messages: Sequence[AnyMessage], toolkit: Toolkit) -> Said:
+def what_if(turn: Turn, meaning: Meaning, messages: Sequence[AnyMessage], toolkit: Toolkit) -> Response:
     """The changed problem is shown, and becomes the thread's problem."""
     _ = translator(turn.language)
     if not (turn.topic and (problem := changed_problem(turn.topic.problem, turn.text, toolkit))):
@@ -86,7 +86,7 @@ def what_if(turn: Turn, meaning: Meaning, messages: Sequence[AnyMessage], toolki
     return paragraphs(heading, how, solution_reply(solution, turn.language)), topic
 
 
-def diagnose(turn: Turn, meaning: Meaning, messages: Sequence[AnyMessage], toolkit: Toolkit) -> Said:
+def diagnose(turn: Turn, meaning: Meaning, messages: Sequence[AnyMessage], toolkit: Toolkit) -> Response:
     if not (turn.topic and (answer := own_answer(turn.text, turn.topic.problem))):
         return translate("I am not sure what your answer is. Send it on its own.", turn.language), turn.topic
     topic, solution = _with_solution(turn, toolkit)
@@ -97,18 +97,18 @@ def diagnose(turn: Turn, meaning: Meaning, messages: Sequence[AnyMessage], toolk
     return diagnosis_reply(found, turn.language, turn.hides), topic
 
 
-def explain(turn: Turn, meaning: Meaning, messages: Sequence[AnyMessage], toolkit: Toolkit) -> Said:
+def explain(turn: Turn, meaning: Meaning, messages: Sequence[AnyMessage], toolkit: Toolkit) -> Response:
     _ = translator(turn.language)
     topic, solution = _with_solution(turn, toolkit)
     progress("Answering the question")
     if not turn.hides:
         text = explanation(turn, solution, messages, toolkit)
-    elif not (text := unheard(lambda: explanation(turn, solution, messages, toolkit))):
+    elif not (text := without_streaming(lambda: explanation(turn, solution, messages, toolkit))):
         return _("I cannot explain that without giving the answer away. Ask for a hint."), topic
     return paragraphs(text, _("The model wrote this. Only its calculations are checked.")), topic
 
 
-def hint(turn: Turn, meaning: Meaning, messages: Sequence[AnyMessage], toolkit: Toolkit) -> Said:
+def hint(turn: Turn, meaning: Meaning, messages: Sequence[AnyMessage], toolkit: Toolkit) -> Response:
     if meaning.brings_a_problem:
         solution = _solved(turn.text, toolkit, hidden=True)
         return _first_hint(Topic(problem=solution.problem, solution=solution, hidden=True), solution.language)
@@ -122,7 +122,7 @@ def hint(turn: Turn, meaning: Meaning, messages: Sequence[AnyMessage], toolkit: 
     return lines[count - 1], topic.model_copy(update={"hints": count, "hidden": topic.hidden and count < len(lines)})
 
 
-def reveal(turn: Turn, meaning: Meaning, messages: Sequence[AnyMessage], toolkit: Toolkit) -> Said:
+def reveal(turn: Turn, meaning: Meaning, messages: Sequence[AnyMessage], toolkit: Toolkit) -> Response:
     if turn.must_hide:
         return translate("The solution is hidden. Ask for a hint, or send me your answer.", turn.language), turn.topic
     topic, solution = _with_solution(turn, toolkit)
@@ -130,7 +130,7 @@ def reveal(turn: Turn, meaning: Meaning, messages: Sequence[AnyMessage], toolkit
     return text, topic.model_copy(update={"hidden": False})
 
 
-def practise(turn: Turn, meaning: Meaning, messages: Sequence[AnyMessage], toolkit: Toolkit) -> Said:
+def practise(turn: Turn, meaning: Meaning, messages: Sequence[AnyMessage], toolkit: Toolkit) -> Response:
     """On the concepts of the thread's problem, or else on those that the message names."""
     _ = translator(turn.language)
     about, known = (turn.topic.problem, turn.topic.solution) if turn.topic else (turn.text, None)
@@ -143,7 +143,7 @@ def practise(turn: Turn, meaning: Meaning, messages: Sequence[AnyMessage], toolk
     return text, Topic(problem=solution.problem, solution=solution, hidden=True)
 
 
-def invite(turn: Turn, meaning: Meaning, messages: Sequence[AnyMessage], toolkit: Toolkit) -> Said:
+def invite(turn: Turn, meaning: Meaning, messages: Sequence[AnyMessage], toolkit: Toolkit) -> Response:
     _ = translator(turn.language)
     offer = _("I can explain a step, change the problem, check your answer, or give a hint or a similar problem.")
     if turn.topic:
@@ -163,7 +163,7 @@ _RESPONDERS: dict[Kind, Responder] = {
 }
 
 
-def _first_hint(topic: Topic, language: Language) -> Said:
+def _first_hint(topic: Topic, language: Language) -> Response:
     assert topic.solution
     text = paragraphs(problem_heading(topic.problem, language), hint_lines(topic.solution, language)[0])
     return text, topic.model_copy(update={"hints": 1})
@@ -190,9 +190,9 @@ def _with_solution(turn: Turn, toolkit: Toolkit) -> tuple[Topic, Solution]:
 def _solved(problem: str, toolkit: Toolkit, hidden: bool) -> Solution:
     """Its steps are still unchecked as they come, so they go to the `custom` stream and are no message."""
     if not hidden:
-        return solve_streaming(problem, toolkit, lambda event: tell({event.kind: event.text}))
+        return solve_streaming(problem, toolkit, lambda event: emit({event.kind: event.text}))
     progress("Solving")
-    return unheard(lambda: solve_problem(problem, toolkit))
+    return without_streaming(lambda: solve_problem(problem, toolkit))
 
 
 def _as_node(responder: Responder) -> Callable[[Talk, Toolkit], Thread]:
@@ -215,7 +215,14 @@ def _apology(turn: Turn, error: Exception) -> Thread:
     return reply(translate("I could not answer that. {cause}", turn.language, cause=cause), turn.topic, turn.must_hide)
 
 
-def converse(messages: Sequence[AnyMessage], toolkit: Toolkit, hear: Callable[[dict[str, str]], object]) -> AnyMessage:
-    """The next reply. `hear` gets each event of the `custom` stream."""
-    state = streamed(chat_workflow, {"messages": messages}, toolkit, lambda mode, part: mode == "custom" and hear(part))
+def converse(
+    messages: Sequence[AnyMessage], toolkit: Toolkit, on_event: Callable[[dict[str, str]], object]
+) -> AnyMessage:
+    """The next reply. `on_event` gets each event of the `custom` stream."""
+
+    def on_part(mode: str, part: Any) -> None:
+        if mode == "custom":
+            on_event(part)
+
+    state = streamed(chat_workflow, {"messages": messages}, toolkit, on_part)
     return cast(AnyMessage, state["messages"][-1])

@@ -29,19 +29,19 @@ def solve_problem(problem: str, toolkit: Toolkit, config: RunnableConfig | None 
 
 
 def solve_streaming(
-    problem: str, toolkit: Toolkit, tell: Callable[[Event], object], config: RunnableConfig | None = None
+    problem: str, toolkit: Toolkit, on_event: Callable[[Event], object], config: RunnableConfig | None = None
 ) -> Solution:
-    """As `solve_problem`, and `tell` hears of each stage and token. If it raises an error, the work stops."""
+    """As `solve_problem`, and `on_event` is called with each stage and token. If it raises an error, the work stops."""
     problem = clean_problem(problem)
     _ = toolkit.resources.chat
 
-    def hear(mode: str, part: Any) -> None:
+    def on_part(mode: str, part: Any) -> None:
         if mode == "custom":
-            tell(Event(kind="stage", text=part["stage"]))
+            on_event(Event(kind="stage", text=part["stage"]))
         elif part[0].text:
-            tell(Event(kind="token", text=str(part[0].text)))
+            on_event(Event(kind="token", text=str(part[0].text)))
 
-    state = streamed(solve_workflow, {"problem": problem}, replace(toolkit, streams=True), hear, config)
+    state = streamed(solve_workflow, {"problem": problem}, replace(toolkit, streams=True), on_part, config)
     return Solution.model_validate(state)
 
 
@@ -49,19 +49,19 @@ def streamed(
     workflow: Workflow,
     state: Mapping[str, Any],
     toolkit: Toolkit,
-    hear: Callable[[str, Any], object],
+    on_part: Callable[[str, Any], object],
     config: RunnableConfig | None = None,
 ) -> Mapping[str, Any]:
-    """As `run`, and `hear` gets each part of the `messages` and `custom` streams."""
+    """As `run`, and `on_part` gets each part of the `messages` and `custom` streams."""
     modes: list[StreamMode] = ["messages", "custom", "values"]
-    parts: Any = _compiled(workflow).stream(state, _own(config), context=toolkit, stream_mode=modes)
+    parts: Any = _compiled(workflow).stream(state, _own_config(config), context=toolkit, stream_mode=modes)
     with stopped_by(stop := threading.Event()), closing(parts):
         try:
             for mode, part in parts:
                 if mode == "values":
                     state = part
                 else:
-                    hear(mode, part)
+                    on_part(mode, part)
         finally:
             stop.set()  # Closing the stream waits for the node that is running.
     return state
@@ -76,10 +76,10 @@ def find_concepts(problem: str, toolkit: Toolkit, config: RunnableConfig | None 
 def run(
     workflow: Workflow, state: Mapping[str, Any], toolkit: Toolkit, config: RunnableConfig | None = None
 ) -> dict[str, Any]:
-    return _compiled(workflow).invoke(state, _own(config), context=toolkit)
+    return _compiled(workflow).invoke(state, _own_config(config), context=toolkit)
 
 
-def _own(config: RunnableConfig | None) -> RunnableConfig:
+def _own_config(config: RunnableConfig | None) -> RunnableConfig:
     config = (config or RunnableConfig()) | RunnableConfig(recursion_limit=MOST_STEPS)
     # Under a host's durability="sync", LangGraph would wait for checkpoints that we never write. This key is private,
     # but the public `durability` argument warns when there is no checkpointer.

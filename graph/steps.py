@@ -30,7 +30,7 @@ def add_plain_nodes(builder: Builder, *nodes: Callable[[Any, Toolkit], Any]) -> 
     """For a workflow whose state is not a `State`."""
 
     def step(node: Callable[[Any, Toolkit], Any]) -> Any:
-        return lambda state, runtime: _called(node, state, _toolkit(runtime.context, builder))
+        return lambda state, runtime: _call_node(node, state, _toolkit(runtime.context, builder))
 
     for node in nodes:
         builder.add_node(node.__name__, step(node))
@@ -47,7 +47,7 @@ def _toolkit(context: object, builder: Builder, earlier_model: str | None = None
     return Toolkit(own.resources().with_model(model or earlier_model), options, mode_named, streams=True)
 
 
-def _called(node: Callable[[Any, Toolkit], Update], state: object, toolkit: Toolkit) -> Update:
+def _call_node(node: Callable[[Any, Toolkit], Update], state: object, toolkit: Toolkit) -> Update:
     stop_if_cancelled()
     with overridden_by(toolkit.resources.settings.prompts):
         return node(state, toolkit)
@@ -62,7 +62,7 @@ def _step(node: Node, builder: Builder) -> Any:
         toolkit = _toolkit(runtime.context, builder, state.get("chosen_model"))
         before = toolkit.usage.model_dump()
         edits = accept_edits(state, toolkit)
-        update = edits | without_edited(_called(node, state | edits, toolkit), state | edits)
+        update = edits | without_edited(_call_node(node, state | edits, toolkit), state | edits)
         if toolkit.usage.calls > before["calls"]:
             total = (state | update)["usage"]
             update["usage"] = {name: total[name] + count - before[name] for name, count in toolkit.usage}

@@ -47,8 +47,8 @@ def briefing_in(state: State, graph: ConceptGraph) -> Briefing:
 
 
 def other_knowledge(state: State) -> State:
-    """Nothing if the first try was shown something, and otherwise the concept with the closest worked example."""
-    name = None if state["shown"] or state.get("similar") else state["spare"]
+    """What a further try is shown: nothing if the first try saw something, and otherwise the fallback example."""
+    name = None if state["shown"] or state.get("similar") else state.get("fallback_example")
     return State(shown=[name] if name else [], shown_paths=[], example=name, similar=None)
 
 
@@ -60,7 +60,7 @@ def show_confident(state: State, retriever: Retriever) -> State:
     shown = [name for name in state["concepts"] if name in state["confident"]][:_MOST_SHOWN]
     # From the text alone, so that a small model's own keywords and verdicts cannot spoil it.
     closest = _closest_example(state, retriever, [found.name for found in retriever.find(state["problem"])])
-    update = show(state, retriever, shown, state["paths"] if shown else []) | State(spare=closest)
+    update = show(state, retriever, shown, state["paths"] if shown else []) | State(fallback_example=closest)
     if not state.get("similar") and (near := retriever.nearest_story(state["problem"], state["concepts"])):
         return update | show_story(shown, *near)
     return update

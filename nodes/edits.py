@@ -95,4 +95,4 @@ def chosen_briefing(state: State, retriever: Retriever) -> State:
     else:
         paths = state["shown_paths"]
     names = state["shown"] if "shown" in edited else list(dict.fromkeys(names))
-    return without_edited(show(state, retriever, names, paths), state) | State(spare=None, similar=None)
+    return without_edited(show(state, retriever, names, paths), state) | State(fallback_example=None, similar=None)

@@ -7,14 +7,17 @@ from kemrp.nodes.state import State, noted
 from kemrp.nodes.toolkit import Toolkit, progress
 from kemrp.prompts.workflow import ENDPOINTS
 
-_LEADING = 3
+_LEADING_CONCEPTS = 3
+"""Where no concept is sure, the endpoints are chosen among this many of the best matches."""
 
 
 def select_endpoints(state: State, toolkit: Toolkit) -> State:
     retriever = toolkit.retriever(state)
     if not (names := [found.name for found in matches_in(state, retriever)]):
         return noted(state, "No concept of the graph fits this problem.")
-    order = teaching_order(retriever.graph, [name for name in names if name in state["confident"]] or names[:_LEADING])
+    order = teaching_order(
+        retriever.graph, [name for name in names if name in state["confident"]] or names[:_LEADING_CONCEPTS]
+    )
     update = State(head=order[0], tail=order[-1])
     return update | toolkit.mode(state).endpoints(state | update, toolkit) if len(names) > 1 else update
 

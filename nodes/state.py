@@ -60,7 +60,7 @@ class State(Output, total=False):
     shown_paths: list[list[str]]
     example: str | None
     """The concept whose worked example is shown."""
-    spare: str | None
+    fallback_example: str | None
     """The concept whose worked example is closest to the problem. Plain steps may show it in a second try."""
     replies: list[dict[str, str]]
     """The `text` and `finish_reason` of the model's solution, and of its repair."""
@@ -84,7 +84,7 @@ def fresh(problem: str, language: Language, mode: str) -> State:
     return unsolved() | unvoted() | State(
         problem=problem, language=language, mode=mode, model=None, notes=[], usage=Usage().model_dump(),
         keywords=[], rounds=[], another_round=False, concepts=[], scores={}, why={}, confident=[], rules={}, edges=[],
-        head=None, tail=None, paths=[], shown=[], shown_paths=[], example=None, spare=None, similar=None,
+        head=None, tail=None, paths=[], shown=[], shown_paths=[], example=None, fallback_example=None, similar=None,
         replies=[], chosen_model=None, edited={}, outdated=False,
     )  # fmt: skip
 

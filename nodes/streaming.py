@@ -1,4 +1,4 @@
-"""What a listener hears of a model call: the readable steps of a solution, or nothing at all."""
+"""What is streamed of a model call: the readable steps of a solution, or nothing at all."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -33,9 +33,9 @@ class _StepRelay(BaseCallbackHandler):
         """A second try that begins as the first did repeats nothing. One that differs begins a new line."""
         if self._sent.startswith(steps):
             return
-        news = steps.removeprefix(self._sent) if steps.startswith(self._sent) else f"\n{steps}"
+        new_text = steps.removeprefix(self._sent) if steps.startswith(self._sent) else f"\n{steps}"
         self._sent = steps
-        push_message(AIMessageChunk(content=news, id=self._id), state_key=None)
+        push_message(AIMessageChunk(content=new_text, id=self._id), state_key=None)
 
 
 def with_steps_streamed(call: Callable[[], Completion]) -> Completion:
@@ -46,7 +46,7 @@ def with_steps_streamed(call: Callable[[], Completion]) -> Completion:
     return completion
 
 
-def unheard(work: Callable[[], Result]) -> Result:
+def without_streaming(work: Callable[[], Result]) -> Result:
     """Does the work outside the running workflow, so that none of its streams and callbacks learns of it."""
     with set_config_context(RunnableConfig()) as context:
         return context.run(work)

@@ -43,7 +43,7 @@ class Toolkit:
 
     @property
     def starting_mode(self) -> str:
-        """A small model is a poor judge of concepts, so it is spared the calls of `full`."""
+        """A small model is a poor judge of concepts, so by default it skips the calls of `full`."""
         if self.options.model_fields_set & {"mode", "rounds"} or not self.profile.small:
             return self.options.mode
         return "fast"
@@ -115,7 +115,7 @@ class Mode:
         """With the calls that solve, if every sample is drawn. Stored runs hash the prompts in this order."""
         style = self.style(profile)
         calls = {style.prompt: 1} | self.calls(options)
-        independent = options.samples // 3 + (options.samples % 3 == 2)
+        independent = len(range(1, options.samples, 3))  # Tries 1, 4, 7 and so on: see `voting.tries.kind_of`.
         calls[style.prompt] += options.samples - 1 - independent
         if independent:
             calls[STYLES[profile.style].independent_prompt] = independent
@@ -132,10 +132,10 @@ def span(name: str, work: Callable[[], Result], **inputs: object) -> Result:
 
 def progress(message: str) -> None:
     logging.getLogger("kemrp").info("%s", message, extra={"passing": True})
-    tell({"stage": message})
+    emit({"stage": message})
 
 
-def tell(event: dict[str, str]) -> None:
-    """To the `custom` stream of the workflow that is running, if there is one."""
+def emit(event: dict[str, str]) -> None:
+    """Sends the event to the `custom` stream of the workflow that is running, if there is one."""
     with suppress(RuntimeError, KeyError):
         get_stream_writer()(event)

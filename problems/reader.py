@@ -32,7 +32,7 @@ from kemrp.problems.structure.finding import find_problems
 from kemrp.problems.table_rows import Passed, problem_rows, tables_in
 
 if TYPE_CHECKING:
-    from kemrp.problems.documents.pictures import Eyes
+    from kemrp.problems.documents.pictures import ImageReaderLoader
 
 __all__ = ["BadRow", "Problem", "read_problems", "read_rows"]
 
@@ -147,14 +147,17 @@ def read_rows(path: str | Path, need_gold: bool = True) -> list[Problem | BadRow
 
 
 def read_file(
-    path: Path, need_gold: bool = False, eyes: "Eyes | None" = None, chosen: Mapping[str, str] | None = None
+    path: Path,
+    need_gold: bool = False,
+    image_reader: "ImageReaderLoader | None" = None,
+    chosen: Mapping[str, str] | None = None,
 ) -> Reading:
-    """The rows, with all that was passed over. `eyes` may offer a chat model to read pictures.
+    """The rows, with all that was passed over. `image_reader` may offer a chat model to read pictures.
 
     `chosen` gives the file's column for a field, where the usual headers do not find it.
     """
     reading = Reading()
-    records = list(_problem_records(path, need_gold, reading, eyes, columns_with(chosen or {})))
+    records = list(_problem_records(path, need_gold, reading, image_reader, columns_with(chosen or {})))
     reading.rows = rows_of(records, need_gold)
     reading.blocks = {row.id: each.blocks for row, each in zip(reading.rows, records, strict=True) if each.blocks}
     if not reading.rows:
@@ -185,7 +188,7 @@ def rows_of(records: Iterable[Record], need_gold: bool = False) -> list[Problem 
 
 
 def _problem_records(
-    path: Path, need_gold: bool, reading: Reading, eyes: "Eyes | None", columns: Columns
+    path: Path, need_gold: bool, reading: Reading, image_reader: "ImageReaderLoader | None", columns: Columns
 ) -> Iterable[Record]:
     required, suffix = ["problem", "gold"] if need_gold else ["problem"], path.suffix.lower()
     if suffix in (*_JSON, *_NOT_READ) or (need_gold and suffix in _DOCUMENTS):
@@ -200,7 +203,7 @@ def _problem_records(
                 raise error from None
         return _sheet_records(tables, reading.passed)
     if suffix in _DOCUMENTS:
-        return _document_records(path, _read_document(path, eyes), reading)
+        return _document_records(path, _read_document(path, image_reader), reading)
     text = read_text(path)
     if _JSON_START.match(text):
         return _json_records(text, path, columns)
@@ -215,7 +218,7 @@ def _problem_records(
     return _document_records(path, Document(text_blocks(text, lines, suffix in _MARKDOWN)), reading)
 
 
-def _read_document(path: Path, eyes: "Eyes | None") -> Document:
+def _read_document(path: Path, image_reader: "ImageReaderLoader | None") -> Document:
     content = read_bytes(path)
     if path.suffix.lower() == ".docx":
         from kemrp.problems.documents.word.reader import read_word
@@ -224,7 +227,7 @@ def _read_document(path: Path, eyes: "Eyes | None") -> Document:
     from kemrp.problems.documents.pdf.reader import read_pdf  # Their libraries are slow to load.
     from kemrp.problems.documents.pictures import PictureReader, read_picture
 
-    return (read_pdf if path.suffix.lower() == ".pdf" else read_picture)(path, content, PictureReader(eyes))
+    return (read_pdf if path.suffix.lower() == ".pdf" else read_picture)(path, content, PictureReader(image_reader))
 
 
 def _document_records(path: Path, document: Document, reading: Reading) -> Iterator[Record]:

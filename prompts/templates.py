@@ -41,7 +41,7 @@ class Prompt(Generic[Reply]):
     """A regular expression for the whole reply, or a function that makes one from the choices that it may name."""
 
     def question(self, language: Language, choices: Sequence[str] = (), **values: Any) -> "Question[Reply]":
-        with _blaming(name := f"{language}/{self.name}.jinja"):
+        with _naming_errors(name := f"{language}/{self.name}.jinja"):
             rendered = [(role, body.render(values).strip()) for role, body in _load(name, _overrides.get())]
         messages = convert_to_messages((role, text) for role, text in rendered if text)
         return Question(self, messages, self.pattern_for(language, choices))
@@ -120,14 +120,14 @@ def _environment(folder: str | None) -> Environment:
 def _load(name: str, folder: str | None) -> list[tuple[str, Template]]:
     # Split before rendering, so that no value can start a message of its own.
     parts = _ROLE_LINE.split(_source(name, folder))[1:]
-    with _blaming(name):
+    with _naming_errors(name):
         return [
             (role, _environment(folder).from_string(body)) for role, body in zip(parts[::2], parts[1::2], strict=True)
         ]
 
 
 @contextmanager
-def _blaming(name: str) -> Iterator[None]:
+def _naming_errors(name: str) -> Iterator[None]:
     try:
         yield
     except TemplateError as error:

@@ -32,30 +32,30 @@ from kemrp.graph.running import solve_streaming
 from kemrp.maths.working.checking import check
 from kemrp.solver import Solver
 
-_IS_FIRST = version("mcp").startswith("1.")
-_HOME = "mcp.server.fastmcp" if _IS_FIRST else "mcp.server.mcpserver"
-_library: Any = import_module(_HOME)
-_TOKENS_A_REPORT = 25
+_IS_VERSION_1 = version("mcp").startswith("1.")
+_SERVER_MODULE = "mcp.server.fastmcp" if _IS_VERSION_1 else "mcp.server.mcpserver"
+_library: Any = import_module(_SERVER_MODULE)
+_TOKENS_PER_REPORT = 25
 
 
 def mcp_server(solver: Solver, finder: Solver) -> Any:
-    if _IS_FIRST:
+    if _IS_VERSION_1:
         server = _library.FastMCP("kemrp", log_level="WARNING")
         server._mcp_server.version = version("kemrp")
     else:
         server = _library.MCPServer("kemrp", version=version("kemrp"), log_level=None)
 
     def offer(name: str, tool: Callable[..., Any]) -> None:
-        harmless = ToolAnnotations.model_validate({"readOnlyHint": True})
-        server.tool(name, description=DESCRIPTIONS[name], annotations=harmless)(tool)
+        read_only = ToolAnnotations.model_validate({"readOnlyHint": True})
+        server.tool(name, description=DESCRIPTIONS[name], annotations=read_only)(tool)
 
     async def solve(
         context: _library.Context, problem: Problem, hint: HintCount = 0
     ) -> Annotated[CallToolResult, Solution]:
-        tell = _reporter(context)
+        on_event = _reporter(context)
 
         def work() -> Solution:
-            solution = solve_streaming(problem, solver._toolkit(), tell)
+            solution = solve_streaming(problem, solver._toolkit(), on_event)
             return tools.only_hints(solution, hint) if hint else solution
 
         return await _call(work, lambda each: each.analyze if hint else tools.solution_summary(each))
@@ -81,15 +81,15 @@ def mcp_server(solver: Solver, finder: Solver) -> Any:
 
 
 def _reporter(context: Any) -> Callable[[Event], None]:
-    """Progress keeps a client from giving up on a slow model. It holds no step, which could give a hint away."""
+    """Progress keeps a client from giving up on a slow model. It holds no step, which could reveal the answer."""
     loop, reports, tokens = asyncio.get_running_loop(), itertools.count(1), itertools.count(1)
 
-    def tell(event: Event) -> None:
-        if event.kind == "stage" or (count := next(tokens)) % _TOKENS_A_REPORT == 0:
+    def on_event(event: Event) -> None:
+        if event.kind == "stage" or (count := next(tokens)) % _TOKENS_PER_REPORT == 0:
             message = event.text if event.kind == "stage" else f"Writing: {count} tokens"
             asyncio.run_coroutine_threadsafe(context.report_progress(next(reports), None, message), loop).exception()
 
-    return tell
+    return on_event
 
 
 async def serve_and_exit(server: Any) -> None:
@@ -102,6 +102,6 @@ async def _call(work: Callable[[], Record], summary: Callable[[Record], str]) ->
     try:
         record = await in_thread(work)
     except KemrpError as error:  # The client is shown the text of no other exception.
-        raise import_module(f"{_HOME}.exceptions").ToolError(str(error)) from None
+        raise import_module(f"{_SERVER_MODULE}.exceptions").ToolError(str(error)) from None
     content = [{"type": "text", "text": summary(record)}]
     return CallToolResult.model_validate({"content": content, "structuredContent": record.model_dump(mode="json")})

@@ -17,7 +17,9 @@ from kemrp.maths.working.checking import check
 from kemrp.plain_text import diagnosis_text, mended_steps, rival_lines
 from kemrp.solver import Solver
 
-SOLVE, FIND, CHECK = "solve_math_problem", "find_math_concepts", "check_math_working"
+SOLVE = "solve_math_problem"
+FIND = "find_math_concepts"
+CHECK = "check_math_working"
 DIAGNOSE = "diagnose_math_mistake"
 DESCRIPTIONS = {
     SOLVE: "Solve one math word problem, in English or Chinese. Returns the answer, the steps, and whether the "
@@ -38,8 +40,10 @@ HintCount = Annotated[
 Problem = Annotated[str, Field(description="The whole problem as it was posed, with every number and the question.")]
 
 Record = TypeVar("Record", bound=BaseModel)
+# A summary goes into the agent's context, so it is kept short. The artifact has everything.
 _MOST_CONCEPTS = 8
-_LONGEST_STEPS, _LONGEST_LINE = 1200, 300
+_MOST_STEPS_CHARACTERS = 1200
+_MOST_LINE_CHARACTERS = 300
 
 
 def as_tool(solver: Solver | None = None, /, **settings: Any) -> BaseTool:
@@ -47,7 +51,7 @@ def as_tool(solver: Solver | None = None, /, **settings: Any) -> BaseTool:
     solve = _solver(solver, settings).solve
 
     def run(problem: Problem, hint: HintCount = 0) -> tuple[str, Solution]:
-        solution = _guarded(solve, problem)
+        solution = _with_tool_errors(solve, problem)
         if hint:
             return (hints := only_hints(solution, hint)).analyze, hints
         return solution_summary(solution), solution
@@ -63,7 +67,7 @@ def as_concepts_tool(solver: Solver | None = None, /, **settings: Any) -> BaseTo
     find = _solver(solver, settings, mode="fast").concepts
 
     def run(problem: Problem) -> tuple[str, Findings]:
-        findings = _guarded(find, problem)
+        findings = _with_tool_errors(find, problem)
         return findings_summary(findings), findings
 
     return _structured(FIND, run)
@@ -91,7 +95,7 @@ def as_diagnose_tool(solver: Solver | None = None, /, **settings: Any) -> BaseTo
     ) -> tuple[str, Diagnosis]:
         if max(map(len, (working, answer, reference))) > WORKING_CHARACTERS:
             raise ToolException(f"Error: The working is too long: the limit is {WORKING_CHARACTERS:,} characters.")
-        found = _guarded(lambda text: diagnose(text, working, answer, reference), problem)
+        found = _with_tool_errors(lambda text: diagnose(text, working, answer, reference), problem)
         return diagnosis_summary(found), found
 
     return _structured(DIAGNOSE, run)
@@ -105,7 +109,7 @@ def diagnosis_summary(found: Diagnosis) -> str:
 def checked_summary(checked: CheckedWorking) -> str:
     steps = (
         f"Step {number}, {step.verdict}: {_cut(step.text)}"
-        + f" (should be {step.right_value})" * bool(step.right_value)
+        + (f" (should be {step.right_value})" if step.right_value else "")
         for number, step in enumerate(checked.steps, 1)
     )
     return _lines(f"Answer: {_cut(checked.answer)}", f"Status: {checked.status}. {checked.reason}", *steps)
@@ -124,13 +128,13 @@ def solution_summary(solution: Solution) -> str:
         f"Answer: {solution.answer}",
         f"Status: {solution.status}. {STATUS_MEANINGS[solution.status]} {solution.status_reason}".strip(),
         solution.shown and f"Concepts: {', '.join(solution.shown[:_MOST_CONCEPTS])}",
-        rivals and f"Other answers: {_cut(rivals, _LONGEST_STEPS)}",
-        solution.equations and f"Equations: {_cut('; '.join(solution.equations), _LONGEST_STEPS)}",
+        rivals and f"Other answers: {_cut(rivals, _MOST_STEPS_CHARACTERS)}",
+        solution.equations and f"Equations: {_cut('; '.join(solution.equations), _MOST_STEPS_CHARACTERS)}",
         # After a correction the steps end in the wrong number, which an agent would repeat.
         solution.status != "corrected"
         and solution.analyze
-        and f"Steps: {_cut(solution.working('en'), _LONGEST_STEPS)}",
-        (mended := mended_steps(solution.steps)) and f"Mended steps: {_cut('; '.join(mended), _LONGEST_STEPS)}",
+        and f"Steps: {_cut(solution.working('en'), _MOST_STEPS_CHARACTERS)}",
+        (mended := mended_steps(solution.steps)) and f"Mended steps: {_cut('; '.join(mended), _MOST_STEPS_CHARACTERS)}",
     )
 
 
@@ -153,7 +157,7 @@ def _solver(solver: Solver | None, settings: dict[str, Any], **defaults: Any) ->
     return solver
 
 
-def _guarded(work: Callable[[str], Record], problem: str) -> Record:
+def _with_tool_errors(work: Callable[[str], Record], problem: str) -> Record:
     """An error that the agent can work around becomes the tool's reply. One that needs a person is raised."""
     try:
         problem = clean_problem(problem)
@@ -185,5 +189,5 @@ def _lines(*lines: object) -> str:
     return "\n".join(str(line) for line in lines if line)
 
 
-def _cut(text: str, longest: int = _LONGEST_LINE) -> str:
+def _cut(text: str, longest: int = _MOST_LINE_CHARACTERS) -> str:
     return text if len(text) <= longest else f"{text[:longest]}…"

@@ -13,20 +13,20 @@ TABLES = (".xlsx", ".csv", ".tsv")
 
 
 class Outputs(NamedTuple):
-    """Those of `kemrp solve`."""
+    """The files that `kemrp solve` was asked to write."""
 
     out: Path | None
     html: Path | None
     pupils: Path | None
     trace: Path | None
 
-    def sparing_earlier_files(self) -> "Outputs":
-        """For a run that failed: it must not replace what a good one wrote."""
-        return Outputs(*(path and beside(path) for path in self))
+    def without_overwriting(self) -> "Outputs":
+        """The paths for a run that failed, which must not replace what a good run wrote."""
+        return Outputs(*(path and partial_path(path) for path in self))
 
 
-def beside(path: Path) -> Path:
-    """The path if it is free, and otherwise one such as answers.partial.xlsx that is free or ours."""
+def partial_path(path: Path) -> Path:
+    """The path if it is free, and otherwise one such as answers.partial.xlsx that is free or that KEMRP wrote."""
     from kemrp.core.io.written import is_ours
 
     if not path.exists():

@@ -9,12 +9,13 @@ import typer
 
 from kemrp.cli import options
 from kemrp.cli.outputs import TABLES, Outputs, claim, files_in_settings, save
-from kemrp.cli.terminal import Steps, read_problem, say
+from kemrp.cli.terminal import StepPrinter, read_problem, say
 from kemrp.core.errors import InputError
 from kemrp.core.progress import waiting
 
 if TYPE_CHECKING:
     from kemrp.cli.trace_file import TraceFile
+    from kemrp.core.solution import Event
     from kemrp.solver import Solver
     from kemrp.traces.spans import Trace
 
@@ -113,12 +114,14 @@ def _solve_one(
     from kemrp.plain_text import solution_text
     from kemrp.traces.recorder import Recorder
 
-    recorder, steps = Recorder(problem), Steps()
+    recorder, steps = Recorder(problem), StepPrinter()
     is_watched = sys.stderr.isatty() and not hint
+
+    def show_steps(event: "Event") -> None:
+        steps.add(event.text if event.kind == "token" else "")
+
     try:
-        solution = recorder.solve(
-            solver, (lambda event: steps.hear(event.text * (event.kind == "token"))) if is_watched else None
-        )
+        solution = recorder.solve(solver, show_steps if is_watched else None)
         if hint:
             hints = {"hints": [each._asdict() for each in hints_for(solution)[:hint]]}
             say(json.dumps(hints, ensure_ascii=False, indent=2) if as_json else hints_text(solution, hint))
@@ -138,7 +141,7 @@ def _save(trace: "Trace", outputs: Outputs, traces: "TraceFile | None") -> None:
         if trace.solution:
             file.complete()
 
-    _, html, pupils, _ = outputs if trace.solution else outputs.sparing_earlier_files()
+    _, html, pupils, _ = outputs if trace.solution else outputs.without_overwriting()
     save(
         (outputs.trace, lambda _: record(traces) if traces else None),
         (html, lambda path: write_file(path, trace_page(trace))),
@@ -181,15 +184,21 @@ def chat(given: options.Given) -> None:
         from kemrp.graph.chatting import converse
         from kemrp.solver import Solver
 
-    toolkit, steps, messages = Solver(**given)._toolkit(), Steps(), list[AnyMessage]()
-    _ = toolkit.resources.chat
+    toolkit, steps, messages = Solver(**given)._toolkit(), StepPrinter(), list[AnyMessage]()
+    _ = toolkit.resources.chat  # A missing key is reported now, not at the first message.
     if is_typed := sys.stdin.isatty():
         say("Type a problem, then ask about it. Ctrl-D or `quit` ends the chat.", err=True)
+
+    def show_steps(event: dict[str, str]) -> None:
+        if is_typed:
+            steps.add(event.get("token", ""))
+
     while True:
-        typer.echo("> " * is_typed, nl=False, err=True)
+        if is_typed:
+            typer.echo("> ", nl=False, err=True)
         if not (line := sys.stdin.readline()) or line.strip().lower() in ("quit", "exit", "退出"):
             return
         if line.strip():
             messages.append(HumanMessage(line.strip()))
-            messages.append(converse(messages, toolkit, lambda event: steps.hear(event.get("token", "") * is_typed)))
+            messages.append(converse(messages, toolkit, show_steps))
             say(f"{messages[-1].text}\n")

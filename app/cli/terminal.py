@@ -12,6 +12,8 @@ from kemrp.core import limits
 from kemrp.core.errors import InputError
 from kemrp.core.problem import clean_problem
 
+_FIRST_LOGGED_SECOND = 2
+_SECONDS_BETWEEN_LOGGED = 15
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -25,7 +27,7 @@ def read_input(argument: str, name: str, characters: int) -> str:
         return argument
     from kemrp.core.io.files import decode
 
-    most = 4 * characters + 1024
+    most = 4 * characters + 1024  # Bytes: up to four a character, and room for blank lines around the text.
     if len(content := sys.stdin.buffer.read(most + 1)) > most:
         raise InputError(f"The {name} is too long: the limit is {characters:,} characters.")
     return decode(content, "Standard input")
@@ -38,7 +40,7 @@ def say(text: str, *, err: bool = False) -> None:
 
 
 class Progress(logging.Handler):
-    """Prints the package's log. On a terminal, a passing line is replaced by the next."""
+    """Prints the package's log. On a terminal, a record marked `passing` is overwritten by the next."""
 
     passing_lines = True
 
@@ -47,7 +49,8 @@ class Progress(logging.Handler):
         if passing and not (Progress.passing_lines or getattr(record, "always", False)):
             return
         seconds = getattr(record, "seconds", 0)
-        if not sys.stderr.isatty() and seconds != 2 and seconds % 15:  # A log needs no line for every second of a wait.
+        is_due = seconds == _FIRST_LOGGED_SECOND or seconds % _SECONDS_BETWEEN_LOGGED == 0
+        if not sys.stderr.isatty() and not is_due:  # A log needs no line for every second of a wait.
             return
         if passing and sys.stderr.isatty():
             self.clear()
@@ -71,13 +74,13 @@ def no_passing_lines() -> Iterator[None]:
         Progress.passing_lines = True
 
 
-class Steps:
+class StepPrinter:
     """Shows each line of a solution on standard error as the model finishes it."""
 
     def __init__(self) -> None:
         self._reply, self._shown = "", 0
 
-    def hear(self, token: str) -> None:
+    def add(self, token: str) -> None:
         """An empty token stands for the start of another stage."""
         self._reply += token
         lines = self._reply.split("\n")[: -1 if token else None]

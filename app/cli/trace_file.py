@@ -9,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
-from kemrp.cli.outputs import beside
+from kemrp.cli.outputs import partial_path
 from kemrp.core.io import journal
 from kemrp.core.io.files import read_bytes, write_file
 from kemrp.core.io.written import remember_growing
@@ -30,7 +30,7 @@ class TraceFile:
     def add(self, trace: BaseModel, indent: int | None = None) -> None:
         with self._writing:
             if not self._draft and self._is_from_earlier_run:
-                write_file(draft := beside(self._path), "", private=True)
+                write_file(draft := partial_path(self._path), "", private=True)
                 self._draft = draft
             _append(self._draft or self._path, (trace.model_dump_json(indent=indent) + "\n").encode())
 

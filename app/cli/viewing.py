@@ -39,7 +39,7 @@ def show(
     page = html or Path(tempfile.mkdtemp(prefix="kemrp-")) / f"{trace.stem}.html"
     save(
         (page, lambda path: write_file(path, saved_page(traces, trace.stem))),
-        (pupils, lambda path: write_file(path, pupils_page(traces, trace.stem * (len(traces) > 1)))),
+        (pupils, lambda path: write_file(path, pupils_page(traces, trace.stem if len(traces) > 1 else ""))),
     )
     say(str(page))
     if html is None:

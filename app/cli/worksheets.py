@@ -20,7 +20,7 @@ from kemrp.problems.parts import accepting, flags_of, items_of
 from kemrp.problems.reader import BadRow, Problem, Reading, read_file
 from kemrp.solver import Solver
 from kemrp.traces.spans import Trace
-from kemrp.worksheets.solving import Worksheet, default_jobs, eyes_of, saved_answers
+from kemrp.worksheets.solving import Worksheet, default_jobs, image_reader, saved_answers
 from kemrp.worksheets.table import write_answers
 
 _MOST_LISTED = 200
@@ -83,7 +83,7 @@ def solve_worksheet(
     as_json: bool,
 ) -> None:
     with waiting("Reading the worksheet"):
-        reading = read_file(file, eyes=lambda: eyes_of(solver), chosen=read_pairs("--column", columns))
+        reading = read_file(file, image_reader=lambda: image_reader(solver), chosen=read_pairs("--column", columns))
     rows = accepting(reading.rows, accepted)
     sheet = Worksheet(rows, saved_answers(file, solver))
     _say_how_it_was_read(reading)
@@ -116,7 +116,7 @@ def _save(sheet: Worksheet, reading: Reading, outputs: Outputs, traces: TraceFil
     results = sheet.results()
     is_solved = any(result.solution for result in results)
     is_good = sheet.is_complete and is_solved
-    files = outputs if is_good else outputs.sparing_earlier_files()
+    files = outputs if is_good else outputs.without_overwriting()
     try:
         if is_solved:
             save(
@@ -131,7 +131,7 @@ def _save(sheet: Worksheet, reading: Reading, outputs: Outputs, traces: TraceFil
     if sheet.is_complete:
         sheet.forget()
     elif is_solved:
-        kept = " Earlier files are kept, and this run's have .partial in their names." * (files != outputs)
+        kept = " Earlier files are kept, and this run's have .partial in their names." if files != outputs else ""
         say(f"The same command goes on from here.{kept}", err=True)
 
 
@@ -146,8 +146,10 @@ def _as_line(result: Trace) -> str:
     if solution := result.solution:
         outcome = f"{solution.answer} ({', '.join(filter(None, [solution.confidence, solution.status]))})"
     differs = f"; the worksheet has {result.expected}" if result.matches is False else ""
-    differs += " (unsure if that is the same)" * (result.verdict == "unsure")
-    differs += f"; not compared with the key. {result.key_fault}" * bool(result.key_fault)
+    if result.verdict == "unsure":
+        differs += " (unsure if that is the same)"
+    if result.key_fault:
+        differs += f"; not compared with the key. {result.key_fault}"
     return " ".join(f"{result.id}. {outcome}{differs}".split())
 
 

@@ -27,7 +27,7 @@ _ROLES = {"human": "user", "ai": "assistant"}
 
 
 class Recorder(BaseCallbackHandler):
-    """Solves one problem and keeps its trace, whole or not. `watch` hears of each span's start; it may stop the run."""
+    """Solves one problem and keeps its trace, whole or not. `watch` gets each span as it starts, and may raise."""
 
     raise_error = True
 
@@ -40,15 +40,15 @@ class Recorder(BaseCallbackHandler):
         self._error: str | None = None
         self._lock = threading.Lock()
 
-    def solve(self, solver: Solver, tell: Callable[[Event], object] | None = None) -> Solution:
-        """`tell` hears of each stage and token."""
+    def solve(self, solver: Solver, on_event: Callable[[Event], object] | None = None) -> Solution:
+        """`on_event` is called with each stage and token."""
         problem, config = self._problem, RunnableConfig(callbacks=[self])
         try:
             self._solution = (
-                solver._solve_streaming(problem, tell, config) if tell else solver.solve(problem, config=config)
+                solver._solve_streaming(problem, on_event, config) if on_event else solver.solve(problem, config=config)
             )
         except BaseException as error:
-            self._error = _in_words(error)
+            self._error = _error_text(error)
             raise
         finally:
             for run_id in list(self._open):  # A call that timed out is abandoned, and may never end.
@@ -65,7 +65,7 @@ class Recorder(BaseCallbackHandler):
                 root=self._root,
             ).model_dump()
         keys = [key for name in _KEY_VARIABLES if len(key := os.environ.get(name, "").strip()) >= _SHORTEST_KEY]
-        return Trace.model_validate(_without(keys, fields))
+        return Trace.model_validate(_redacted(keys, fields))
 
     def on_chain_start(self, serialized: Any, inputs: Any, *, run_id: UUID, **run: Any) -> None:
         parent = self._open.get(run["parent_run_id"])
@@ -96,10 +96,10 @@ class Recorder(BaseCallbackHandler):
             span.call.output_tokens = tokens.get("output_tokens", 0)
 
     def on_chain_error(self, error: BaseException, *, run_id: UUID, **_: Any) -> None:
-        self._end(run_id, _in_words(error))
+        self._end(run_id, _error_text(error))
 
     def on_llm_error(self, error: BaseException, *, run_id: UUID, **_: Any) -> None:
-        self._end(run_id, _in_words(error))
+        self._end(run_id, _error_text(error))
 
     def _begin(self, span: Span, run_id: UUID, parent_id: UUID | None) -> None:
         with self._lock:
@@ -120,18 +120,18 @@ class Recorder(BaseCallbackHandler):
         return round(time.perf_counter() - self._clock, 4)
 
 
-def _in_words(error: BaseException) -> str:
+def _error_text(error: BaseException) -> str:
     if isinstance(error, KeyboardInterrupt):
         return "Stopped with Ctrl-C."
     return str(error) if isinstance(error, KemrpError) else f"{type(error).__name__}: {error}"
 
 
-def _without(keys: list[str], value: Any) -> Any:
+def _redacted(keys: list[str], value: Any) -> Any:
     """No request's settings are recorded, so a key could only be in text that quotes it."""
     if isinstance(value, dict):
-        return {name: _without(keys, item) for name, item in value.items()}
+        return {name: _redacted(keys, item) for name, item in value.items()}
     if isinstance(value, list):
-        return [_without(keys, item) for item in value]
+        return [_redacted(keys, item) for item in value]
     if isinstance(value, str):
         for key in keys:
             value = value.replace(key, "[key]")

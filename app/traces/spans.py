@@ -63,7 +63,7 @@ class Trace(BaseModel):
     expected: str | None = Field(default=None, description="The answer that a worksheet gives.")
     key_fault: str | None = Field(default=None, description="Why that answer could not be compared.")
     matches: bool | None = Field(default=None, description="Whether the solution has that answer.")
-    verdict: Sameness | None = Field(default=None, description="The same in three grades: it may be unsure.")
+    verdict: Sameness | None = Field(default=None, description="As `matches`, but it may also be unsure.")
     root: Span | None = Field(default=None, description="None when the workflow never began.")
 
     @property
@@ -106,10 +106,10 @@ def parse_traces(text: str, source: object) -> list[Trace]:
         logging.getLogger("kemrp").warning("The last line of %s is cut short, and is left out.", source)
     if not traces:
         raise InputError(f"{source} is empty.")
-    return sorted(traces, key=_place) if all(map(_place, traces)) else traces
+    return sorted(traces, key=_sort_key) if all(map(_sort_key, traces)) else traces
 
 
-def _place(trace: Trace) -> tuple[int, ...]:
+def _sort_key(trace: Trace) -> tuple[int, ...]:
     """Problems that are solved at once are saved as they end. The first release saved only their ids."""
     if trace.position is not None:
         return (trace.position,)

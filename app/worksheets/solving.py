@@ -70,7 +70,7 @@ class Worksheet:
         """A trace for every item, in the file's order."""
         return [
             self.done.get(position)
-            or _placed(Trace(problem=item.question, error=item.error or NOT_REACHED), item, position)
+            or _with_place_and_verdict(Trace(problem=item.question, error=item.error or NOT_REACHED), item, position)
             for position, item in enumerate(self.items)
         ]
 
@@ -98,7 +98,7 @@ class Worksheet:
             logging.getLogger("kemrp").info("Going on: %d answers are from a run that was stopped.", len(self.done))
 
     def _enter(self, position: int, trace: Trace) -> Trace:
-        trace = _placed(trace, self.items[position], position)
+        trace = _with_place_and_verdict(trace, self.items[position], position)
         self.done[position] = trace.model_copy(update={"root": None})
         return trace
 
@@ -121,8 +121,8 @@ def default_jobs(solver: Solver) -> int:
     return profile.at_once if profile.batches else 1
 
 
-def eyes_of(solver: Solver) -> tuple[str, Callable[[bytes], str]] | None:
-    """The model's name, and a function that has it read a picture, if its profile says that it sees."""
+def image_reader(solver: Solver) -> tuple[str, Callable[[bytes], str]] | None:
+    """The model's name, and a function that has it read a picture, if the model accepts pictures."""
     toolkit = solver._toolkit()
     if not toolkit.profile.sees:
         return None
@@ -145,8 +145,8 @@ def _solve(item: Item, solver: Solver, watch: Callable[[Span], None]) -> tuple[T
     return recorder.trace(), None
 
 
-def _placed(trace: Trace, item: Item, position: int) -> Trace:
-    """With its place in the worksheet, and set against its key."""
+def _with_place_and_verdict(trace: Trace, item: Item, position: int) -> Trace:
+    """The trace with its place in the worksheet, and its answer compared with the worksheet's key."""
     verdict = None
     if trace.solution and item.gold:
         verdict = compare(trace.solution.answer, item.gold, item.options, item.question).verdict

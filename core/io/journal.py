@@ -30,7 +30,7 @@ def append_lines(path: Path, lines: bytes) -> None:
 
 
 def read(path: Path, kind: type[Line]) -> Iterator[Line]:
-    """The records, one at a time. A last line that a crash tore is passed over."""
+    """The records, one at a time. A last line that a crash cut short is skipped."""
     if not path.exists():
         return
     with path.open(encoding="utf-8-sig", errors="replace") as file:
@@ -50,7 +50,7 @@ def fault_of(error: ValidationError) -> str:
 
 
 def is_torn(path: Path) -> bool:
-    """If so, it must be rewritten before anything is appended."""
+    """Whether the last line is cut short. If so, the file must be rewritten before anything is appended."""
     if not path.exists():
         return False
     with path.open("rb") as file:
@@ -59,7 +59,7 @@ def is_torn(path: Path) -> bool:
 
 
 def rewrite(path: Path, lines: Iterable[str]) -> None:
-    """In one step, so that a failure leaves the old file whole."""
+    """Replaces the file in one step, so that a failure leaves the old file whole."""
     path = Path(os.path.realpath(path))
     draft = path.with_name(f".{path.name}.tmp")
     with _writing(path):

@@ -25,7 +25,7 @@ WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 OTHER_SPREADSHEETS = (".xls", ".xlsb", ".et", ".ods", ".numbers")
 _SEPARATORS = ",\t;，；"
 _NO_SEPARATOR = "\x1f"
-_HEADER_WITHIN = 30
+_ROWS_SEARCHED_FOR_HEADER = 30
 _PADDING = " \t\n\r\0\xa0\u3000\u200b\ufeff"
 _FORMULA = re.compile(r"['\s]*[=+\-@]")
 
@@ -135,7 +135,7 @@ class Sheet:
     def _top(self, separator: str) -> list[list[str]]:
         top: list[list[str]] = []
         with suppress(InputError):  # This may be the wrong separator; the right one's faults are reported later.
-            top.extend(islice(self._records(separator, strict=False), _HEADER_WITHIN))
+            top.extend(islice(self._records(separator, strict=False), _ROWS_SEARCHED_FOR_HEADER))
         return top
 
     def _no_header(self, columns: Columns) -> tuple[str, int, list[str]]:

@@ -21,9 +21,20 @@ from openpyxl.worksheet.properties import PageSetupProperties
 from kemrp.core.errors import InputError
 from kemrp.core.io.files import refuse_oversize
 
-_MOST_ROWS, _MOST_COLUMNS, _MOST_CHARACTERS = 1_048_576, 256, 32_767
-_ROWS_MEASURED, _WIDEST_COLUMN = 1000, 40
-_LINE_HEIGHT, _TALLEST_ROW = 15, 409
+_MOST_ROWS = 1_048_576
+"""Excel's limit for a sheet."""
+_MOST_CHARACTERS = 32_767
+"""Excel's limit for a cell."""
+_MOST_COLUMNS = 256
+"""Columns further right are not read."""
+_ROWS_MEASURED = 1000
+"""Only this many rows are measured for widths and heights, so that a long sheet is written quickly."""
+_WIDEST_COLUMN = 40
+"""In characters. Longer text wraps."""
+_LINE_HEIGHT = 15
+"""In points, as Excel's default row."""
+_TALLEST_ROW = 409
+"""In points: Excel's limit."""
 _WRAPPED = Alignment(wrap_text=True, vertical="top")
 _NO_VALUE = re.compile(rb"</f>\s*(?:<v ?/>|<v></v>)?\s*</c>")
 _RAISED = re.compile(rb'("superscript" ?/>(?:<[^t>][^>]*>){0,20}<t(?: [^>]*)?>)(?!(?:st|nd|rd|th)<)([^<]+)')
@@ -107,8 +118,12 @@ def _clock(value: time | timedelta, form: str) -> str:
     hours, minutes = divmod(minutes, 60)
     if "h" not in form.lower():
         return f"{hours * 60 + minutes}:{seconds:02}"
-    rest = f":{minutes:02}" + f":{seconds:02}" * (bool(seconds) or "s" in form.lower())
-    return f"{hours % 12 or 12}{rest} {'AP'[hours >= 12]}M" if "AM/PM" in form.upper() else f"{hours}{rest}"
+    rest = f":{minutes:02}"
+    if seconds or "s" in form.lower():
+        rest += f":{seconds:02}"
+    if "AM/PM" in form.upper():
+        return f"{hours % 12 or 12}{rest} {'PM' if hours >= 12 else 'AM'}"
+    return f"{hours}{rest}"
 
 
 def workbook_bytes(sheets: Mapping[str, Iterable[Sequence[object]]]) -> bytes:
@@ -124,13 +139,15 @@ def workbook_bytes(sheets: Mapping[str, Iterable[Sequence[object]]]) -> bytes:
     for title, rows in tables.items():
         sheet = book.create_sheet(title)
         sheet.freeze_panes = "A2"
-        longest = (max(max(_lengths(cell)) for cell in column) for column in zip_longest(*rows[:_ROWS_MEASURED]))
+        longest = (max(max(_line_widths(cell)) for cell in column) for column in zip_longest(*rows[:_ROWS_MEASURED]))
         widths = [min(length + 2, _WIDEST_COLUMN) for length in longest]
         for number, width in enumerate(widths, 1):
             sheet.column_dimensions[get_column_letter(number)].width = width
         for number, row in enumerate(rows[:_ROWS_MEASURED], 1):  # LibreOffice would print each as one line.
             cells = zip(row, widths, strict=False)
-            lines = max((sum(each // (width - 1) + 1 for each in _lengths(cell)) for cell, width in cells), default=1)
+            lines = max(
+                (sum(each // (width - 1) + 1 for each in _line_widths(cell)) for cell, width in cells), default=1
+            )
             sheet.row_dimensions[number].height = min(lines * _LINE_HEIGHT, _TALLEST_ROW)
         sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
         sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
@@ -142,8 +159,8 @@ def workbook_bytes(sheets: Mapping[str, Iterable[Sequence[object]]]) -> bytes:
     return content.getvalue()
 
 
-def _lengths(cell: object) -> list[int]:
-    """Of its lines. A Chinese character counts as two."""
+def _line_widths(cell: object) -> list[int]:
+    """The width of each line of the cell. A Chinese character counts as two."""
     return [len(line.encode("gb18030", "replace")) for line in str(cell).split("\n")]
 
 

@@ -1,4 +1,4 @@
-"""Which files KEMRP wrote. They are known by their content, so one that a person has edited since is that person's."""
+"""Which files KEMRP wrote. They are known by a hash of their content, so a file that was edited no longer counts."""
 
 import hashlib
 from contextlib import suppress
@@ -19,7 +19,7 @@ def remember_growing(path: Path) -> None:
 
 
 def is_ours(path: Path) -> bool:
-    """An empty file counts too: it holds nothing to lose."""
+    """Whether KEMRP wrote the file as it is now. An empty file counts too: it holds nothing to lose."""
     with suppress(OSError, InputError), path.open("rb") as file:
         digests = (hashlib.file_digest(file, "sha256").hexdigest(), _first_line_digest(path))
         return not path.stat().st_size or any((_register() / digest).exists() for digest in digests)

@@ -27,7 +27,7 @@ def changed_mode(mode: Mode, kind: str, seed: int = 0, library: Library | None =
     if kind == "no-graph":  # Its workflow lacks the nodes that would make these calls.
         return replace(mode, calls=lambda _: {})
     changes: dict[str, Callable[[State, Retriever], State]] = {
-        "no-concepts": lambda *_: State(shown=[], example=None, spare=None, similar=None),
+        "no-concepts": lambda *_: State(shown=[], example=None, fallback_example=None, similar=None),
         "no-paths": lambda *_: State(shown_paths=[]),
         "placebo": partial(placebo, seed=seed),
         "random-examples": partial(_random_example, library=library, seed=seed),
@@ -90,9 +90,9 @@ def placebo(state: State, retriever: Retriever, seed: int) -> State:
         stories := [(name, each) for name in decoys for each in graph.concepts[name].problems]
     ):
         update |= show_story(decoys, *chance.choice(stories))
-    if state["spare"]:
-        worked = (name for name in others if graph.concepts[name].example and name != state["spare"])
-        update["spare"] = next(worked, None)
+    if state["fallback_example"]:
+        worked = (name for name in others if graph.concepts[name].example and name != state["fallback_example"])
+        update["fallback_example"] = next(worked, None)
     return update if state["example"] else update | {"example": None}
 
 

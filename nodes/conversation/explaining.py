@@ -45,7 +45,7 @@ def explanation(turn: Turn, solution: Solution, messages: Sequence[AnyMessage], 
     steps = read_solution(text, read_question(solution.problem)).steps()
     lines = [marked_step(step, turn.language) for step in steps]
     if turn.hides:
-        return "\n".join(takewhile(lambda line: not _may_tell(line, solution, hints), lines))
+        return "\n".join(takewhile(lambda line: not _may_reveal_answer(line, solution, hints), lines))
     return "\n".join(lines) if any(step.verdict == "wrong" for step in steps) else text
 
 
@@ -67,7 +67,7 @@ def _earlier_turns(messages: Sequence[AnyMessage], problem: str) -> list[list[st
     return turns[-_EARLIER_TURNS:]
 
 
-def _may_tell(line: str, solution: Solution, hints: Sequence[str]) -> bool:
+def _may_reveal_answer(line: str, solution: Solution, hints: Sequence[str]) -> bool:
     """Any number that was worked out may be the answer, since the model may solve the problem better than we did."""
     question = read_question(solution.problem)
     known = question.numbers | question.implied | numbers_written("\n".join(hints))

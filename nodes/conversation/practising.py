@@ -13,9 +13,9 @@ from kemrp.maths.working.checking import check_solution
 
 def practice_problem(graph: ConceptGraph, concepts: Iterable[str], messages: Sequence[AnyMessage]) -> Solution | None:
     """One that the thread has not had, for the first of the concepts that has any."""
-    said = "\n".join(str(message.text) for message in messages)
+    thread_text = "\n".join(str(message.text) for message in messages)
     for name in dict.fromkeys(name for name in concepts if name in graph.concepts):
-        if exercise := next((each for each in exercises_for(graph, name) if each.problem not in said), None):
+        if exercise := next((each for each in exercises_for(graph, name) if each.problem not in thread_text), None):
             return _as_solution(exercise, name, graph.concepts[name].rule)
     return None
 

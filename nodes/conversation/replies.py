@@ -26,7 +26,7 @@ def solution_reply(solution: Solution, language: Language) -> str:
 
 
 def diagnosis_reply(found: Diagnosis, language: Language, hidden: bool) -> str:
-    """It says the answer back, so that the user sees what was judged. Of a diagnosis, only the hint keeps a secret."""
+    """Repeats the answer, so that the user sees what was judged. When `hidden`, only the verdict and hint are given."""
     _ = translator(language)
     verdict = {
         "right": _("Your answer, {answer}, is right.", answer=found.answer),

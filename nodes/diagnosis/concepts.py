@@ -10,8 +10,8 @@ from kemrp.maths.mistakes.attempts import RightWork
 from kemrp.maths.mistakes.diagnosis import Finding
 from kemrp.maths.mistakes.misconceptions import Rule
 
-_LEADING = 3
-_OF_MIXED_UNITS = ("units of time", "时间单位", *CONVERSION)
+_LEADING_CONCEPTS = 3
+_MIXED_UNIT_CONCEPTS = ("units of time", "时间单位", *CONVERSION)
 """A story about speed does not point to these, though its `2 hours 30 minutes` needs them."""
 
 
@@ -44,14 +44,14 @@ def _owner(finding: Finding, right: RightWork, retriever: Retriever) -> str | No
 
 @lru_cache(256)
 def _likely_concepts(retriever: Retriever, right: RightWork) -> list[str]:
-    """The problem's, its steps', and those next to the leading ones."""
+    """The concepts of the problem and of its steps, and the neighbours of the best matches."""
     found = [match.name for match in retriever.find(right.question.text)]
-    near = (name for leading in found[:_LEADING] for name in retriever.graph.neighbours(leading))
+    near = (name for leading in found[:_LEADING_CONCEPTS] for name in retriever.graph.neighbours(leading))
     # A problem such as `1/3+2/5=?` has no word to match.
     sums = (side.expression for side in right.question.passage.sides if not side.quantity)
     by_form = (retriever.graph.resolve(name) for each in sums for name in concepts_by_form(each))
     has_mixed_units = any(each.form == "compound" for each in right.question.quantities)
-    units = map(retriever.graph.resolve, _OF_MIXED_UNITS if has_mixed_units else ())
+    units = map(retriever.graph.resolve, _MIXED_UNIT_CONCEPTS if has_mixed_units else ())
     route = concepts_of_steps(right.solution.texts, right.question.text, retriever)
     topic = topic_of(right.solution, retriever)
     return list(dict.fromkeys(filter(None, [topic, *found, *route, *near, *by_form, *units])))

@@ -14,7 +14,10 @@ from kemrp.nodes.toolkit import Toolkit
 from kemrp.prompts.reply_parsing import read_text
 from kemrp.prompts.workflow import SUGGEST_CAUSE
 
-_MOST_PREREQUISITES, _SUGGESTION_TOKENS = 3, 200
+_MOST_PREREQUISITES = 3
+"""How many are listed for the pupil to revisit."""
+_SUGGESTION_TOKENS = 200
+"""Room for a sentence or two."""
 
 
 def judge(case: Case, toolkit: Toolkit) -> Case:

@@ -11,7 +11,7 @@ from kemrp.nodes.styles.paper_json import PaperJson
 from kemrp.nodes.toolkit import Filtered, Mode, Toolkit, progress
 from kemrp.prompts.workflow import ENDPOINTS, EXTRACT, JUDGE
 
-_JUDGED_A_ROUND = 30
+_JUDGED_PER_ROUND = 30
 """A guess, for estimates: the model decides how many concepts stay, and so how many neighbours they bring."""
 
 
@@ -40,6 +40,6 @@ MODE = Mode(
     endpoints=ask_endpoints,
     path_candidates=32,
     brief=lambda state, _: State(shown=state["concepts"], shown_paths=state["paths"], example=None),
-    calls=lambda options: {EXTRACT: 1, JUDGE: options.rounds * _JUDGED_A_ROUND, ENDPOINTS: 1},
+    calls=lambda options: {EXTRACT: 1, JUDGE: options.rounds * _JUDGED_PER_ROUND, ENDPOINTS: 1},
     style=lambda profile: PaperJson(repairs=not profile.small),
 )

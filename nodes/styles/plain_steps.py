@@ -59,14 +59,15 @@ class PlainSteps(Style):
 
     def fault(self, verdict: Check, problem: str) -> str:
         options = _options(problem)
-        answers_each_part = len(read_answer(verdict.answer, read_question(problem)).parts) >= len(
-            options
-        )  # As for `(a) 2 days (b) 5 days`.
+        # What looks like options may be parts of the question, answered as in `(a) 2 days (b) 5 days`.
+        answers_each_part = len(read_answer(verdict.answer, read_question(problem)).parts) >= len(options)
         return "" if answers_each_part or picked(verdict.answer, options) else "The answer is none of the options."
 
     def can_repair(self, state: State) -> bool:
         """With no concept to add or to take away, a fresh start would send the same prompt again."""
-        return bool(_options(state["problem"]) or state["shown"] or state["spare"] or state.get("similar"))
+        return bool(
+            _options(state["problem"]) or state["shown"] or state.get("fallback_example") or state.get("similar")
+        )
 
     def repair_question(self, state: State, graph: ConceptGraph) -> Question[Reasoning]:
         problem, language = state["problem"], state["language"]

@@ -1,4 +1,4 @@
-"""Where two solutions part."""
+"""The step at which two solutions begin to differ."""
 
 from collections.abc import Iterator
 from fractions import Fraction
@@ -26,6 +26,9 @@ def _results(solution: State, problem: str) -> Iterator[tuple[str, Fraction]]:
         return
     for count, line in enumerate(lines, 1):  # Formulas come without their results.
         name = line.partition("=")[0].strip()
-        value = check_answer([*lines[:count], *[f"answer = {name}"] * (name != "answer")], "").computed
+        so_far = lines[:count]
+        if name != "answer":
+            so_far.append(f"answer = {name}")
+        value = check_answer(so_far, "").computed
         if value and (numbers := numbers_written(value)):
             yield f"{line} = {value}", min(numbers) if "/" in value else max(numbers)

@@ -1,5 +1,6 @@
 """Weighing the tries, grouping their answers, and saying how sure the leader is. No model is called."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -13,11 +14,17 @@ from kemrp.maths.reasons import Why
 from kemrp.nodes.state import State
 from kemrp.nodes.voting.tries import INDEPENDENT
 
-# In tenths, so that sums are exact.
+# The weight of a try, in tenths so that sums are exact.
 FULL_WEIGHT = 10
-_UNCHECKED, _WITH_A_SLIP, _DOUBTFUL = 7, 5, 2
+"""Its answer is checked."""
+_UNCHECKED = 7
+"""The check found nothing false, but could not confirm the answer."""
+_WITH_A_SLIP = 5
+"""One of its calculations is false."""
+_DOUBTFUL = 2
+"""Its answer is a guess, is none of the options, or does not fit the story."""
 SAFE_LEAD = 14
-"""Two sound tries more than any rival."""
+"""A lead of two unchecked tries over every rival, at which the vote stops."""
 
 
 class Try(NamedTuple):
@@ -87,7 +94,7 @@ class Tally:
         left = samples - len(self.tries)
         if self.lead >= SAFE_LEAD or self.lead > left * FULL_WEIGHT:
             return 0
-        return min(left, -((self.lead - SAFE_LEAD) // FULL_WEIGHT))
+        return min(left, math.ceil((SAFE_LEAD - self.lead) / FULL_WEIGHT))
 
     def confidence(self, language: Language) -> tuple[Confidence, str]:
         leader, *rivals = self.groups

@@ -1,4 +1,4 @@
-"""A further try at a problem. Tries differ in kind, since like tries fail alike."""
+"""A further try at a problem. Tries are asked in different ways, since the same prompt tends to repeat a mistake."""
 
 import zlib
 

@@ -30,18 +30,18 @@ _LONGEST_SIDE = 2000
 _LEAST_CONFIDENCE = 0.9
 OCR = "RapidOCR"
 
-Eyes = Callable[[], tuple[str, Callable[[bytes], str]] | None]
-"""Gives a model's name and a function from a JPEG to its text, or None if the model does not see."""
+ImageReaderLoader = Callable[[], tuple[str, Callable[[bytes], str]] | None]
+"""Gives a model's name and a function from a JPEG to its text, or None if the model takes no pictures."""
 
 
 class PictureReader:
-    def __init__(self, eyes: Eyes | None = None) -> None:
-        self._eyes, self.read_by = eyes, ""
+    def __init__(self, image_reader: ImageReaderLoader | None = None) -> None:
+        self._image_reader, self.read_by = image_reader, ""
 
     def blocks(self, picture: Image.Image, page: int, scale: float = 1) -> list[Block]:
         """`scale` is the picture's pixels to each unit of the blocks' regions."""
         whole = Region(page, 0, 0, picture.width / scale, picture.height / scale)
-        if model := self._eyes and self._eyes():
+        if model := self._image_reader and self._image_reader():
             picture.save(content := io.BytesIO(), "JPEG", quality=90)
             self.read_by, text = model[0], model[1](content.getvalue())
             blocks = text_blocks(text, filled_lines(text, self.read_by), is_markdown=True)

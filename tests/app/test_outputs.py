@@ -8,7 +8,7 @@ import pytest
 from openpyxl import load_workbook
 
 from kemrp import InputError
-from kemrp.cli.outputs import beside, save
+from kemrp.cli.outputs import partial_path, save
 from kemrp.cli.trace_file import trace_file
 from kemrp.core.io.files import replacing_together, write_file
 from kemrp.traces.spans import Trace, read_traces
@@ -44,7 +44,7 @@ def test_the_graph_is_never_replaced(cli, server, small_graph, by_variable):
 def test_a_failed_run_does_not_write_over_someone_elses_partial_file(tmp_path):
     for name in ("a.csv", "a.partial.csv"):
         (tmp_path / name).write_text("mine")
-    assert beside(tmp_path / "a.csv").name == "a.partial2.csv"
+    assert partial_path(tmp_path / "a.csv").name == "a.partial2.csv"
 
 
 @pytest.mark.parametrize("is_there", [False, True])

@@ -137,7 +137,7 @@ def test_a_placebos_paths_are_real_as_long_and_elsewhere():
     )
     retriever, paths, seen = Retriever(graph, HashEmbedder()), [names[:4], names[2:5]], set()
     state = {"problem": "p", "mode": "full", "concepts": names[1:4], "shown": names[1:3], "example": "c1"}
-    state |= {"paths": paths, "shown_paths": paths, "spare": "c3"}
+    state |= {"paths": paths, "shown_paths": paths, "fallback_example": "c3"}
     for seed in range(20):
         fake = placebo(state, retriever, seed)
         assert fake == placebo(state, retriever, seed)
@@ -146,7 +146,7 @@ def test_a_placebos_paths_are_real_as_long_and_elsewhere():
         for path in fake["shown_paths"]:
             assert all(graph.walkable.has_edge(*step) for step in itertools.pairwise(path))
             assert not set(path) & set(names[:5])
-        assert fake["spare"] in names[6:]
+        assert fake["fallback_example"] in names[6:]
         seen |= set(fake["shown"])
     assert len(seen) > 10
 

@@ -8,7 +8,7 @@ from langchain.chat_models import init_chat_model
 from langchain_core.output_parsers import StrOutputParser
 
 from kemrp import InputError, Solver
-from kemrp.cli.terminal import Steps
+from kemrp.cli.terminal import StepPrinter
 from kemrp.graph import graph
 from kemrp.nodes import resources
 from tests.servers import model_variables
@@ -44,9 +44,9 @@ def test_the_graph_streams_messages_and_progress(server, monkeypatch):
 
 
 def test_the_terminal_shows_each_step_once(capsys):
-    steps = Steps()
+    steps = StepPrinter()
     for token in ["a = 1", "\nb", " = 2", ""]:
-        steps.hear(token)
+        steps.add(token)
     assert capsys.readouterr().err == "  │ a = 1\n  │ b = 2\n"
 
 

@@ -104,7 +104,7 @@ def _money(amount: float) -> str:
 
 
 def _show_table(rows: list[list[str]]) -> None:
-    """Never folded to the terminal's width, which would cut the figures short."""
+    """Prints the rows in columns. They are not fitted to the terminal's width, which would cut figures short."""
     first, *others = (max(map(len, column)) for column in zip(*rows, strict=True))
     for name, *cells in rows:
         say("  ".join([name.ljust(first), *map(str.rjust, cells, others)]).rstrip())

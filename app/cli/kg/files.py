@@ -202,7 +202,7 @@ def _wrote(out: Path, counts: dict[str, int], as_json: bool) -> None:
 
 
 def _list_faults(faults: "list[Fault]", *, importing: bool = False) -> None:
-    """They are the result of a check. Beside a file that was written they are only warnings, so they go to stderr."""
+    """For `check`, faults are the result and go to stdout. When a file was written, they are warnings on stderr."""
     from kemrp.kg.files.faults import first_of_each_kind
 
     for fault, line in first_of_each_kind(faults, 5 if importing else 50):

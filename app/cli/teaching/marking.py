@@ -67,10 +67,10 @@ def mark(
         from kemrp.problems.parts import accepting, as_answered, items_of
         from kemrp.problems.reader import read_file
         from kemrp.solver import Solver
-        from kemrp.worksheets.solving import eyes_of
+        from kemrp.worksheets.solving import image_reader
 
     solver, kept = Solver(**given), _kept_worksheet(worksheet)
-    reading = kept.sheet.reading() if kept else read_file(worksheet, eyes=lambda: eyes_of(solver))
+    reading = kept.sheet.reading() if kept else read_file(worksheet, image_reader=lambda: image_reader(solver))
     reading.rows = accepting(reading.rows, accept or [])
     items = [item for row in reading.rows for item in items_of(row)]
     responses = read_responses(class_file, items)

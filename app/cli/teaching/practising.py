@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from kemrp.kg.exercises import Exercise
 
 commands = typer.Typer()
-_PROBLEMS_A_TOPIC = 5
+_PROBLEMS_PER_TOPIC = 5
 
 
 @commands.command()
@@ -67,19 +67,19 @@ def practice(
     texts = [*(topics or []), *(item.question for item in items)]
     language = language_of_class(Book(), class_name) if class_name else detect_language(" ".join(texts[:50]))
     resources = Resources(Settings.read(kg=kg).model_copy(update={"examples": None}))
-    graph, each_has = resources.graph(language), count or _PROBLEMS_A_TOPIC
+    graph, per_topic = resources.graph(language), count or _PROBLEMS_PER_TOPIC
     finder = Topics(graph, lambda: resources.retriever(language, None))
     named, alike = finder.named(topics or []), list(finder.of_worksheet(items))
     if not (concepts := list(dict.fromkeys([*named, *alike]))) and (topics or like):
         raise InputError("No topic with problems was found.")
     if class_name:
-        kept = set_next_sheet(Book(), class_name, graph, versions, each_has, seed, concepts, level)
+        kept = set_next_sheet(Book(), class_name, graph, versions, per_topic, seed, concepts, level)
         sheets = [(version.title, version.exercises) for version in kept]
         for title, _ in sheets:
             say(f"Kept as the worksheet “{title}”: `kemrp mark` takes this title in place of a file.", err=True)
     else:
         wanted = prerequisites_of(graph, concepts) if prerequisites else []
-        wanted += [name for name in (concepts if count else named) for _ in range(each_has)] + ([] if count else alike)
+        wanted += [name for name in (concepts if count else named) for _ in range(per_topic)] + ([] if count else alike)
         if not (made := make_practice(graph, wanted, seed, level, versions, {item.question for item in items})):
             raise InputError("No problem could be made: try another --level, or fewer --versions.")
         title = ", ".join(concepts)

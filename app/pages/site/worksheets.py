@@ -18,7 +18,7 @@ from kemrp.pages.site.visit import Upload, Visit, download
 from kemrp.problems.parts import flags_of, items_of
 from kemrp.problems.reader import BadRow, read_file
 from kemrp.traces.spans import Trace
-from kemrp.worksheets.solving import Worksheet, default_jobs, eyes_of
+from kemrp.worksheets.solving import Worksheet, default_jobs, image_reader
 
 _MOST_PROBLEMS = 500
 _TEXT_FIELDS = ("id", "problem", "gold", "solution", "points", "topic", "form")
@@ -45,7 +45,7 @@ def read(visit: Visit) -> Response:
 
 
 def sheet_in(upload: Upload, visit: Visit) -> Sheet:
-    reading = upload.read(partial(read_file, eyes=partial(eyes_of, visit.solver)))
+    reading = upload.read(partial(read_file, image_reader=partial(image_reader, visit.solver)))
     _refuse_too_many(len(reading.rows))
     return Sheet.from_reading(reading)
 
