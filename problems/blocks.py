@@ -15,7 +15,10 @@ Kind = Literal["paragraph", "item", "heading", "table", "formula", "picture", "r
 BLANK = "____"
 FIGURE = "[figure]"
 UNREAD = "\ufffd"
-UNDERLINE, OVERLINE, DOT_ABOVE = "\u0332", "\u0305", "\u0307"
+# Combining characters.
+UNDERLINE = "\u0332"
+OVERLINE = "\u0305"
+DOT_ABOVE = "\u0307"
 
 
 class Region(NamedTuple):

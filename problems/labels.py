@@ -13,7 +13,10 @@ _ORDERS = (
     tuple(map(chr, range(ord("⑴"), ord("⒇") + 1))),
     ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii"),
 )
-_MOST_OPTIONS, _LONGEST_OPTION = 8, 80
+_MOST_OPTIONS = 8
+"""Options are lettered a to h."""
+_LONGEST_OPTION = 80
+"""In characters. Labelled text that is this long is not taken for an option."""
 
 
 class Labelled(NamedTuple):

@@ -126,8 +126,8 @@ _NAMES_PROBLEMS = re.compile(
     re.IGNORECASE,
 )
 _COUNTS = {"two": 2, "three": 3, "four": 4, "five": 5, "两": 2, "二": 2, "三": 3, "四": 4, "五": 5}
-_recent = lru_cache(maxsize=256)
-"""Each step of the reading asks the same of a line again."""
+_cached = lru_cache(maxsize=256)
+"""Several steps of the reading test the same line, one after the other."""
 
 
 def is_filler(line: str) -> bool:
@@ -140,7 +140,7 @@ def goes_on_from(above: str, line: str) -> bool:
     return bool(re.match("[a-z]+[ .]", f"{line} ") and re.search("[a-z]$", above[-1:])) and "__" not in line
 
 
-@_recent
+@_cached
 def is_task(line: str) -> bool:
     """Whether it tells the pupil to do something."""
     return bool(_TASK.search(line))
@@ -150,13 +150,13 @@ def asks(line: str) -> bool:
     return bool(QUESTION.search(line) or BLANK.search(line) or _TASK.search(line))
 
 
-@_recent
+@_cached
 def may_ask(line: str) -> bool:
-    """Also for a question without its question mark, and for a bare sum."""
+    """As `asks`, but also true of a question without its question mark, and of a bare calculation."""
     return asks(line) or bool(_QUESTION_WORD.search(line)) or is_sum(line)
 
 
-@_recent
+@_cached
 def is_bare(line: str) -> bool:
     """Whether it is mathematics with no words to say what to do.
 
@@ -170,14 +170,15 @@ def is_bare(line: str) -> bool:
 
 
 def is_sum(line: str) -> bool:
+    """Whether it is a bare calculation or equation, with any operator: `3 × 4` is a sum in this sense."""
     return is_bare(line) and bool(
         re.search(r"[\w)）%}¼-¾⅐-⅞] ?(?:[-+*×÷=＋－＝−·^<>]|[x–] \d|of \W?\d|\\times|\\div|\\cdot)", line)
     )
 
 
-@_recent
+@_cached
 def count_numbers(text: str) -> int:
-    """Not counting dates and the names of books, which give a problem nothing to work with."""
+    """How many numbers it has, outside dates and the names of books, which give a problem nothing to work with."""
     return len(_NUMBER.findall(_DATES.sub("", without_points(text))))
 
 

@@ -22,7 +22,7 @@ from kemrp.problems.line_kinds import is_bare
 from kemrp.problems.points import points_in_cell, points_of_parts, without_points
 from kemrp.problems.reader import BadRow, Problem
 
-_ONLY = translatable("Give the answer to the last part only.")
+_LAST_PART_ONLY = translatable("Give the answer to the last part only.")
 
 
 @dataclass(frozen=True)
@@ -145,12 +145,16 @@ def _parts(row: Problem, labels: list[Labelled]) -> list[Item]:
     for place, (label, end) in enumerate(zip(labels, [*(each.start for each in labels[1:]), None], strict=True)):
         question, own = row.text[:end].strip(), row.text[label.start : end].strip()
         if place:  # A later part may build on the earlier ones.
-            question = stem + own if are_independent else f"{question}\n{translate(_ONLY, detect_language(question))}"
+            question = (
+                stem + own
+                if are_independent
+                else f"{question}\n{translate(_LAST_PART_ONLY, detect_language(question))}"
+            )
         solution = solutions[place].text if len(solutions) == len(labels) else ""
         part = Item(f"{row.id}({label.name})", question, printed=own if place else "", solution=solution)
         fault = f"The key must give an answer for each of the {len(labels)} parts, as in (a) 5 (b) 7."
         items.append(
-            _with_key(part, keys[place]) if keys else replace(part, key=row.key, key_fault=fault * bool(row.key))
+            _with_key(part, keys[place]) if keys else replace(part, key=row.key, key_fault=fault if row.key else "")
         )
     return items
 

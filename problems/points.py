@@ -21,7 +21,8 @@ _EACH = re.compile(
 
 
 def noted_points(text: str) -> list[float]:
-    """
+    """The points of each note in the text.
+
     >>> noted_points("Find x. [3 marks]"), noted_points("求和。（1+4=5分）")
     ([3.0], [5.0])
     """

@@ -24,9 +24,8 @@ def tables_in(path: Path, columns: Columns, required: Sequence[str], passed: Pas
             yield sheet.table(columns, required, max_rows=limits.PROBLEMS_IN_FILE)
         except NoHeaderError as error:
             failures.append(error)
-            passed += [(sheet.source, "(a hidden sheet, or one with no column of problems)")] * any(
-                map(any, sheet.content)
-            )
+            if any(map(any, sheet.content)):
+                passed.append((sheet.source, "(a hidden sheet, or one with no column of problems)"))
     if len(failures) == len(sheets):
         raise failures[0] if failures else NoHeaderError(f"{path} is empty.")
 
@@ -40,7 +39,8 @@ def problem_rows(table: Table, columns: Columns, passed: Passed) -> Iterator[Row
     is_numbered = text and all(_IS_A_NUMBER.fullmatch(row.cells["problem"] or "0") for row in table.rows)
     passed += [(f"{table.source}, row {number}", line) for number, line in table.above]
     unread = [name for name in others if name not in stories and not (is_numbered and name == text)]
-    passed += [(table.source, f"(the columns {', '.join(unread)})")] * bool(unread)
+    if unread:
+        passed.append((table.source, f"(the columns {', '.join(unread)})"))
     for number, cells in table.rows:
         if is_numbered and text:  # Its column `Question` holds the questions' numbers.
             cells = cells | {"problem": cells[text], "id": cells.get("id") or cells["problem"].rstrip(".)")}

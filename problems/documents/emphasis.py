@@ -11,13 +11,13 @@ def is_red(red: int, green: int, blue: int) -> bool:
 
 
 def struck_flags(struck: str, neighbours: str) -> tuple[Flag, ...]:
-    """A number with no other beside it was not corrected, and may be a price before a sale."""
+    """Flags a struck-out number with no other beside it: that is no correction, and may be a price before a sale."""
     is_lost = re.search(r"\d", struck) and len(struck) < 15 and neighbours.strip() and not re.search(r"\d", neighbours)
     return (Flag(STRUCK_OUT, struck.strip()),) if is_lost else ()
 
 
 def without_struck(pieces: Sequence[str]) -> tuple[str, tuple[Flag, ...]]:
-    """Every second piece is struck out."""
+    """The text that is not struck out, and its flags. Every second piece is a struck-out one."""
     places = range(1, len(pieces) - 1, 2)
     flags = (flag for at in places for flag in struck_flags(pieces[at], pieces[at - 1][-3:] + pieces[at + 1][:3]))
     return "".join(pieces[::2]), tuple(flags)

@@ -34,7 +34,9 @@ def settled(text: str) -> str:
         if not is_mixed and (before.rstrip().endswith(("÷", "/")) or re.match(r"[\^(²³]|[a-zπ](?![a-z])|sqrt", after)):
             return f"({found[1]})"
         is_joined_before = re.search(rf"[0-9A-Za-z{FRACTION_EDGE}]$", before)
-        return " " * bool(is_joined_before) + found[1] + " " * bool(re.match(r"[0-9A-Za-z]", after))
+        space_before = " " if is_joined_before else ""
+        space_after = " " if re.match(r"[0-9A-Za-z]", after) else ""
+        return space_before + found[1] + space_after
 
     return re.sub(f"{FRACTION_EDGE}([^{FRACTION_EDGE}]*){FRACTION_EDGE}", set_off, text)
 

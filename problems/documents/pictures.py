@@ -1,4 +1,4 @@
-"""A photo or a scan as blocks, read by a chat model that sees or else by RapidOCR."""
+"""A photo or a scan as blocks, read by a chat model that takes pictures, or else by RapidOCR."""
 
 import io
 import math
@@ -42,17 +42,18 @@ class PictureReader:
         """`scale` is the picture's pixels to each unit of the blocks' regions."""
         whole = Region(page, 0, 0, picture.width / scale, picture.height / scale)
         if model := self._image_reader and self._image_reader():
+            name, transcribe = model
             picture.save(content := io.BytesIO(), "JPEG", quality=90)
-            self.read_by, text = model[0], model[1](content.getvalue())
+            self.read_by, text = name, transcribe(content.getvalue())
             blocks = text_blocks(text, filled_lines(text, self.read_by), is_markdown=True)
             return [replace(block, place=f"page {page}", regions=(whole,)) for block in blocks]
         self.read_by = OCR
         spans, tilt = _recognised(picture)
-        blocks = list(map(_doubting_formulas, blocks_of([Page(page, picture.height, spans, [])], has_fonts=False)))
+        blocks = list(map(_with_formula_flag, blocks_of([Page(page, picture.height, spans, [])], has_fonts=False)))
         return [replace(block, regions=tuple(_tilted(each, tilt, scale) for each in block.regions)) for block in blocks]
 
 
-def _doubting_formulas(block: Block) -> Block:
+def _with_formula_flag(block: Block) -> Block:
     """OCR reads 2³ as 23, and is sure of it. Numbers in a sentence are seldom raised or stacked."""
     text = block.text[label.end() :] if (label := STARTS_A_PROBLEM.match(block.text)) else block.text
     is_formula = is_bare(text) or ARITHMETIC.search(text) or re.search(r"\d\s?=|[a-z]\d|fraction|分数|循环", text)

@@ -20,7 +20,9 @@ _RADICALS = dict(
         strict=True,
     )
 )
-_KANGXI, _LIGATURES, _MATH_LETTERS = range(0x2F00, 0x2FD6), range(0xFB00, 0xFB07), range(0x1D400, 0x1D800)
+_KANGXI = range(0x2F00, 0x2FD6)
+_LIGATURES = range(0xFB00, 0xFB07)
+_MATH_LETTERS = range(0x1D400, 0x1D800)
 _PLAIN = {code: normalize("NFKC", chr(code)) for code in (*_KANGXI, *_LIGATURES, *_MATH_LETTERS, 0x210E)} | _RADICALS
 _PLAIN |= {ord("∗"): "*", ord("⋅"): "·", ord("∙"): "·", ord("⁄"): "/", 0x2061: "", 0x2062: "", 0x2009: " "}
 

@@ -46,7 +46,7 @@ def text_blocks(text: str, lines: Sequence[tuple[int, str]], is_markdown: bool) 
             is_indented = is_markdown and indents[number - 1] >= _LEAST_INDENT
             blocks += _blocks_of(replace(start, level=int(is_indented)), is_markdown)
         last = number
-    return list(_with_tables(_counted(blocks) if is_markdown else blocks))
+    return list(_with_tables(_renumbered(blocks) if is_markdown else blocks))
 
 
 def _front_matter(lines: Sequence[tuple[int, str]]) -> int:
@@ -75,7 +75,7 @@ def _blocks_of(block: Block, is_markdown: bool) -> Iterator[Block]:
         yield replace(block, kind="picture")
 
 
-def _counted(blocks: list[Block]) -> list[Block]:
+def _renumbered(blocks: list[Block]) -> list[Block]:
     """Markdown counts the items of a list itself, so an author may number them all 1."""
     numbers = [block.text.partition(".")[0] for block in blocks if re.match(r"\d+\. ", block.text) and not block.level]
     if len(numbers) < 2 or set(numbers) != {"1"}:
@@ -83,7 +83,10 @@ def _counted(blocks: list[Block]) -> list[Block]:
     counted, count = list[Block](), 0
     for block in blocks:
         is_item = block.text.startswith("1. ") and not block.level
-        count = 0 if block.kind == "heading" else count + is_item
+        if block.kind == "heading":
+            count = 0
+        elif is_item:
+            count += 1
         counted.append(replace(block, text=f"{count}{block.text[1:]}") if is_item else block)
     return counted
 

@@ -1,4 +1,4 @@
-"""Lists of answers. They are known by numbers that come again with no question, whatever their title."""
+"""Answer keys. One is recognised by its title, or by problem numbers that come again with no question."""
 
 import re
 from collections import Counter
@@ -75,7 +75,7 @@ def split_off_keys(blocks: Sequence[Block]) -> tuple[list[Block], list[tuple[int
 
 
 def _is_key_title(blocks: Sequence[Block], place: int, asked: Sequence[Number]) -> bool:
-    """Before the next question, a line such as 答案： is only a space for the pupil."""
+    """Whether a key begins here. Before the next question, a line such as 答案： is only a space for the pupil."""
     block = blocks[place]
     if not _KEY_WORDS.search(block.text[:120]) or block.kind == "table" or number_of(block.text):
         return False
@@ -204,7 +204,8 @@ def assign_keys(blocks: Sequence[Block], drafts: Sequence[Draft], is_only_key: b
             draft.key, draft.solution = draft.key or key, draft.solution or solution
         kept = " ".join(f"{draft.key} {draft.solution}" for draft, _ in pairs)
         is_all_kept = pairs and (len(entry.lines) == 1 or all(line in kept for line in entry.lines))
-        unused += [] if is_all_kept else entry.blocks
+        if not is_all_kept:
+            unused += entry.blocks
     return unused
 
 
@@ -215,7 +216,7 @@ def _by_letter(entry: _Entry, waiting: dict[tuple[str, str], list[Draft]]) -> li
 
 
 def _without_question(lines: list[str], draft: Draft) -> list[str]:
-    """A teacher's copy says each question again."""
+    """The lines without the question, which a teacher's copy repeats before its answer."""
     kept = []
     marked = next((at for at, line in enumerate(lines) if OWN_KEY.match(line) or SOLUTION.match(line)), 0)
     start = _squeezed(without_points(draft.own_text))[:4]
@@ -277,7 +278,8 @@ def _entries(blocks: Sequence[Block]) -> tuple[list[_Entry], list[Block]]:
             letter, answer = (found[2] or found[3] or "").lower(), text[found.end() : end].strip(" \t;；,，|")
             if not (letter and is_open and int(found[1]) == last):
                 entries.append(_Entry(found[1], section, [], []))
-            entries[-1].lines += [f"({letter}) {answer}" if letter else answer] if answer else []
+            if answer:
+                entries[-1].lines.append(f"({letter}) {answer}" if letter else answer)
             entries[-1].blocks.append(block)
             last, is_open = int(found[1]), True
     return entries, unused

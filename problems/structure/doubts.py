@@ -53,9 +53,8 @@ def flag_doubts(draft: Draft, is_last: bool, is_typed: bool) -> None:
     blocks, text = [*draft.shared, *draft.blocks], draft.text
     draft.flags += [flag for block in blocks for flag in block.flags]
     if re.search("方程|equation", text) and not re.search(r"圆|circle|(?<![a-z])[a-wyz](?![a-z])", text):
-        draft.flags = [
-            flag for flag in draft.flags if flag.sentence != GUESSED_LETTER
-        ]  # Any name suits a lone unknown.
+        # Any name suits a lone unknown.
+        draft.flags = [flag for flag in draft.flags if flag.sentence != GUESSED_LETTER]
     if any(block.kind == "picture" for block in blocks):
         draft.flags.append(Flag(HAS_A_PICTURE))
     has_something = re.search(r"[\d=+_(（]|\b[b-z]\b|[\u3400-\u9fff]", text) or count_numbers(text)

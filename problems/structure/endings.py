@@ -1,4 +1,4 @@
-"""Where a numbered problem ends, and the text that serves later problems, or none, begins."""
+"""Where a numbered problem ends, and where text begins that belongs to later problems or to none."""
 
 import re
 from collections.abc import Sequence
@@ -31,10 +31,10 @@ _CONDITION = re.compile(r"\W?(?:note|assum|suppos|ignor)|注[:：]", re.IGNORECA
 _LOOKAHEAD = 30
 
 
-def own_length(blocks: Sequence[Block], following: str | None, *, is_under_heading: bool, is_served: bool) -> int:
+def own_length(blocks: Sequence[Block], following: str | None, *, is_under_heading: bool, has_story_above: bool) -> int:
     """How many of the blocks from a number on are that problem's.
 
-    `following` is the text of the next problem. `is_served` says that a story above gives this one its facts.
+    `following` is the text of the next problem. `has_story_above` says that a shared story gives this one its facts.
     """
     has_asked = is_answered = False
     for place, block in enumerate(blocks):
@@ -47,7 +47,7 @@ def own_length(blocks: Sequence[Block], following: str | None, *, is_under_headi
         ):
             rest = _up_to_heading(blocks[place : place + _LOOKAHEAD])
             own = blocks[max(0, place - _LOOKAHEAD) : place]
-            if _starts_something_else(rest, own, following, is_answered, is_served):
+            if _starts_something_else(rest, own, following, is_answered, has_story_above):
                 return place
         elif place and problems_named(block.text):
             return place
@@ -68,7 +68,7 @@ def _up_to_heading(blocks: Sequence[Block]) -> Sequence[Block]:
 
 
 def _starts_something_else(
-    rest: Sequence[Block], own: Sequence[Block], following: str | None, is_answered: bool, is_served: bool
+    rest: Sequence[Block], own: Sequence[Block], following: str | None, is_answered: bool, has_story_above: bool
 ) -> bool:
     block, text, own_text = rest[0], rest[0].text, text_of(own)
     if problems_named(text) or EXTRA.match(text):
@@ -88,7 +88,7 @@ def _starts_something_else(
         return True
     if block.kind == "picture" and len(rest) > 1 and rest[1].is_boxed and block.regions and rest[1].regions:
         is_beside_box = block.regions[0].top > rest[1].regions[0].top - 10
-        return is_beside_box and _starts_something_else(rest[1:], own, following, is_answered, is_served)
+        return is_beside_box and _starts_something_else(rest[1:], own, following, is_answered, has_story_above)
     if has_more or block.kind in ("table", "picture", "formula") or noted_points(text):
         return False
     if following is not None and is_complete and _is_instruction_for_next(rest, own, following):
@@ -105,7 +105,11 @@ def _starts_something_else(
         return True
     is_after_question = QUESTION.search(own[-1].text) and not noted_points(text_of(rest))
     is_new_story = (block.is_apart or is_after_question) and is_story(text) and not is_task(text)
-    if following is not None and is_new_story and (is_complete or (is_after_question and len(own) == 1 and is_served)):
+    if (
+        following is not None
+        and is_new_story
+        and (is_complete or (is_after_question and len(own) == 1 and has_story_above))
+    ):
         return count_numbers(following) < 2 and not re.search(r"[.。，] ?\D", following)
     return (_is_closing(rest, is_last=following is None) and is_complete) or _is_label(rest)
 

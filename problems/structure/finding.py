@@ -134,7 +134,10 @@ class _Finder:
             first = replace(blocks[start], text=number.rest, kind="paragraph")
             own = [first, *blocks[start + 1 : end]]
             length = own_length(
-                own, following, is_under_heading=blocks[start].kind == "heading", is_served=self._sections.has_story
+                own,
+                following,
+                is_under_heading=blocks[start].kind == "heading",
+                has_story_above=self._sections.has_story,
             )
             self._add_numbered(number, blocks[start], own[:length])
             self._read_between(own[length:], is_followed=following is not None)
@@ -150,7 +153,9 @@ class _Finder:
         is_rule_of_the_test = (
             not self.drafts and is_about_the_sheet(text) and not any(is_bare(each.text) for each in blocks)
         )
-        if has_no_problem and (is_rule_of_the_test or not (self._sections.is_for_solving or _sets_a_sum(text))):
+        if has_no_problem and (
+            is_rule_of_the_test or not (self._sections.is_for_solving or _asks_for_a_calculation(text))
+        ):
             self._between += as_read
             self._sections.lead_in(blocks)
         elif last and number.letter and last.label == str(number.value):  # 2a and 2b are the parts of a problem 2.
@@ -166,7 +171,7 @@ class _Finder:
             )
 
     def _add(self, draft: Draft) -> None:
-        self._sections.serve(draft)
+        self._sections.apply_to(draft)
         self.drafts.append(draft)
 
     def _read_between(self, blocks: Sequence[Block], is_followed: bool) -> None:
@@ -260,14 +265,14 @@ def _heads_working(blocks: Sequence[Block], place: int) -> bool:
     return any(_FINISHED.search(block.text) for block in below)
 
 
-def _sets_a_sum(text: str) -> bool:
+def _asks_for_a_calculation(text: str) -> bool:
     is_about_all = is_about_the_sheet(text) or (count_numbers(text) < 2 and re.search(r"\banswers\b", text))
     is_worked = _FINISHED.search(text) and not re.search(r"\b[a-z]\b|\d[a-z]|_|□", text)
     return may_ask(text) and count_numbers(text) > 0 and not (is_about_all or is_worked)
 
 
 def _instructions_apart(blocks: list[Block]) -> list[Block]:
-    """Sets an instruction apart from the two or more sums below it, so that it serves them all."""
+    """Sets an instruction apart from the two or more sums below it, so that it applies to them all."""
     blocks = list(blocks)
     for place, block in enumerate(blocks[:-1]):
         below = [

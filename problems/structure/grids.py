@@ -121,7 +121,9 @@ def _key_lines(rows: Rows) -> list[str] | None:
 
 def _label(cell: str) -> str:
     found = _NUMBER_CELL.fullmatch(cell)
-    return f"{found[1]}{found[2] or ''}." if found else cell + ":" * bool(EXTRA.fullmatch(f"{cell}:"))
+    if found:
+        return f"{found[1]}{found[2] or ''}."
+    return f"{cell}:" if EXTRA.fullmatch(f"{cell}:") else cell
 
 
 def _problem_lines(rows: Rows) -> list[str] | None:
@@ -129,7 +131,7 @@ def _problem_lines(rows: Rows) -> list[str] | None:
     cells = [cell for row in rows for cell in row if cell]
     titles = [header_key(cell) for cell in rows[0]] if rows else []
     has_titles = bool(titles) and titles[0] in _NUMBER_TITLES and not any(map(may_ask, rows[0][1:]))
-    body = [row for row in rows[has_titles:] if any(row)]
+    body = [row for row in (rows[1:] if has_titles else rows) if any(row)]
     numbered = [row for row in body if _NUMBER_CELL.fullmatch(row[0]) and any(map(may_ask, row[1:3]))]
     if numbered and 2 * len(numbered) >= len(body):
         return [line for row in body for line in _row_lines(row, titles if has_titles else [])]
@@ -192,7 +194,7 @@ def in_order_of_numbers(drafts: list[Draft]) -> list[Draft]:
 
 
 def _sorted(run: list[Draft]) -> list[Draft]:
-    """One that was read too late may have got the instruction of a later problem."""
+    """By number. A problem that was read out of order is flagged if it may have got a later one's instruction."""
     highest = dict(zip(map(id, run), accumulate((int(each.label) for each in run), max), strict=True))
     ordered = sorted(run, key=lambda each: int(each.label))
     for before, draft in pairwise(ordered):
@@ -254,7 +256,8 @@ def _with_labelled_bullets(blocks: list[Block]) -> list[Block]:
 def _with_labelled_sums(blocks: list[Block]) -> list[Block]:
     """Equations that are solved together, and sums that show a pattern, are one question."""
     stem = blocks[0].text if blocks and not sums_in(blocks[0]) else ""
-    rows = [sums_in(block) for block in blocks[bool(stem) :]]
+    first_sum = 1 if stem else 0
+    rows = [sums_in(block) for block in blocks[first_sum:]]
     sums = [cell for row in rows for cell in row]
     is_linked = re.search(r"together|simultaneous|system|pattern|which|order|组|规律|哪|[?？]", stem, re.IGNORECASE)
     unknowns = {letter for cell in sums for letter in re.findall(r"(?<![a-z\\])[a-z](?![a-z])", cell.text)}
@@ -265,4 +268,4 @@ def _with_labelled_sums(blocks: list[Block]) -> list[Block]:
     if not (asks(stem) or len(rows) < len(sums)) or is_bare(stem):
         return blocks
     labelled = [replace(cell, text=f"({at}) {cell.text}") for at, cell in enumerate(sums, 1)]
-    return [*blocks[: bool(stem)], *labelled]
+    return [*blocks[:first_sum], *labelled]

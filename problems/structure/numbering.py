@@ -22,6 +22,7 @@ _NUMBER = re.compile(
 )
 _STYLES = ("named", "ordinal", "bracketed", "circled", "dotted", "closed", "chinese", "bare")
 _STYLES_OF_PARTS = ("bracketed", "circled")
+_CHINESE_DIGITS = "一二三四五六七八九"
 _LOOKAHEAD = 60
 """How many blocks ahead a number is looked for. It keeps the time linear."""
 
@@ -48,7 +49,9 @@ def number_of(text: str) -> Number | None:
     digits, letter = found[style], found.groupdict().get(f"{style}_letter") or ""
     if style == "chinese":
         tens, ten, ones = digits.rpartition("十")
-        value = "一二三四五六七八九".find(ones or "-") + 1 + (10 * ("一二三四五六七八九".find(tens) + 1) if ten else 0)
+        value = _CHINESE_DIGITS.find(ones) + 1 if ones else 0
+        if ten:  # With no digit before it, 十 is one ten.
+            value += 10 * (_CHINESE_DIGITS.find(tens) + 1)
     else:
         value = ord(digits) - ord("①") + 1 if style == "circled" else int(digits)
     return Number(style, value, letter.lower(), text[found.end() :], found[0][-1].isspace(), found["digit"] is not None)

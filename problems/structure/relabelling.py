@@ -1,4 +1,4 @@
-"""Labels that are told only by their neighbours, written again in a form that cannot be mistaken."""
+"""Rewrites labels that are ambiguous without their neighbours in a form that cannot be mistaken."""
 
 import re
 from collections.abc import Iterator, Sequence

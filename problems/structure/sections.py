@@ -49,7 +49,7 @@ _LONGEST_CHINESE_TASK = 50
 
 
 class Sections:
-    """Follows the headings and the text between problems, and serves each problem with what applies to it."""
+    """Follows the headings and the text between problems, and gives each problem what applies to it."""
 
     def __init__(self) -> None:
         self.label, self.is_for_solving = "", True
@@ -64,8 +64,8 @@ class Sections:
         self._for_next: list[list[Block]] = []
         self._members: list[Draft] = []
         self._points_note = ""
-        self._has_picture = self._has_served = False
-        self._was_needed = False
+        self._has_picture = self._has_had_a_problem = False
+        self._lead_in_was_needed = False
         """Whether the last problem made no sense without the text above it."""
 
     @property
@@ -79,12 +79,12 @@ class Sections:
     def enter(self, heading: Block) -> None:
         self.close()
         rank = heading.level or _LOWEST_RANK
-        if not self._has_served:
+        if not self._has_had_a_problem:
             self._for_all += [
                 each for each in self._lead_in if ANSWER_FORM.search(each.text) and not is_story(each.text)
             ]
             self._for_all += [each for each in self._lead_in if "π" in each.text and each not in self._for_all]
-        self._title = self._title or (None if self._has_served else heading)
+        self._title = self._title or (None if self._has_had_a_problem else heading)
         self._headings = [*(each for each in self._headings if (each.level or _LOWEST_RANK) < rank), heading]
         self._lead_in, self._has_picture, self._points_note = [], False, heading.text
         words = heading_words(heading.text)
@@ -94,7 +94,7 @@ class Sections:
         self.is_for_solving = not any(_NOT_FOR_SOLVING.match(heading_words(each.text)) for each in self._headings)
 
     def lead_in(self, blocks: Sequence[Block]) -> None:
-        """Takes the text that stands above the next problems, in place of what served the earlier ones."""
+        """Takes the text that stands above the next problems, in place of that of the earlier ones."""
         blocks = [block for block in blocks if block.kind != "rule" and not TIP.match(block.text)]
         for block in list(blocks):
             named, points = problems_named(block.text), points_in_section(block.text, 1)
@@ -102,7 +102,7 @@ class Sections:
                 self._points |= dict.fromkeys(named, points[0])
                 blocks.remove(block)
         self._points_note += text_of(blocks)
-        self._was_needed = False
+        self._lead_in_was_needed = False
         self._has_picture = self._has_picture or any(block.kind == "picture" for block in blocks)
         start = next((at for at, block in enumerate(blocks) if problems_named(block.text)), None)
         if start is None:
@@ -119,17 +119,18 @@ class Sections:
         else:
             self._named |= dict.fromkeys(named or (), passage)
 
-    def serve(self, draft: Draft) -> None:
+    def apply_to(self, draft: Draft) -> None:
+        """Gives the problem its section's label, shared text and points."""
         text = draft.own_text
         number = int(found[0]) if (found := re.match(r"\d+", draft.label)) else 0
         passage = self._named.get(number, []) if draft.label[-1:].isalpha() else self._named.pop(number, [])
         passage = passage or (self._for_next.pop() if self._for_next else [])
         is_complete = may_ask(text) and not is_bare(text) and (count_numbers(text) > 1 or QUESTION.search(text))
-        if is_complete and self._was_needed:  # The instruction was for the bare problems above it.
+        if is_complete and self._lead_in_was_needed:  # The instruction was for the bare problems above it.
             self._lead_in = [
                 each for each in self._lead_in if not _is_instruction(each) or ANSWER_FORM.search(each.text)
             ]
-        self._was_needed = is_bare(text) or not may_ask(text)
+        self._lead_in_was_needed = is_bare(text) or not may_ask(text)
         shared = [*self._for_all, *self._lead_in, *passage]
         draft.shared = [*self._tasks_in_headings(text, shared), *shared]
         draft.section = self.label
@@ -137,7 +138,7 @@ class Sections:
         has_own_picture = any(block.kind == "picture" for block in draft.blocks)
         if self._has_picture and not has_own_picture and not re.search(r"\d", draft.text):
             draft.flags.append(Flag(NEAR_A_PICTURE))
-        self._has_picture, self._has_served = self._has_picture or has_own_picture, True
+        self._has_picture, self._has_had_a_problem = self._has_picture or has_own_picture, True
         self._members.append(draft)
 
     def _tasks_in_headings(self, text: str, shared: Sequence[Block]) -> list[Block]:

@@ -11,7 +11,11 @@ from kemrp.problems.line_kinds import PART, SECTION_LABEL, STARTS_A_PROBLEM, is_
 _PROSE_WIDTH = 11
 """In font sizes: a span as wide as this is a line of sentences."""
 _PROSE_LINES = 4
-_MOST_EDGES, _DEEPEST = 24, 40
+"""With this many lines of sentences, one side of a gutter is a column of its own."""
+_MOST_EDGES = 24
+"""How many of the commonest left edges are tried as a gutter. It bounds the time."""
+_MOST_NESTED_SPLITS = 40
+"""It bounds the recursion."""
 
 
 class _Split(NamedTuple):
@@ -27,7 +31,11 @@ class _Split(NamedTuple):
 
 def columns_of(spans: Sequence[Span], depth: int = 0) -> Iterator[list[Span]]:
     """Groups of spans in reading order. Each is read from top to bottom."""
-    split = max(_splits(spans), key=lambda each: round(each.height / 20), default=None) if depth < _DEEPEST else None
+    split = (
+        max(_splits(spans), key=lambda each: round(each.height / 20), default=None)
+        if depth < _MOST_NESTED_SPLITS
+        else None
+    )
     if not split:
         yield from [list(spans)] if spans else []
         return

@@ -98,7 +98,7 @@ def _lines(column: list[Span], page: Page) -> Iterator[_Line]:
             line.text = tidy(with_whole_signs(settled(line.text)))
             if above and above.kind == "paragraph" and _are_stacked(above, line):
                 above.flags, line.flags = ((*each.flags, Flag(UNSURE_LAYOUT)) for each in (above, line))
-            if re.search(r"(?:^|\s|[a-z][.,?])[\^_][\d(]", line.text):  # It is the power of nothing.
+            if re.search(r"(?:^|\s|[a-z][.,?])[\^_][\d(]", line.text):  # An exponent or subscript with no base.
                 line.flags += (Flag(UNSURE_LAYOUT),)
             if any(abs(line.y - each.y) < 0.3 * each.height for each in pictures):
                 line.flags += (Flag(HAS_A_PICTURE),)
@@ -185,7 +185,8 @@ def _block(paragraph: list[_Line], size: float, usual_leading: float) -> Block:
     for above, line in pairwise(each.span.text for each in paragraph):
         has_no_space = HAN.search(above[-4:] + line[:4]) and not (above[-1].isdigit() and line[0].isdigit())
         if above.endswith(BREAKING_HYPHEN):  # It stays in twenty-five and 3-digit.
-            text = text[:-1] + "-" * bool(count_numbers(f"{above.split()[-1]} {line.split()[0]}")) + line
+            is_in_a_number = count_numbers(f"{above.split()[-1]} {line.split()[0]}") > 0
+            text = text[:-1] + ("-" if is_in_a_number else "") + line
         else:
             text += line if has_no_space or re.search(r"[a-z]-$", above) else f" {line}"
     kind: Kind = first.kind

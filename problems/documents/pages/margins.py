@@ -10,7 +10,10 @@ from kemrp.problems.line_kinds import PART, STARTS_A_PROBLEM, may_ask
 _SEAL = "密弥封线装订"
 _SEAL_WITHIN = 0.16
 """How near the left or right edge a sealing line is, as a part of the page's width."""
-_TOP, _BOTTOM = 0.085, 0.9
+_HEADER_END = 0.085
+"""A header lies above this part of the page's height."""
+_FOOTER_START = 0.9
+"""A footer lies below this part of the page's height."""
 _PAGE_NUMBER = re.compile(
     r"第\s?\d+\s?页|^[-–—·\s]*(?:page )?\d{1,3}(?: ?(?:/|of) ?\d{1,3})?[-–—·\s]*$|\bpage \d", re.I
 )
@@ -38,7 +41,11 @@ def inside_the_seal(glyphs: Sequence[Span], page: Box) -> Box:
 def running_lines(pages: Sequence[tuple[Sequence[Span], float]]) -> set[Span]:
     """Page numbers, and what stands at the top or the bottom of several pages. Each page comes with its height."""
     outer = [
-        [span for span in spans if not _TOP < span.y / height < _BOTTOM and span.kind in ("paragraph", "picture")]
+        [
+            span
+            for span in spans
+            if not _HEADER_END < span.y / height < _FOOTER_START and span.kind in ("paragraph", "picture")
+        ]
         for spans, height in pages
     ]
     counts = Counter(key for spans in outer for key in set(map(_without_numbers, spans)))
@@ -68,7 +75,7 @@ def running_lines(pages: Sequence[tuple[Sequence[Span], float]]) -> set[Span]:
             is_repeated = counts[_without_numbers(span)] > max(1, len(pages) // 3)
             if is_repeated and (span.kind == "picture" or not (is_content or may_ask(span.text))):
                 running.add(span)
-        footers = [span.baseline for span in near_edge if span in running and span.y > _BOTTOM * height]
+        footers = [span.baseline for span in near_edge if span in running and span.y > _FOOTER_START * height]
         running |= {span for span in near_edge if any(abs(span.baseline - each) < 2 for each in footers)}
     return running
 

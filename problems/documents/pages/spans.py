@@ -12,9 +12,19 @@ from kemrp.problems.documents.pages.geometry import Span, around
 
 # All are multiples of the font's size.
 _SPACE = 0.15
-WIDE_GAP, _GAP_BETWEEN_CELLS = 1.25, 0.85
+"""A wider gap is a space."""
+WIDE_GAP = 1.25
+"""A gap this wide ends a span, and is written as a tab."""
+_GAP_BETWEEN_CELLS = 0.85
+"""Between two numbers, this narrower gap is a tab too."""
 _SAME_LINE = 0.27
-_HIGHEST_SCRIPT, _LOWEST_SCRIPT, _LARGEST_SCRIPT = 0.85, 0.45, 0.9
+"""Baselines that are closer than this are one line."""
+_HIGHEST_SCRIPT = 0.85
+"""How far above the baseline an exponent may be."""
+_LOWEST_SCRIPT = 0.45
+"""How far below the baseline a subscript may be."""
+_LARGEST_SCRIPT = 0.9
+"""An exponent or a subscript is smaller than this."""
 _WIDE_CHARACTER = re.compile(r"[\u3000-\u9fff\uff00-\uffef“”]")
 
 
@@ -77,7 +87,9 @@ def _with_scripts(line: list[Span]) -> Span:
             before = pieces[place - 1][1]
             before.text = re.sub(f"{FRACTION_EDGE}([^{FRACTION_EDGE}]*){FRACTION_EDGE}$", r"(\1)", before.text)
             is_before_digit = slash and slash[1].text[:1].isdigit()
-            piece.text = f"{'^' if position > 0 else '_'}{grouped(settled(piece.text))}{' ' * bool(is_before_digit)}"
+            piece.text = f"{'^' if position > 0 else '_'}{grouped(settled(piece.text))}"
+            if is_before_digit:
+                piece.text += " "
             piece.left = min(piece.left, before.right)
     return replace(joined([piece for _, piece in pieces]), baseline=main.baseline, size=main.size)
 

@@ -20,8 +20,9 @@ _THICKEST_LINE = 2.6
 _UPRIGHT = math.radians(8)
 _BOLD = re.compile(r"bold|black|heavy|demi|bx\d|simhei", re.IGNORECASE)
 _UNSEEN_ANNOTATIONS = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP, raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_TEXT)
-_FIRST_HALVES, _SECOND_HALVES = range(0xD800, 0xDC00), range(0xDC00, 0xE000)
-"""UTF-16 writes the letters of a formula's font with two codes."""
+# UTF-16 writes the letters of a formula's font as surrogate pairs.
+_HIGH_SURROGATES = range(0xD800, 0xDC00)
+_LOW_SURROGATES = range(0xDC00, 0xE000)
 _MOST_OBJECTS = 200_000
 
 
@@ -57,10 +58,10 @@ def _glyphs(text: Any, turn: Any) -> Iterator[dict[str, Any]]:
     font, colour = ctypes.create_string_buffer(128), [ctypes.c_uint() for _ in range(4)]
     codes = [raw.FPDFText_GetUnicode(text, index) for index in range(text.count_chars())]
     for index, (before, code, after) in enumerate(zip([0, *codes], codes, [*codes[1:], 0], strict=False)):
-        if code in _FIRST_HALVES and after in _SECOND_HALVES:
+        if code in _HIGH_SURROGATES and after in _LOW_SURROGATES:
             continue
-        if before in _FIRST_HALVES and code in _SECOND_HALVES:
-            code = 0x10000 + (before - _FIRST_HALVES.start) * 0x400 + code - _SECOND_HALVES.start
+        if before in _HIGH_SURROGATES and code in _LOW_SURROGATES:
+            code = 0x10000 + (before - _HIGH_SURROGATES.start) * 0x400 + code - _LOW_SURROGATES.start
         ink = turn.on_rect(*text.get_charbox(index))
         is_empty = min(ink[2] - ink[0], ink[3] - ink[1]) < 0.05
         if raw.FPDFText_IsGenerated(text, index) or (code in (9, 10, 13, 32, 0xA0, 0x3000) and is_empty):

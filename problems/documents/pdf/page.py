@@ -38,7 +38,9 @@ _TEX_MATH_SIGNS = dict(zip("0fgjp", "′{}|√", strict=True))
 _TEX_FONT = re.compile(r"(?:^|\+)(?:CM[A-Z]{1,4}\d|LMRoman|LMSans|SF[A-Z]{2}\d)")
 _TEX_TEXT_SIGNS = dict(zip("$\x88£°×÷¼½¾¿", "$•£°×÷¼½¾€", strict=True))
 """TeX may take these from a bitmap font, which has neither a name nor names for them."""
-_NAMELESS_LETTER, _LETTERS = "\ud835", "xyzabcmnpq"
+_STAND_IN_LETTERS = "xyzabcmnpq"
+"""The names that nameless letters get, in this order."""
+_NAMELESS_LETTER = "\ud835"
 """WPS stores only the first half of the code of a letter in a formula."""
 _ADOBE_PIECES = str.maketrans("\uf8eb\uf8ec\uf8ed\uf8f6\uf8f7\uf8f8\uf8f1\uf8f2\uf8f3\uf8f4", "⎛⎜⎝⎞⎟⎠⎧⎨⎩⎪")
 
@@ -114,9 +116,8 @@ def _glyph(each: dict[str, Any], letters: list[Span], is_tex: bool) -> Span:
     is_mark = each["right"] - x < 0.1 * size or not each["is_upright"]  # It takes no room, so only its ink has a place.
     left, right = (ink_left, ink_right) if is_mark else (x, each["right"])
     text = plain(text)
-    glyph = Span(
-        left, top, right, bottom, text, baseline, size, each["is_bold"], red=text * is_red(*each["colour"][:3])
-    )
+    red = text if is_red(*each["colour"][:3]) else ""
+    glyph = Span(left, top, right, bottom, text, baseline, size, each["is_bold"], red=red)
     glyph.flags = () if each["is_visible"] else (Flag(UNSURE_SCAN),)  # A scanner's own reading, behind its picture.
     if each["text"] == _NAMELESS_LETTER:
         _name_letter(glyph, letters)
@@ -130,7 +131,7 @@ def _name_letter(glyph: Span, letters: list[Span]) -> None:
         return each.width / each.size, each.height / each.size, (each.bottom - each.baseline) / each.size
 
     same = next((each for each in letters if math.dist(shape(each), shape(glyph)) < 0.012), None)
-    glyph.text = same.text if same else _LETTERS[len(letters) : len(letters) + 1] or UNREAD
+    glyph.text = same.text if same else _STAND_IN_LETTERS[len(letters) : len(letters) + 1] or UNREAD
     glyph.flags += (Flag(GUESSED_LETTER, glyph.text),)
     if not same:
         letters.append(replace(glyph))

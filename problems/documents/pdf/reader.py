@@ -26,8 +26,14 @@ from kemrp.problems.documents.pages.layout import Page, blocks_of
 from kemrp.problems.documents.pdf.page import read_page
 from kemrp.problems.documents.pictures import PictureReader
 
-_SCAN_PIXELS, _PIECE_SCALE = 2000, 2
-_FEWEST_CHARACTERS, _FEWEST_ON_A_PICTURE = 5, 60
+_SCAN_PIXELS = 2000
+"""The longer side of a scanned page as it is rendered for reading."""
+_PIECE_SCALE = 2
+"""Pixels to a point, for the piece of a page that is shown beside a problem."""
+_FEWEST_CHARACTERS = 5
+"""A page with fewer legible characters has no text of its own."""
+_FEWEST_ON_A_PICTURE = 60
+"""The same for a page that is mostly one picture, where a few characters may be only a stamp or a footer."""
 _STREAM = re.compile(rb"(?<!end)stream\r?\n(?=[\x08-\x78])")
 _RENDERING = threading.Lock()
 """PDFium must not be called from two threads at once."""

@@ -13,7 +13,9 @@ from kemrp.problems.documents.pages.spans import text_in
 
 _AXIS = 0.27
 """How far a fraction's line is above the baseline, as a part of the font's size."""
-_DOTS, _BARS = f"{UNREAD}˙{DOT_ABOVE}·.•", f"¯‾ˉ{OVERLINE}\u0304"
+# The characters that may stand above a recurring digit.
+_DOTS = f"{UNREAD}˙{DOT_ABOVE}·.•"
+_BARS = f"¯‾ˉ{OVERLINE}\u0304"
 _TALL_BRACKETS = {"⎛⎜⎝": "(", "⎞⎟⎠": ")", "⎡⎢⎣": "[", "⎤⎥⎦": "]", "⎧⎨⎩⎪": "{"}
 
 

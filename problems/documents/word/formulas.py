@@ -64,7 +64,8 @@ def equation(element: Element, text_of: Callable[[Element], str]) -> str | None:
 
 
 def eq_field(code: str) -> str:
-    r"""
+    r"""The code of an EQ field as keyboard arithmetic.
+
     >>> from kemrp.problems.documents.notation import settled
     >>> settled(eq_field(r"2\f(1,\r(3))"))
     '2 1/(sqrt(3))'
@@ -113,7 +114,8 @@ def _switch(name: str, options: str, arguments: list[str]) -> str:
         case "b", [text]:
             opening = found[1] if (found := re.search(r"\\[lb]c\s*\\(.)", options)) else "("
             is_closed = "\\lc" not in options or "\\rc" in options
-            return opening + text + {"(": ")", "[": "]", "{": "}"}.get(opening, opening) * is_closed
+            closing = {"(": ")", "[": "]", "{": "}"}.get(opening, opening) if is_closed else ""
+            return opening + text + closing
         case "a", _ if len(arguments) == 1 or all("=" in each for each in arguments):
             return ", ".join(arguments)
     return UNREAD + " ".join(arguments)

@@ -128,7 +128,9 @@ class Numbering:
         label = re.sub(r"%(\d)", numeral, setting(levels[level], "lvlText") or "").strip()
         if level and re.fullmatch(r"\d+\.\d+\.?", label):  # 2.1 under problem 2 would pass for a decimal.
             label = f"({counts[level]})"
-        return f"{label}{'.' * (label.isascii() and label.isalnum())} " if label else "", level
+        if label.isascii() and label.isalnum():
+            label += "."
+        return f"{label} " if label else "", level
 
 
 def _numeral(number: int, form: str) -> str:
@@ -137,5 +139,6 @@ def _numeral(number: int, form: str) -> str:
     if form.endswith("Roman") and 0 < number <= len(_ROMAN):
         return _ROMAN[number - 1].upper() if form.startswith("upper") else _ROMAN[number - 1]
     if re.match("chinese|japaneseCounting|ideograph|taiwanese", form) and 0 < number < 20:
-        return "十" * (number > 10) + "十一二三四五六七八九"[number % 10]
+        last = "十一二三四五六七八九"[number % 10]
+        return f"十{last}" if number > 10 else last
     return chr(ord("①") + number - 1) if "Circle" in form and 0 < number <= 20 else str(number)

@@ -18,13 +18,17 @@ from kemrp.problems.flags import HAS_A_PICTURE, Flag
 _SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-", "footnoteReference": UNREAD}
 _UNSEEN = ("del", "moveFrom", "pPr", "rPr", "sectPr", "Fallback", "sdtPr", "m_ctrlPr", "delInstrText")
 _OFF = ("0", "false", "off", "none", None)
-_RAISED, _LOWERED, _END = "\x01", "\x02", "\x03"
-"""They enclose raised and lowered text until the whole paragraph is known."""
+# These markers enclose raised and lowered text until the whole paragraph is known.
+_RAISED = "\x01"
+_LOWERED = "\x02"
+_END = "\x03"
 _STRUCK = "\x05"
 """It encloses text that is struck out until what stands beside that is known."""
 _POINT = 12_700
 """Word's drawings are measured in units of which a point has this many."""
 _TALLEST_IN_A_LINE = 36 * _POINT
+_MOST_COLUMNS = 63
+"""Word's limit for a table."""
 _EQ = re.compile(r"\s*eq\b(.*)", re.IGNORECASE | re.DOTALL)
 _SHAPES = {"rect": "□", "ellipse": "○", "triangle": "△"}
 
@@ -116,7 +120,9 @@ class _Reader:
             yield from (replace(block, is_boxed=is_box) for block in blocks)
             return
         rows = tuple(tuple(text for cell, own in row for text in _cell_texts(cell, own)) for row in cells if row)
-        flags = [flag for block in blocks for flag in block.flags] + [Flag(HAS_A_PICTURE)] * has_picture
+        flags = [flag for block in blocks for flag in block.flags]
+        if has_picture:
+            flags.append(Flag(HAS_A_PICTURE))
         yield from (block for block in blocks if block.kind == "margin")
         if any(map(any, rows)):
             yield Block("table", table_text(rows), place, rows=rows, flags=tuple(dict.fromkeys(flags)))
@@ -241,7 +247,7 @@ def _children(parent: Element, tag: str) -> Iterator[Element]:
 def _cell_texts(cell: Element, blocks: list[Block]) -> list[str]:
     """A cell that spans columns is followed by empty ones, so that the columns stay in line."""
     text = "\n".join(block.text for block in blocks if block.text and block.kind != "margin")
-    return [text, *[""] * (min(int(setting(cell, "tcPr/gridSpan") or 1), 63) - 1)]
+    return [text, *[""] * (min(int(setting(cell, "tcPr/gridSpan") or 1), _MOST_COLUMNS) - 1)]
 
 
 def _heading_rank(owners: list[Element]) -> int:
@@ -287,10 +293,13 @@ def _with_scripts(text: str) -> str:
 
 
 def _script(found: re.Match[str]) -> str:
-    text, space = found[2].strip(), " " * found[2].endswith(" ")
+    text = found[2].strip()
+    space = " " if found[2].endswith(" ") else ""
     if found[1] == _RAISED and text in ("o", "°", "。"):
         return f"°{space}"
     if text in ("st", "nd", "rd", "th") or not re.search(r"\w", text):
         return found[2]
     is_followed_by_digit = found.string[found.end() : found.end() + 1].isdigit()
-    return f"{'^' if found[1] == _RAISED else '_'}{grouped(text)}{space or ' ' * is_followed_by_digit}"
+    if is_followed_by_digit:
+        space = " "
+    return f"{'^' if found[1] == _RAISED else '_'}{grouped(text)}{space}"
