@@ -22,7 +22,8 @@ from kemrp.classroom.responses import Response, Responses
 from kemrp.pages.site.access import teachers_token
 from kemrp.pages.site.routes import site
 
-PUPILS, QUESTIONS = 30, 20
+PUPILS = 30
+QUESTIONS = 20
 STORY = "A coat costs ${} after a 15% discount. What was the original price?"
 REQUESTS: dict[str, Callable[[TestClient], object]] = {
     "Open a class": lambda client: client.get("/classes/1").raise_for_status(),
@@ -40,9 +41,9 @@ def filled_book(folder: str, solver: Solver, classes: int, assignments: int) -> 
     book, marker = Book(), Marker(solver._toolkit(), trust_key=True)
     numbers = range(1, QUESTIONS + 1)
     sheet = Sheet(rows=[Row(id=str(n), problem=STORY.format(17 * n), gold=str(20 * n)) for n in numbers])
-    chance, responses = random.Random(0), Responses()
+    rng, responses = random.Random(0), Responses()
     for pupil in range(PUPILS):
-        answers = {str(n): Response(f"{n * chance.choice([20, 20, 19.55, 14.45]):g}") for n in numbers}
+        answers = {str(n): Response(f"{n * rng.choice([20, 20, 19.55, 14.45]):g}") for n in numbers}
         responses.by_pupil[f"Pupil {pupil}"] = answers
     for week in range(assignments):
         for number in range(classes):

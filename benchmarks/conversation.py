@@ -51,16 +51,16 @@ def outcome_of(row: dict[str, str]) -> Outcome:
     intent = INTENTS.get(kind, kind)
     if intent != row["intent"] or "answer" not in row:
         return Outcome(intent, intent == row["intent"])
-    ((said,),) = (update["messages"] for update in next(updates).values())
+    ((response,),) = (update["messages"] for update in next(updates).values())
     if intent == "my answer":
         endings = (translate(VERDICTS[row["answer"]], each).partition("{answer}")[2] for each in ("en", "zh"))
-        return Outcome(intent, any(ending in said.text for ending in endings), reply=said.text)
-    topic = Topic.model_validate(said.response_metadata.get(NAME, {"problem": ""}))
+        return Outcome(intent, any(ending in response.text for ending in endings), reply=response.text)
+    topic = Topic.model_validate(response.response_metadata.get(NAME, {"problem": ""}))
     if not topic.solution or topic.problem == problem:
-        return Outcome(intent, False, reply=said.text)
+        return Outcome(intent, False, reply=response.text)
     is_right = kemrp.compare_answers(topic.solution.answer, row["answer"], topic.problem).verdict == "same"
-    is_shown = said.text.startswith(tuple(problem_heading(topic.problem, each) for each in ("en", "zh")))
-    return Outcome(intent, is_right, not is_shown, said.text)
+    is_shown = response.text.startswith(tuple(problem_heading(topic.problem, each) for each in ("en", "zh")))
+    return Outcome(intent, is_right, not is_shown, response.text)
 
 
 def main() -> None:

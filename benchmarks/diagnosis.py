@@ -68,15 +68,15 @@ class Bench:
         written = {each._replace(label=None): None for each in in_half(sets.stepverify(self.data), self.half)}
         students = [each for each in in_half(sets.mathedu(self.data), self.half) if not each.label]
         for name, cases in (("Stepverify", list(written)), ("MathEDU", students)):
-            cases, chance = [each for each in cases if self.diagnosed(each).verdict == "wrong"], random.Random(0)
-            others = [chance.choice([other for other in cases if other.problem != each.problem]) for each in cases]
+            cases, rng = [each for each in cases if self.diagnosed(each).verdict == "wrong"], random.Random(0)
+            others = [rng.choice([other for other in cases if other.problem != each.problem]) for each in cases]
             swapped = [
                 each._replace(working=one.working, answer=one.answer) for each, one in zip(cases, others, strict=True)
             ]
             for what, tried in (("reproduced", cases), ("control", swapped)):
                 counts = [
-                    sum(self.diagnosed(each._replace(working=each.working * keep)).reproduced for each in tried)
-                    for keep in (1, 0)
+                    sum(self.diagnosed(each).reproduced for each in tried),
+                    sum(self.diagnosed(each._replace(working="")).reproduced for each in tried),
                 ]
                 print(f"{name}, {what}: {share(counts[0], len(tried))}; answer alone {share(counts[1], len(tried))}")
 

@@ -54,8 +54,8 @@ def report(folders: list[Path]) -> None:
             found = verdicts(row)
             counts.update(name for name, verdict in found.items() if verdict == found["ours"])
             if len(set(found.values())) > 1:
-                said = ", ".join(f"{name} {'right' if verdict else 'wrong'}" for name, verdict in found.items())
-                print(f"{path}, {row.id}: {said}")
+                summary = ", ".join(f"{name} {'right' if verdict else 'wrong'}" for name, verdict in found.items())
+                print(f"{path}, {row.id}: {summary}")
                 print(f"  gold {row.gold!r}, answer {row.answer!r}, reply ends {row.replies[-1][-200:]!r}")
     print(f"{counts['ours']} rows compared, {counts['unanswered']} without an answer left out. Our grader agrees with")
     print(f"  Math-Verify on the answer: {counts['answer']}")

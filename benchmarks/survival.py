@@ -29,10 +29,10 @@ class FlakyModel:
     """Most faults are of the kind that is retried at once; a 400 is recorded, and tried again on resume."""
 
     def __init__(self) -> None:
-        self.chance, self.outcomes = random.Random(0), list[int]()
+        self.rng, self.outcomes = random.Random(0), list[int]()
 
     def __call__(self, _: object) -> str:
-        status = self.chance.choices([200, 500, 503, 429, 400], [90, 3, 3, 3, 1])[0]
+        status = self.rng.choices([200, 500, 503, 429, 400], [90, 3, 3, 3, 1])[0]
         self.outcomes.append(status)
         if status != 200:
             raise Refusal(status)
@@ -85,13 +85,13 @@ def main() -> None:
         for low, high in ((0.5, 0.6), (0.85, 0.95))
     )
     twice = statuses[200] - sum(row["calls"] for row in rows)
+    in_flight = len(KILLS_AT) * JOBS
     promises = {
         f"{len(rows):,} results for {size:,} problems, one each": len(rows) == len(stored & ids) == size,
         f"no failure is left, though {1 - statuses[200] / statuses.total():.1%} of {statuses.total():,} calls failed": (
             not any(row["failure"] for row in rows)
         ),
-        f"{twice} replies were paid for twice; {len(KILLS_AT) * JOBS} could be in flight": twice
-        <= len(KILLS_AT) * JOBS,
+        f"{twice} replies were paid for twice; {in_flight} could be in flight": twice <= in_flight,
         f"memory is {early:.0f} MB at 55% of the run and {late:.0f} MB at 90%": late <= MOST_GROWTH * early,
     }
     for promise, kept in promises.items():

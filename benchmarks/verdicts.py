@@ -66,7 +66,9 @@ def models(data: Data) -> Iterator[str]:
                 continue
             checked = kemrp.check(row["question"], str(reply["reasoning"])[:8000], answer=str(reply["answer"]))
             before, after = (grade(answer, gold) for answer in (checked.stated_answer, checked.answer))
-            counts.update([checked.status, *["mended"] * (after > before), *["broken"] * (after < before)])
+            counts[checked.status] += 1
+            if after != before:
+                counts["mended" if after else "broken"] += 1
             if checked.status != "checked":
                 data.show(model, checked.status, before, after, gold, checked.reason, reply["reasoning"][-400:])
         yield f"{model} on GSM8K: {counts['corrected']} corrected, {counts['mended']} mended, {counts['broken']} broken"
@@ -89,11 +91,16 @@ def students(data: Data) -> Iterator[str]:
         problem = problems[place]["Problem"] if place >= 0 else ""
         checked = kemrp.check(problem, row["student_process"], answer=str(row["student_answer"]))
         counts.update(["solutions", *{f"with a {step.verdict} step" for step in checked.steps}])
-        counts.update(["with a problem", *["replaced"] * (checked.status == "corrected")] if problem else [])
+        if problem:
+            counts["with a problem"] += 1
+            if checked.status == "corrected":
+                counts["replaced"] += 1
         for before, step in zip([None, *checked.steps], checked.steps, strict=False):
             counts.update(["steps", step.verdict])
             if _is_calculation(step.text):
-                counts.update(["calculations", *["read"] * (step.verdict != "unread")])
+                counts["calculations"] += 1
+                if step.verdict != "unread":
+                    counts["read"] += 1
             if step.verdict == "wrong" or (step.verdict == "unread" and _is_calculation(step.text)):
                 data.show(row["id"], step.verdict, before and before.text, step.text, step.right_value)
     yield f"MathEDU's right solutions, steps called wrong: {share(counts['wrong'], counts['steps'])}"

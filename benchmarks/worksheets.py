@@ -29,7 +29,7 @@ PROBLEMS = 8
 TITLES = {"en": ("Homework, week 4", "Name: ________"), "zh": ("四年级数学练习", "姓名：________")}
 
 
-def write_sheet(stem: Path, problems: list[str], language: str, page: Page, chance: random.Random) -> None:
+def write_sheet(stem: Path, problems: list[str], language: str, page: Page, rng: random.Random) -> None:
     title, name = TITLES[language]
     document = docx.Document()
     document.add_heading(title)
@@ -38,15 +38,15 @@ def write_sheet(stem: Path, problems: list[str], language: str, page: Page, chan
         document.add_paragraph(problem, "List Number")
     document.save(stem.with_suffix(".docx"))
 
-    style = f"font: {chance.choice([11, 12])}pt/1.5 {chance.choice(['serif', 'sans-serif'])}; margin: 15mm"
+    style = f"font: {rng.choice([11, 12])}pt/1.5 {rng.choice(['serif', 'sans-serif'])}; margin: 15mm"
     listed = "".join(f"<li style='margin-bottom: 8mm'>{html.escape(problem)}" for problem in problems)
     page.set_content(f"<body lang={language} style='{style}'><h2>{title}</h2><p>{name}<ol>{listed}</ol>")
     page.pdf(path=stem.with_suffix(".pdf"), width="210mm", height="380mm")
 
     picture = pypdfium2.PdfDocument(stem.with_suffix(".pdf"))[0].render(130 / 72).to_pil().convert("L")
-    picture = picture.rotate(chance.uniform(1, 4) * chance.choice([-1, 1]), Image.BICUBIC, expand=True, fillcolor=255)
+    picture = picture.rotate(rng.uniform(1, 4) * rng.choice([-1, 1]), Image.BICUBIC, expand=True, fillcolor=255)
     pixels = np.asarray(picture.filter(ImageFilter.GaussianBlur(0.6)), float) * np.linspace(0.7, 0.95, picture.width)
-    pixels += np.random.default_rng(chance.randrange(10**9)).normal(0, 10, pixels.shape)
+    pixels += np.random.default_rng(rng.randrange(10**9)).normal(0, 10, pixels.shape)
     Image.fromarray(pixels.clip(0, 255).astype("uint8")).save(stem.with_suffix(".jpg"), quality=70)
 
 
@@ -67,14 +67,14 @@ def main() -> None:
     parser.add_argument("--show", action="store_true", help="print the problems that were misread")
     asked = parser.parse_args()
     sets = {"en": load_dataset("gsm8k", "train", asked.data), "zh": load_dataset("math23k", "valid", asked.data)}
-    chance, right, totals = random.Random(asked.seed), Counter(), Counter()
+    rng, right, totals = random.Random(asked.seed), Counter(), Counter()
     flagged, silent = Counter(), Counter()
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         for number in range(asked.sheets):
             language, stem = list(sets)[number % 2], Path(folder, str(number))
-            problems = [" ".join(each.text.split()) for each in chance.sample(sets[language], PROBLEMS)]
-            write_sheet(stem, problems, language, page, chance)
+            problems = [" ".join(each.text.split()) for each in rng.sample(sets[language], PROBLEMS)]
+            write_sheet(stem, problems, language, page, rng)
             for suffix in (".docx", ".pdf", ".jpg"):
                 rows = read_file(stem.with_suffix(suffix)).rows
                 read, doubted = {row.id: row.text for row in rows}, {row.id for row in rows if flags_of(row)}

@@ -26,7 +26,8 @@ _NOT_IN_THE_LIBRARY = {"qwen:qwen3.8-flash": Price(0.15, 0.47)}
 
 
 def read_price(text: str) -> Price:
-    """
+    """The prices that `--price` gives.
+
     >>> read_price("$0.30, $1.20")
     Price(input=0.3, output=1.2)
     """

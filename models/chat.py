@@ -17,7 +17,7 @@ from kemrp.core.settings import Options
 from kemrp.core.solution import Usage
 from kemrp.core.threads import stop_if_cancelled, within
 from kemrp.models.endings import BrokenOff, finish_reason
-from kemrp.models.failures import FEW_ATTEMPTS, PassingFault, explain
+from kemrp.models.failures import FEW_ATTEMPTS, TransientFault, explain
 from kemrp.models.profiles import Profile
 from kemrp.models.providers import ModelChoice
 
@@ -96,7 +96,7 @@ class Chat:
                 return completion
             if next(blanks) == FEW_ATTEMPTS:
                 raise ReplyError(f"{self.choice} sent an empty reply {FEW_ATTEMPTS} times.", "empty")
-            raise PassingFault(f"{self.choice} sent an empty reply.")
+            raise TransientFault(f"{self.choice} sent an empty reply.")
 
         def give_up(tries: RetryCallState) -> NoReturn:
             count = tries.attempt_number
@@ -104,12 +104,12 @@ class Chat:
 
         backoff = wait_exponential(FIRST_WAIT) + wait_random(0, FIRST_WAIT)
         return Retrying(
-            retry=retry_if_exception_type(PassingFault),
+            retry=retry_if_exception_type(TransientFault),
             wait=lambda tries: max(_fault(tries).wait, backoff(tries)),
             stop=lambda tries: (
                 tries.attempt_number >= _fault(tries).attempts or time.monotonic() + tries.upcoming_sleep >= deadline
             ),
-            before_sleep=_tell_of_retry,
+            before_sleep=_report_retry,
             retry_error_callback=give_up,
         )(attempt)
 
@@ -153,11 +153,11 @@ def _choice_of(model: ChatRunnable) -> ModelChoice:
     return ModelChoice(provider=type(model).__name__.lstrip("_"), name=name if isinstance(name, str) else "")
 
 
-def _tell_of_retry(tries: RetryCallState) -> None:
+def _report_retry(tries: RetryCallState) -> None:
     log.info("Try %d failed, and another follows: %s", tries.attempt_number, _fault(tries), extra={"passing": True})
     if watcher := retry_watcher.get():
         watcher(tries.attempt_number, tries.upcoming_sleep)
 
 
-def _fault(tries: RetryCallState) -> PassingFault:
-    return cast(PassingFault, tries.outcome and tries.outcome.exception())
+def _fault(tries: RetryCallState) -> TransientFault:
+    return cast(TransientFault, tries.outcome and tries.outcome.exception())

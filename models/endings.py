@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from kemrp.core.errors import ModelError
-from kemrp.models.failures import PassingFault
+from kemrp.models.failures import TransientFault
 from kemrp.models.providers import ModelChoice
 
 _REASON_KEYS = ("finish_reason", "stop_reason", "stopReason", "done_reason")
@@ -19,7 +19,7 @@ _WORDS_FOR = {
 }
 
 
-class BrokenOff(PassingFault):
+class BrokenOff(TransientFault):
     """The server stopped part-way, so what it sent must not be read as a solution."""
 
 

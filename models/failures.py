@@ -26,7 +26,7 @@ _NO_SUCH_MODEL = re.compile(
 _ABOUT_THE_ACCOUNT = re.compile(r"\bkey\b|\blimit|budget|permission|region|not available", re.IGNORECASE)
 
 
-class PassingFault(ModelError):
+class TransientFault(ModelError):
     """A failure that another try may not meet."""
 
     def __init__(self, message: str, attempts: int = FEW_ATTEMPTS, wait: float = 0.0) -> None:
@@ -47,37 +47,39 @@ def explain(error: Exception, choice: ModelChoice) -> KemrpError:
     if isinstance(error, KemrpError):
         return error
     status, body = getattr(error, "status_code", None), getattr(error, "body", None)
-    said = _words_of(body) or str(error)
+    message = _message_in(body) or str(error)
     if status is None and body:  # It came inside an HTTP 200, or inside a stream.
         code = str(body.get("code") if isinstance(body, dict) else "")
         status = int(code) if re.fullmatch("[45][0-9][0-9]", code) else 502
-    said = " ".join((said.replace(choice.key, "[key]") if choice.key else said).split())[:240]
+    message = " ".join((message.replace(choice.key, "[key]") if choice.key else message).split())[:240]
     if not isinstance(status, int):
         kinds = " ".join(kind.__name__ for kind in type(error).__mro__)
         if "Timeout" in kinds or "Connect" in kinds:
-            return PassingFault(f"{choice} did not answer{f' at {choice.base_url}' if choice.base_url else ''}: {said}")
+            return TransientFault(
+                f"{choice} did not answer{f' at {choice.base_url}' if choice.base_url else ''}: {message}"
+            )
         if choice.base_url:  # A 200 whose body is blank lines, a web page or `choices: null`.
-            return PassingFault(f"{choice} sent something that is not a chat reply: check {choice.base_url}.")
-        return ModelError(f"{choice} failed with {type(error).__name__}: {said}")
+            return TransientFault(f"{choice} sent something that is not a chat reply: check {choice.base_url}.")
+        return ModelError(f"{choice} failed with {type(error).__name__}: {message}")
 
-    details = f"{json.dumps(body, default=str)} {said}"
-    what = f"{choice} answered {status} ({said})."
+    details = f"{json.dumps(body, default=str)} {message}"
+    what = f"{choice} answered {status} ({message})."
     # At Qwen, `insufficient_quota` is only the limit on tokens a minute.
     at_qwen = choice.provider == "qwen" or PROVIDERS["qwen"].domain in choice.base_url
     over_quota = "insufficient_quota" in details
     if "openrouter_in_flight_budget" in details:  # Credit that other calls hold until they end.
-        return PassingFault(what, PATIENT_ATTEMPTS, _retry_after(error))
+        return TransientFault(what, PATIENT_ATTEMPTS, _retry_after(error))
     if status == 402 or (status < 500 and (_BILLING.search(details) or (over_quota and not at_qwen))):
         return AccessError(f"{what} Top up the account's balance or raise its spending limit.")
     if status in (408, 409, 429) or status >= 500:
-        return PassingFault(what, PATIENT_ATTEMPTS, _retry_after(error))
+        return TransientFault(what, PATIENT_ATTEMPTS, _retry_after(error))
     # At OpenRouter, a guardrail that the account's owner set up blocks one request with 403, in words of its own.
     at_openrouter = choice.provider == "openrouter" or "openrouter.ai" in choice.base_url
-    is_blocked = at_openrouter and status == 403 and not _ABOUT_THE_ACCOUNT.search(said)
+    is_blocked = at_openrouter and status == 403 and not _ABOUT_THE_ACCOUNT.search(message)
     if is_blocked or (status != 404 and _FILTERED.search(details)):
         return ModelError(f"{what} Its content filter refused this problem.")
     if "json_validate_failed" in details:  # The model's own JSON was bad, and the server would not pass it on.
-        return PassingFault(f"{what} The code is json_validate_failed.")
+        return TransientFault(f"{what} The code is json_validate_failed.")
     if status == 401:
         return AccessError(f"{what} {_key_advice(choice)}")
     if status in (403, 404, 410) or _NO_SUCH_MODEL.search(details):
@@ -85,8 +87,8 @@ def explain(error: Exception, choice: ModelChoice) -> KemrpError:
     return ModelError(f"{what} It refused the request.")
 
 
-def _words_of(body: object) -> str:
-    """OpenRouter keeps the words of the provider behind it in `metadata`."""
+def _message_in(body: object) -> str:
+    """The server's own message. OpenRouter keeps that of the provider behind it in `metadata`."""
     if not isinstance(body, dict):
         return body if isinstance(body, str) else ""
     raw = metadata.get("raw", "") if isinstance(metadata := body.get("metadata"), dict) else ""

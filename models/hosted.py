@@ -69,8 +69,8 @@ class HostedChat(Chat):
     def _send(self, request: Request, config: RunnableConfig, seconds: float) -> BaseMessage:
         message = super()._send(request, config, seconds)
         has_thought = "thought" in message.additional_kwargs or message.text.lstrip().startswith("<think>")
-        is_spent = has_thought and message.response_metadata.get("finish_reason") == "length"
-        if is_spent and not (request.think or self.profile.thinking_off):
+        ran_out_while_thinking = has_thought and message.response_metadata.get("finish_reason") == "length"
+        if ran_out_while_thinking and not (request.think or self.profile.thinking_off):
             self.profile = self.profile.but(thinking_off=NO_THINKING)
             log.info("%s thought until it was cut off, so it is told not to think.", self.choice)
         return message
@@ -84,7 +84,7 @@ class HostedChat(Chat):
         if request.json_only and profile.json_mode and not request.think:  # Some servers refuse the two together.
             body["response_format"] = {"type": "json_object"}
         body = {name: value for name, value in body.items() if (name, value) not in self._refused} | self.extra_body
-        # Left unsaid, it streams when someone listens.
+        # With no `stream` argument, LangChain streams only when a callback wants the tokens.
         may_stream = request.streamed and self._may_stream
         stream = {} if may_stream and not profile.streams_only else {"stream": profile.streams_only}
         return {

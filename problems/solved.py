@@ -94,10 +94,8 @@ def confirmed(fields: Mapping[str, Any]) -> Example | None:
         return None
     with suppress(InputError):
         problem = clean_problem(fields.get("problem") or "")
-        gold, working = (
-            clean_gold(fields["gold"]) if fields.get("gold") not in (None, "") else "",
-            fields.get("solution"),
-        )
+        gold = clean_gold(fields["gold"]) if fields.get("gold") not in (None, "") else ""
+        working = fields.get("solution")
         if "####" in gold:  # GSM8K keeps the working in the answer.
             gold, working = gold.rpartition("####")[2].strip(), gold
         working = "\n".join(_lines(working))

@@ -64,10 +64,8 @@ def _text_key(problem: str) -> str:
 
 def _result(record: Record, known: Result) -> Result:
     """An answer is graded as ours are. The system's own verdict counts only where there is nothing to grade."""
-    fields, result = (
-        record.fields,
-        Result(**known.model_dump(include={"id", "topic", "problem", "gold", "options"}), correct=False),
-    )
+    fields = record.fields
+    result = Result(**known.model_dump(include={"id", "topic", "problem", "gold", "options"}), correct=False)
     result.gold = result.gold or (clean_gold(fields["gold"]) if fields.get("gold") not in (None, "") else "")
     result.answer = answer_in(fields, result.problem)
     if result.gold and fields.keys() & {"answer", "reply"}:

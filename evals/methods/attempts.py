@@ -41,7 +41,7 @@ class Budget:
             self.left -= calls
 
     def charge(self, usage: Usage, calls: int = 0) -> None:
-        """For what is known only after the calls were made."""
+        """Deducts the cost of calls that have been made, and any `calls` that `spend` did not count."""
         with self._lock:
             self.left -= calls
             self._money -= self._price.of(usage.input_tokens, usage.output_tokens)

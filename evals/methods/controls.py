@@ -20,6 +20,8 @@ from kemrp.nodes.state import State, fresh
 from kemrp.nodes.toolkit import Mode
 
 _WALKS = 200
+"""Random walks that are tried for one placebo path."""
+_WALKS_PER_START = 10
 
 
 def changed_mode(mode: Mode, kind: str, seed: int = 0, library: Library | None = None) -> Mode:
@@ -37,10 +39,10 @@ def changed_mode(mode: Mode, kind: str, seed: int = 0, library: Library | None =
 
 def _random_example(state: State, retriever: Retriever, library: Library | None, seed: int) -> State:
     """Any solved problem of the graph or of the library, wherever the method would show the nearest of them."""
-    chance = random.Random(f"{seed} {state['problem']}")
+    rng = random.Random(f"{seed} {state['problem']}")
     if briefing_in(state, retriever.graph).owner_of_similar:
-        return show_story([], *chance.choice(retriever.graph.stories))
-    return State(similar=chance.choice(library.examples).model_dump()) if library and state["similar"] else {}
+        return show_story([], *rng.choice(retriever.graph.stories))
+    return State(similar=rng.choice(library.examples).model_dump()) if library and state["similar"] else {}
 
 
 def after_briefing(mode: Mode, change: Callable[[State, Retriever], State]) -> Mode:
@@ -70,50 +72,50 @@ def _solving_alone(context: type) -> Builder:
 
 def placebo(state: State, retriever: Retriever, seed: int) -> State:
     """As many concepts, and paths as long, from a part of the graph that the search did not reach."""
-    graph, chance = retriever.graph, random.Random(f"{seed} {state['problem']}")
+    graph, rng = retriever.graph, random.Random(f"{seed} {state['problem']}")
     found = {*state["concepts"], *state["shown"], *(name for path in state["paths"] for name in path)}
     near = found.union(*map(graph.neighbours, found))
     others = [name for name in graph.concepts if name not in state["shown"]]
-    chance.shuffle(others)
+    rng.shuffle(others)
     # On a small graph the far concepts run out, and nearer ones follow.
     others.sort(key=lambda name: (name in found, name in near))
     decoys: list[str] = []
     for name in state["shown"][: len(others)]:
-        wanted = _has_rule_and_example(graph, name)
-        alike = (other for other in others if other not in near and _has_rule_and_example(graph, other) == wanted)
+        wanted = _filled_fields(graph, name)
+        alike = (other for other in others if other not in near and _filled_fields(graph, other) == wanted)
         decoys.append(decoy := next(alike, others[0]))
         others.remove(decoy)
     starts = [name for name in (*decoys, *others) if name not in found]
-    paths = [_walk(graph, starts, len(path), found, chance) for path in state["shown_paths"] if starts]
+    paths = [_walk(graph, starts, len(path), found, rng) for path in state["shown_paths"] if starts]
     update = show(state, retriever, decoys, paths) | State(similar=None)
     if state.get("similar") and (
         stories := [(name, each) for name in decoys for each in graph.concepts[name].problems]
     ):
-        update |= show_story(decoys, *chance.choice(stories))
+        update |= show_story(decoys, *rng.choice(stories))
     if state["fallback_example"]:
         worked = (name for name in others if graph.concepts[name].example and name != state["fallback_example"])
         update["fallback_example"] = next(worked, None)
     return update if state["example"] else update | {"example": None}
 
 
-def _has_rule_and_example(graph: ConceptGraph, name: str) -> tuple[bool, bool, bool]:
+def _filled_fields(graph: ConceptGraph, name: str) -> tuple[bool, bool, bool]:
     concept = graph.concepts[name]
     return bool(concept.rule), bool(concept.example), bool(concept.problems)
 
 
 def _walk(
-    graph: ConceptGraph, starts: list[str], length: int, avoided: Collection[str], chance: random.Random
+    graph: ConceptGraph, starts: list[str], length: int, avoided: Collection[str], rng: random.Random
 ) -> list[str]:
     """A real path of that length through the first start that has one; failing that, the longest that was met."""
     longest: list[str] = []
     for number in range(_WALKS):
-        path = [starts[number // 10 % len(starts)]]
+        path = [starts[number // _WALKS_PER_START % len(starts)]]
         while len(path) < length:
             steps = [[*path, name] for name in graph.walkable.succ[path[-1]] if name not in (*path, *avoided)]
             steps += [[name, *path] for name in graph.walkable.pred[path[0]] if name not in (*path, *avoided)]
             if not steps:
                 break
-            path = chance.choice(steps)
+            path = rng.choice(steps)
         if len(longest := max(longest, path, key=len)) == length:
             break
     return longest

@@ -56,7 +56,7 @@ class OwnMethod(NamedTuple):
 
     @property
     def code_hash(self) -> str:
-        """Of its whole file, which holds its prompts."""
+        """The hash of its whole file, which holds its prompts."""
         file = Path(inspect.getsourcefile(inspect.unwrap(self.function)) or "")
         return hashlib.sha256(file.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
 
@@ -72,7 +72,7 @@ class OwnMethod(NamedTuple):
                 _own_calls.reset(counting)
             return _Reply(read_text(reply.text, reply.cut_off))
 
-        attempt.budget.spend(0)
+        attempt.budget.spend(0)  # Raises if the budget is used up.
         counting = _own_calls.set(_CallCounter(attempt))
         try:
             answer = self.function(attempt.result.problem, ask)
@@ -92,7 +92,8 @@ class OwnMethod(NamedTuple):
 def load_method(source: str) -> OwnMethod:
     """From `module:function`, with the module in the current folder or installed, or from `file.py:function`."""
     module, _, name = source.rpartition(":")
-    sys.path += [] if str(Path.cwd()) in sys.path else [str(Path.cwd())]
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
     try:
         names = runpy.run_path(module) if module.endswith(".py") else vars(import_module(module))
     except Exception as error:

@@ -74,7 +74,7 @@ def compare(folders: Iterable[str | Path], baselines: Sequence[str] = (), regrad
 def _unsure_notes(runs: Sequence[Entry]) -> Iterator[str]:
     for entry in runs:
         if ids := [verdict.id for verdict in entry.verdicts.values() if verdict.unsure]:
-            listed = ", ".join(ids[:10]) + ", …" * (len(ids) > 10)
+            listed = ", ".join(ids[:10]) + (", …" if len(ids) > 10 else "")
             yield f"{entry.name} on {entry.data}: the grader is unsure of {len(ids)}, counted as wrong: {listed}."
 
 

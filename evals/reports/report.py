@@ -21,14 +21,14 @@ from kemrp.evals.reports.verdicts import POOLED
 _FLIPS_SHOWN = 30
 _LABEL_CHARACTERS = 90
 _VERDICT_FIELDS = (
-    *(
-        "correct",
-        "failure",
-        "status",
-        "right_as_stated",
-        "right_before_repair",
-    ),
-    *("calls", "input_tokens", "output_tokens"),
+    "correct",
+    "failure",
+    "status",
+    "right_as_stated",
+    "right_before_repair",
+    "calls",
+    "input_tokens",
+    "output_tokens",
 )
 _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 

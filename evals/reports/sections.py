@@ -139,7 +139,9 @@ def headline(comparison: Comparison) -> str:
             continue
         lead, names = len(pair.gained) - len(pair.lost), [pair.entry.name, pair.baseline.name]
         winner, loser = names if lead >= 0 else names[::-1]
-        place = f"{len(pair.shared):,} problems" + f" of {pair.entry.data}" * (not is_pooled)
+        place = f"{len(pair.shared):,} problems"
+        if not is_pooled:
+            place += f" of {pair.entry.data}"
         if pair.no_reply:
             place += f", leaving out {pair.no_reply:,} on which a provider failed"
         outcome = f"{winner} got {abs(lead):,} more right than {loser}" if lead else f"{winner} and {loser} are level"

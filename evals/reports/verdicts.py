@@ -114,14 +114,16 @@ def _run_names(manifests: Sequence[Manifest], sets: Sequence[str]) -> list[str]:
     rivals: dict[tuple[str, str, str], list[dict[str, object]]] = defaultdict(list)
     for manifest, data in zip(manifests, sets, strict=True):
         rivals[manifest.method, manifest.model, data].append(_choices(manifest))
-    telling: dict[str, set[str]] = defaultdict(set)
+    differing_keys: dict[str, set[str]] = defaultdict(set)
     for (method, _, _), group in rivals.items():
-        telling[method] |= {key for one in group for key in one if any(one[key] != other.get(key) for other in group)}
+        differing_keys[method] |= {
+            key for one in group for key in one if any(one[key] != other.get(key) for other in group)
+        }
     several_models = len({manifest.model for manifest in manifests if manifest.model}) > 1
     names = []
     for manifest in manifests:
         details = [manifest.model] if several_models else []
-        details += [f"{key}={_choices(manifest).get(key)}" for key in sorted(telling[manifest.method])]
+        details += [f"{key}={_choices(manifest).get(key)}" for key in sorted(differing_keys[manifest.method])]
         names.append(f"{manifest.method} ({', '.join(details)})" if details else manifest.method)
     return _numbered(names, sets)
 

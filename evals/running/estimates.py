@@ -10,7 +10,13 @@ from kemrp.evals.running.ledger import Ledger
 from kemrp.models.profiles import Profile
 from kemrp.problems.reader import Problem
 
-_SOLUTION_TOKENS, _CHOICE_TOKENS, _NOTES_TOKENS = 300, 20, 150
+# Rough guesses, used until the folder has enough results to measure.
+_SOLUTION_TOKENS = 300
+"""A reply that solves the problem."""
+_CHOICE_TOKENS = 20
+"""A reply of a few words, such as keywords or a verdict."""
+_NOTES_TOKENS = 150
+"""What the graph adds to a prompt."""
 _ENOUGH_RESULTS = 3
 
 

@@ -38,7 +38,7 @@ def prompt_hash(method: Method, profile: Profile, languages: Sequence[Language])
 
 
 def graph_hash(graphs: Iterable[ConceptGraph]) -> str:
-    """Of the content, so that neither the file's format nor the order of its rows matters.
+    """A hash of the content, so that neither the file's format nor the order of its rows matters.
 
     The misconceptions play no part in solving, and nor do a problem's level and bounds.
     """

@@ -1,4 +1,4 @@
-"""Telling a solved example that is one of the problems under test. Shown it, a model would only copy the answer."""
+"""Detects a solved example that is one of the problems under test. A model would only copy its answer."""
 
 import re
 import unicodedata
@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 _LEAST_SHARED = 0.7
-"""Of the pairs of neighbouring letters. With the same numbers, a text that shares as many is the problem, reworded."""
+"""A text with the same numbers and this share of the same letter pairs is the same problem, reworded."""
 
 
 class ProblemsUnderTest:

@@ -68,7 +68,7 @@ class ServerEngine:
         """While the server is away, the problem is sent again for as long as --timeout."""
         first_failure = cache(time.monotonic)
         retrying = Retrying(
-            retry=retry_if_exception(_is_passing),
+            retry=retry_if_exception(_is_transient),
             wait=wait_fixed(_PAUSE),
             stop=lambda _: time.monotonic() > first_failure() + method.options.timeout,
         )
@@ -124,7 +124,7 @@ class ServerEngine:
         return AccessError(f"The server at {self.url} answered {status}. {advice}")
 
 
-def _is_passing(error: BaseException) -> bool:
+def _is_transient(error: BaseException) -> bool:
     if not isinstance(error, httpx.HTTPStatusError):
         return isinstance(error, httpx.TransportError)
     status = error.response.status_code

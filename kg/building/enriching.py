@@ -26,7 +26,7 @@ class Filled(NamedTuple):
 
 
 def enriched(graph: ConceptGraph, bundled: ConceptGraph, draft: Drafter | None) -> tuple[ConceptGraph, list[Filled]]:
-    """A topic takes after the bundled concept that has its name or an alias, up to word forms and order."""
+    """A topic is filled from the bundled concept that has its name or an alias, up to word forms and order."""
     by_words = {_words(spelling): each for each in bundled.concepts.values() for spelling in each.aliases}
     by_words |= {_words(name): each for name, each in bundled.concepts.items()}
     by_words.pop(frozenset(), None)

@@ -10,19 +10,21 @@ from typing import cast
 import networkx as nx
 from langchain_core.embeddings import Embeddings
 
-from kemrp.core.errors import InputError, KemrpError
+from kemrp.core.errors import KemrpError
 from kemrp.core.io.tables import write_table
 from kemrp.core.language import Language, detect_language
 from kemrp.kg.building.pairing import MOST_KEYWORDS, Term, gather_terms, propose_pairs
 from kemrp.kg.building.questions import Asker, Subject
 from kemrp.kg.concepts import Concept, ConceptGraph, Relation, RelationKind, fold
-from kemrp.kg.files.exporting import refuse_overwrite, save_graph
+from kemrp.kg.files.exporting import refuse_overwrite, require_folder, save_graph
 from kemrp.prompts.building import DIRECTED, RELATE, TERM, VERIFY, Proposal
 from kemrp.prompts.workflow import EXTRACT
 
 JOURNAL = "build-replies.jsonl"
 REPORT = "build-report.csv"
-_KEPT, _FAILED = "kept", "no usable reply"
+# Outcomes in the report.
+_KEPT = "kept"
+_FAILED = "no usable reply"
 _log = logging.getLogger("kemrp")
 
 
@@ -45,8 +47,7 @@ def most_calls(problems: int, partners: int) -> int:
 
 def check_folder(out: Path, *, overwrite: bool) -> None:
     """Refuse before any call is paid for. A finished graph may have been edited since, so it is not replaced."""
-    if out.is_file() or out.suffix.lower() in (".xlsx", ".csv", ".tsv", ".json", ".graphml"):
-        raise InputError(f"--out names a folder, not a file such as {out}. `kemrp kg export` writes the other formats.")
+    require_folder(out)
     if out.is_dir() and not overwrite:
         refuse_overwrite(out)
 

@@ -10,9 +10,20 @@ from kemrp.core.messages import translate
 from kemrp.kg.concepts import ConceptGraph
 from kemrp.kg.drawing.layout import Bracket, Edge, brackets, ports, top_to_bottom
 
-_WIDTH, _MARGIN, _FONT, _LINE, _PADDING = 360, 6, 14, 18, 7
-_GAP, _ARROW_GAP, _PORT, _STUB, _LANE, _ALL_LANES = 8, 26, 10, 20, 11, 120
-_MOST_LINES, _MOST_NEIGHBOURS = 5, 40
+# Lengths are in pixels.
+_WIDTH = 360  # A small phone's screen.
+_MARGIN = 6
+_FONT_SIZE = 14  # As in `_STYLE`.
+_LINE_HEIGHT = 18
+_PADDING = 7  # Inside a box.
+_GAP = 8  # Between two boxes.
+_ARROW_GAP = 26  # Between two boxes that a straight arrow joins.
+_PORT_SPACING = 10  # Between the edges that touch one side of a box.
+_FIRST_LANE_OFFSET = 20  # From the boxes to the nearest lane.
+_LANE_WIDTH = 11
+_ALL_LANES_WIDTH = 120  # Lanes get narrower rather than take more room than this from the labels.
+_MOST_LINES = 5  # Of one label.
+_MOST_NEIGHBOURS = 40  # The rest are only counted, in a note.
 _STYLE = """
 .kg{font:14px system-ui,"PingFang SC","Microsoft YaHei","Noto Sans CJK SC",sans-serif;max-width:100%;height:auto}
 .kg .paper{fill:var(--kg-paper,#fff)}
@@ -59,11 +70,11 @@ def draw_graph(
     kinds = {kind for _, kind, _ in drawn}
     for kind, meaning in (legend or {}).items():
         if kind in kinds:
-            y += _LINE + 2
+            y += _LINE_HEIGHT + 2
             shapes.append(_edge(kind, [f"M{_MARGIN} {y - 5:g}h34"], [(_MARGIN + 36, y - 5, 0)], "key"))
             shapes.append(f'<text class="key" x="{_MARGIN + 44}" y="{y:g}">{escape(meaning)}</text>')
     for line in _wrapped(note, _WIDTH - 2 * _MARGIN):
-        y += _LINE + 2
+        y += _LINE_HEIGHT + 2
         shapes.append(f'<text class="key" x="{_MARGIN}" y="{y:g}">{escape(line)}</text>')
     height = round(y + 2 * _MARGIN)
     svg = (
@@ -110,8 +121,8 @@ def _grouped(centre: str, names: list[str], edges: Sequence[Edge]) -> list[str]:
 def _column(nodes: Mapping[str, str], found: list[Bracket]) -> tuple[list[str], float]:
     """The boxes and edges, and where they end."""
     lanes = [max((one.lane + 1 for one in found if one.side == side), default=0) for side in (-1, 1)]
-    lane_width = min(_LANE, _ALL_LANES / max(1, sum(lanes)))
-    before, after = (_MARGIN + (_STUB + (count - 1) * lane_width if count else 0) for count in lanes)
+    lane_width = min(_LANE_WIDTH, _ALL_LANES_WIDTH / max(1, sum(lanes)))
+    before, after = (_MARGIN + (_FIRST_LANE_OFFSET + (count - 1) * lane_width if count else 0) for count in lanes)
     room = _WIDTH - before - after
     width = min(room, max([120, *(_text_width(name) + 4 * _PADDING for name in nodes)]))
     left = before + (room - width) / 2
@@ -122,10 +133,10 @@ def _column(nodes: Mapping[str, str], found: list[Bracket]) -> tuple[list[str], 
     for row, (name, classes) in enumerate(nodes.items()):
         lines = _wrapped(name, width - 2 * _PADDING)
         sides = [ports(found, row, side) for side in (-1, 1)]
-        height = max(len(lines) * _LINE + 2 * _PADDING, (max(map(len, sides)) + 1) * _PORT)
+        height = max(len(lines) * _LINE_HEIGHT + 2 * _PADDING, (max(map(len, sides)) + 1) * _PORT_SPACING)
         middle = y + height / 2
         spans = "".join(
-            f'<text x="{left + width / 2:g}" y="{middle + (place - (len(lines) - 1) / 2) * _LINE + 5:g}">'
+            f'<text x="{left + width / 2:g}" y="{middle + (place - (len(lines) - 1) / 2) * _LINE_HEIGHT + 5:g}">'
             f"{escape(line)}</text>"
             for place, line in enumerate(lines)
         )
@@ -134,13 +145,15 @@ def _column(nodes: Mapping[str, str], found: list[Bracket]) -> tuple[list[str], 
             f'<rect x="{left:g}" y="{y:g}" width="{width:g}" height="{height:g}" rx="6"/>{spans}</g>'
         )
         for side in sides:
-            touches |= {(one, row): middle + (place - (len(side) - 1) / 2) * _PORT for place, one in enumerate(side)}
-        touches |= {(one, row): y + height * (row == one.span[0]) for one in ports(found, row, 0)}
+            touches |= {
+                (one, row): middle + (place - (len(side) - 1) / 2) * _PORT_SPACING for place, one in enumerate(side)
+            }
+        touches |= {(one, row): y + height if row == one.span[0] else y for one in ports(found, row, 0)}
         y += height + (_ARROW_GAP if row in arrow_gaps else _GAP)
     for one in found:
         x = left + width * (1 + one.side) / 2
         heights = [touches[one, row] for row in (one.hub, *one.spokes)]
-        shapes.append(_bracket(one, x, x + one.side * (_STUB + one.lane * lane_width), *heights))
+        shapes.append(_bracket(one, x, x + one.side * (_FIRST_LANE_OFFSET + one.lane * lane_width), *heights))
     return shapes, y
 
 
@@ -157,7 +170,7 @@ def _bracket(bracket: Bracket, x: float, trunk: float, hub: float, *spokes: floa
         f"V{spoke - 8 * down:g}Q{trunk:g} {spoke:g} {bend:g} {spoke:g}H{x:g}"
         for spoke in spokes
     ]
-    return _edge(bracket.kind, paths, [(x, tail, 180 * (bracket.side > 0)) for tail in tails])
+    return _edge(bracket.kind, paths, [(x, tail, 180 if bracket.side > 0 else 0) for tail in tails])
 
 
 def _edge(kind: str, paths: list[str], tips: list[tuple[float, float, int]], classes: str = "") -> str:
@@ -180,7 +193,7 @@ def _text_width(text: str) -> float:
             return 1.3 if unicodedata.category(character) == "So" else 1.02
         return 0.8 if character.isupper() else 0.64
 
-    return _FONT * sum(map(ems, text))
+    return _FONT_SIZE * sum(map(ems, text))
 
 
 def _pieces(text: str, width: float) -> Iterator[str]:

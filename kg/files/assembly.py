@@ -16,7 +16,8 @@ from kemrp.kg.files.faults import MOST_COMPARISONS, Fault, Place, did_you_mean, 
 from kemrp.kg.files.fields import ERROR_VALUES, read_grade, read_list, read_name, read_prose, read_rows, read_story
 from kemrp.kg.files.sources import Sources
 
-_SELDOM = ("id", "prerequisites", "mistakes", "problems")
+_RARE_COLUMNS = ("id", "prerequisites", "mistakes", "problems")
+"""Most files lack these, so an unknown column is not taken for a misspelling of one."""
 
 
 class Assembly:
@@ -91,7 +92,7 @@ class Assembly:
         columns = {name: self._sources.column(name) for name in known}
         where = {header_key(column): fold(value) for column, value in self._sources.dialect.where.items()}
         filters = {column: where[header_key(column)] for column in table.columns if header_key(column) in where}
-        absent = [column for column in columns.values() if column not in table.columns and column not in _SELDOM]
+        absent = [column for column in columns.values() if column not in table.columns and column not in _RARE_COLUMNS]
         unused = [column for column in table.columns if column not in columns.values() and column not in filters]
         for column in unused[:100]:
             if meant := nearest(column.lower(), absent, 0.75):
@@ -102,7 +103,8 @@ class Assembly:
         left_out = 0
         for number, cells in table.rows:
             kept = all(fold(cells.get(column, "")) == value for column, value in filters.items())
-            left_out += not kept
+            if not kept:
+                left_out += 1
             place, ours = Place(table.source, number), {name: cells.get(column, "") for name, column in columns.items()}
             for value in sorted(ERROR_VALUES.intersection(ours.values())) if kept else ():
                 cause = f"{value} is a spreadsheet's error. Type an apostrophe before text that begins with =, + or -."

@@ -33,6 +33,11 @@ def refuse_overwrite(path: Path) -> None:
         raise InputError(f"{existing[0]} already exists: choose another --out, or add --force to replace it.")
 
 
+def require_folder(out: Path) -> None:
+    if out.is_file() or out.suffix.lower() in (".xlsx", ".csv", ".tsv", ".json", ".graphml"):
+        raise InputError(f"--out names a folder, not a file such as {out}. `kemrp kg export` writes the other formats.")
+
+
 def files_written(path: Path) -> list[Path]:
     """Those that `save_graph` writes for this path."""
     return [path / name for name in FOLDER_FILES] if path.is_dir() or not path.suffix else [path]

@@ -50,7 +50,7 @@ def read_list(cell: str) -> tuple[str, ...]:
 
 def write_list(items: Iterable[str]) -> str:
     # The space keeps an item's last backslash from escaping the bar after it.
-    return "|".join(re.sub(r"[|｜]", r"\\\g<0>", item) + " " * item.endswith("\\") for item in items)
+    return "|".join(re.sub(r"[|｜]", r"\\\g<0>", item) + (" " if item.endswith("\\") else "") for item in items)
 
 
 def read_grade(cell: str) -> int | None:

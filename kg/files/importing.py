@@ -8,7 +8,7 @@ from kemrp.core.io.tables import write_table
 from kemrp.kg.concepts import ConceptGraph
 from kemrp.kg.files.assembly import Assembly
 from kemrp.kg.files.dialect import Dialect
-from kemrp.kg.files.exporting import FOLDER_FILES, refuse_overwrite, save_graph
+from kemrp.kg.files.exporting import FOLDER_FILES, refuse_overwrite, require_folder, save_graph
 from kemrp.kg.files.faults import Fault
 from kemrp.kg.files.fields import read_name
 from kemrp.kg.files.inspection import check_graph
@@ -50,8 +50,7 @@ def import_files(
     sources: Sequence[str], out: Path, dialect: Dialect, *, overwrite: bool = False
 ) -> tuple[ConceptGraph, list[Fault]]:
     """Write the sources to the folder `out` as one graph, with a report of all that was changed or left out."""
-    if out.is_file() or out.suffix.lower() in (".xlsx", ".csv", ".tsv", ".json", ".graphml"):
-        raise InputError(f"--out names a folder, not a file such as {out}. `kemrp kg export` writes the other formats.")
+    require_folder(out)
     for path in map(locate, sources):
         ours = (out / name for name in ("", REPORT, *FOLDER_FILES))
         if any(target.exists() and target.samefile(path) for target in ours):

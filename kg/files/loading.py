@@ -12,8 +12,8 @@ from kemrp.kg.files.faults import ERRORS
 from kemrp.kg.files.sources import Sources
 
 _log = logging.getLogger("kemrp")
-# The warnings that mean the graph is not what its author sees, and so are told at every load.
-_SURPRISES = ("misspelt-file", "misspelt-column", "error-cell", "undirected", "bad-mistake", "bad-problem")
+# The warnings that mean the graph is not what its author sees, and so are logged at every load.
+_WARNED_AT_LOAD = ("misspelt-file", "misspelt-column", "error-cell", "undirected", "bad-mistake", "bad-problem")
 
 
 def locate(source: str | Path) -> Path:
@@ -44,7 +44,7 @@ def sound_graph(assembly: Assembly, source: object) -> ConceptGraph:
         raise InputError(f"{errors[0]}{others}")
     if not assembly.graph.concepts:
         raise InputError(f"{source} has no concepts.")
-    for fault in [fault for fault in assembly.faults if fault.kind in _SURPRISES][:5]:
+    for fault in [fault for fault in assembly.faults if fault.kind in _WARNED_AT_LOAD][:5]:
         _log.warning("%s", fault)
     if not assembly.graph.relations:
         _log.warning("%s has no relations, so no path joins its concepts.", source)

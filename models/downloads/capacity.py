@@ -11,7 +11,7 @@ import psutil
 
 from kemrp.core.errors import AccessError
 
-_BESIDE_THE_WEIGHTS = 1_700_000_000
+_OTHER_MEMORY = 1_700_000_000
 """Bytes for the replies in progress, the embedder and Python."""
 _CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 log = logging.getLogger("kemrp")
@@ -36,7 +36,7 @@ def require_disk(model: str, sizes: Mapping[Path, int]) -> None:
 
 def require_memory(model: str, weights: int) -> None:
     """Memory that is in use can be freed or swapped, so that only warns."""
-    needed, memory = weights + _BESIDE_THE_WEIGHTS, psutil.virtual_memory()
+    needed, memory = weights + _OTHER_MEMORY, psutil.virtual_memory()
     total = memory.total
     with suppress(OSError, ValueError):  # With no limit, the file is missing or says "max".
         total = min(total, int(_CONTAINER_LIMIT.read_text()))

@@ -57,7 +57,7 @@ class Listing:
         from huggingface_hub import get_hf_file_metadata, hf_hub_url
 
         files = []
-        with _asking(self.repository), waiting(f"Looking up {self.repository}"):
+        with _as_download_error(self.repository), waiting(f"Looking up {self.repository}"):
             for name in names:
                 found = get_hf_file_metadata(
                     hf_hub_url(self.repository, name, revision=self.revision), timeout=PATIENCE
@@ -79,7 +79,7 @@ class Listing:
 def look_up(repository: str) -> Listing:
     from huggingface_hub import model_info
 
-    with _asking(repository), waiting(f"Looking up {repository}"):
+    with _as_download_error(repository), waiting(f"Looking up {repository}"):
         found = model_info(repository, timeout=PATIENCE)
     names = [file.rfilename for file in found.siblings or [] if not re.search(r"^/|\.\.|[\\:]", file.rfilename)]
     return Listing(repository, Path(str(found.sha)).name, names)
@@ -117,7 +117,7 @@ def download(files: Sequence[HubFile]) -> Path:
     require_disk(repository, disk_needed(files))
     if any(file.name.endswith(".safetensors") for file in files):
         log.info("Downloading %s, %s; this happens once.", repository, gigabytes(total))
-    with _asking(repository), waiting(f"Downloading {repository}") as wait:
+    with _as_download_error(repository), waiting(f"Downloading {repository}") as wait:
         (home / "refs").mkdir(parents=True, exist_ok=True)
         with FileLock(home / "kemrp.lock"):
             for number, file in enumerate(files):
@@ -169,7 +169,7 @@ def _home(repository: str) -> Path:
 
 
 @contextmanager
-def _asking(repository: str) -> Iterator[None]:
+def _as_download_error(repository: str) -> Iterator[None]:
     try:
         yield
     except KemrpError:

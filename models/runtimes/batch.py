@@ -7,7 +7,7 @@ from kemrp.models.runtimes.drafting import MOST_DRAFTED, draft
 from kemrp.models.runtimes.reply import Reply
 from kemrp.models.runtimes.transformer import Transformer
 
-_PROMPT_TOKENS_A_STEP = 128
+_PROMPT_TOKENS_PER_STEP = 128
 """Enough for full speed, and few enough that a reply can soon be cancelled."""
 _USUAL_REPLY = 150
 """Tokens by which replies are expected to grow. Leaving room for them makes it rare that one has to be put back."""
@@ -75,7 +75,10 @@ class Batch:
         self._model.copy(shared.index(max(shared)), len(self._writing) - 1, max(shared))
 
     def _keep_recent_texts(self, reply: Reply) -> None:
-        """A conversation takes turns between a few instructions. So the first slot is given the text least missed."""
+        """Keeps the last few prompts in the cache, since a conversation alternates between a few instructions.
+
+        The reply overwrites the first slot. So a text that it mostly repeats is moved there, or else the oldest.
+        """
         recent = self._model.slots[:_RECENT_TEXTS]
         replaced = (slot for slot, held in enumerate(recent) if 2 * _shared_length(held, reply.tokens) >= len(held))
         for slot in reversed(range(next(replaced, len(recent) - 1))):
@@ -88,7 +91,7 @@ class Batch:
         return self._writing[slot].tokens[len(self._model.slots[slot]) :]
 
     def _read_prompt(self, slot: int) -> None:
-        logits = self._model.read(slot, [self._unread(slot)[:_PROMPT_TOKENS_A_STEP]])
+        logits = self._model.read(slot, [self._unread(slot)[:_PROMPT_TOKENS_PER_STEP]])
         if not self._unread(slot):
             self._writing[slot].add_token(logits[0, -1])
 

@@ -17,7 +17,7 @@ from kemrp.core.processes import Child
 from kemrp.core.progress import waiting
 from kemrp.core.threads import stop_if_cancelled
 from kemrp.models.chat import Request
-from kemrp.models.failures import PassingFault
+from kemrp.models.failures import TransientFault
 from kemrp.models.runtimes.chat_template import ChatTemplate
 from kemrp.models.runtimes.protocol import REPLIES_AT_ONCE, Order, Piece
 
@@ -95,7 +95,7 @@ class Worker(Child):
             stop_if_cancelled()
             with suppress(Empty):
                 return inbox.get(timeout=_POLL_SECONDS)
-        raise PassingFault(f"The local model's process ended: {self.failure()}", attempts=2)
+        raise TransientFault(f"The local model's process ended: {self.failure()}", attempts=2)
 
     def _deliver(self) -> None:
         with suppress(ValueError):  # The process was stopped in the middle of a line, or its pipe was closed.

@@ -82,7 +82,7 @@ def test_joining_leaving_guessing_and_a_full_cache_change_no_reply(model, monkey
     monkeypatch.setattr(transformer, "CACHED_TOKENS", 320)
     monkeypatch.setattr(transformer, "_CAPACITY_STEP", 10)
     monkeypatch.setattr(batch_module, "_USUAL_REPLY", 5)
-    monkeypatch.setattr(batch_module, "_PROMPT_TOKENS_A_STEP", 7)
+    monkeypatch.setattr(batch_module, "_PROMPT_TOKENS_PER_STEP", 7)
     chance, batch, asked = random.Random(seed), Batch(model), []
     for _ in range(40):
         prompt = "1212" * chance.choice([0, 1, 1, 3, 70]) + "".join(chance.choices("12", k=chance.randint(1, 9)))
