@@ -34,7 +34,7 @@ class Solver:
     """Keeps a model and a graph loaded. One Solver serves many threads.
 
     `model`, `embedder` and `kg` take a name, as on the command line, or an object: for `model`, any chat runnable.
-    The other settings are those of docs/settings.md; one that is left out comes from its `KEMRP_*` variable.
+    The other settings are in docs/reference/settings.md; one that is left out comes from its `KEMRP_*` variable.
     """
 
     def __init__(

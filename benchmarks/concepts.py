@@ -1,6 +1,11 @@
 """How often a problem finds the concept that its public label names, beside plain cosine over names.
 
 python benchmarks/concepts.py DATA_DIR [--half tuning|reporting]
+
+Under DATA_DIR it reads labelled/conceptmath (GitHub conceptmath/conceptmath), labelled/tal-scq5k (math-eval/TAL-SCQ5K)
+and benchmarks/cm17k/valid.json. A seeded hash halves each set, and problems that differ only in their numbers share a
+half. The map from labels to concepts, in labels/, is model-labelled and was fixed before tuning. Labels that are too
+broad, name a skill or lie beyond grade 9 are unusable. A concept is right if it means the label or is a kind of it.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""Photograph the page of a saved trace, for the README.
+"""Photograph the page of a saved trace, for the builders' guide.
 
 kemrp solve "PROBLEM" --trace run.json
 python benchmarks/screenshot.py run.json

@@ -17,7 +17,7 @@ RelationKind = Literal["prerequisite", "composition", "related"]
 
 
 class Mistake(NamedTuple):
-    """A misconception. docs/marking.md says how its formulas are written."""
+    """A misconception. docs/reference/graphs.md says how its formulas are written."""
 
     name: str
     right: str
@@ -30,7 +30,7 @@ class Mistake(NamedTuple):
 
 
 class Story(NamedTuple):
-    """A solved problem. docs/own-graph.md says how its row is written."""
+    """A solved problem. docs/reference/graphs.md says how its row is written."""
 
     problem: str
     steps: tuple[str, ...]

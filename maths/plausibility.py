@@ -1,4 +1,7 @@
-"""Tests of an answer against the story, with no model. An answer that fails one is doubtful, not surely wrong."""
+"""Tests of an answer against the story, with no model. An answer that fails one is doubtful, not surely wrong.
+
+There is no test that what is left is at most the whole: it rejected right answers as often as wrong ones.
+"""
 
 from collections.abc import Callable
 from fractions import Fraction

@@ -1,4 +1,4 @@
-"""What a model and its server can do. docs/settings.md describes each field, and how to override it."""
+"""What a model and its server can do. The setting `profile` overrides any field."""
 
 import re
 from typing import Any, Self
@@ -23,6 +23,7 @@ class Profile(BaseModel):
     """The request's fields that turn thinking on; None if that cannot be done. A field of None is left out."""
     thinking_off: dict[str, Any] = {}
     cap_field: str = "max_tokens"
+    """The name under which `max_tokens` is sent."""
     streams_only: bool = False
     """Whether the server answers only as a stream."""
     at_once: int = Field(default=8, ge=1, le=512)
@@ -30,6 +31,7 @@ class Profile(BaseModel):
     batches: bool = False
     """Whether several calls at once are known to be quicker and allowed, so that a worksheet uses them unasked."""
     english_only: bool = False
+    """Whether a Chinese problem gets a warning."""
     sees: bool = False
     """Whether it takes pictures, and so can read a photo of a worksheet."""
 

@@ -1,4 +1,4 @@
-"""Problems from a user's own file: text, CSV, workbook or JSON lines. The forms are in docs/datasets.md."""
+"""Problems from a user's own file: text, CSV, workbook or JSON lines. See docs/reference/files.md."""
 
 import re
 from collections import Counter

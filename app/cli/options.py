@@ -55,7 +55,7 @@ FINDING = MODEL | {
     "style": _option(
         str, "--style", "Model", "json, paper, or steps, which suits a small model. Default: json; local, steps."
     ),
-    "mode": _option(str, "--mode", "Method", "paper, full, fast or direct. Default: full; direct in the style steps."),
+    "mode": _option(str, "--mode", "Method", "paper, full, fast or direct. Default: full; fast in the style steps."),
     "kg": Graph,
     "rounds": _option(int, "--rounds", "Method", "Rounds of filtering concepts. Default: 3."),
     "max_grade": MaxGrade,

@@ -55,7 +55,7 @@ def serve(
 @commands.command()
 @options.with_settings(options.SOLVING)
 def mcp(given: options.Given) -> None:
-    """Offer solving and concept search to an MCP client, over standard input and output.
+    """Offer solving, concept search, checking and diagnosis to an MCP client, over standard input and output.
 
     Example, as the command in the client's settings: kemrp mcp --model deepseek
     """

@@ -158,7 +158,7 @@ def concepts(
 ) -> None:
     """Find a problem's concepts and paths, with no answer. With --mode fast, no chat model is needed.
 
-    Example: kemrp concepts --mode fast "A coat costs $68 after a 15% discount. What did it cost before?"
+    Example: kemrp concepts --mode fast 'A coat costs $68 after a 15% discount. What did it cost before?'
     """
     problem = read_problem(problem)
     from kemrp.plain_text import findings_text

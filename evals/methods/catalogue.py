@@ -1,4 +1,4 @@
-"""The methods by name, and what each one uses. docs/experiments.md describes them."""
+"""The methods by name, and what each one uses. docs/researchers.md describes them."""
 
 import re
 from collections.abc import Callable

@@ -1,4 +1,9 @@
-"""The MindMap baseline (Wen, Wang and Sun 2023, arXiv 2308.09729), ported to a graph of math concepts."""
+"""The MindMap baseline (Wen, Wang and Sun 2023, arXiv 2308.09729), ported to a graph of math concepts.
+
+Unlike the original, it has math prompts in the problem's language, and KEMRP's embedder over names and aliases. It
+searches edges both ways, has no medical rule for neighbours, takes 20 keywords at most, and repeats a call only if the
+reply is empty.
+"""
 
 import itertools
 import re

@@ -1,4 +1,7 @@
-"""Comparing with a benchmark's answer, which is often rounded and seldom has a unit. Its rules are in docs/check.md."""
+"""Comparing with a benchmark's answer, which is often rounded and seldom has a unit.
+
+Its rules are in docs/reference/verdicts.md.
+"""
 
 from collections.abc import Sequence
 from fractions import Fraction

@@ -1,4 +1,4 @@
-"""The one grader that serves every method. Its rules are in docs/check.md."""
+"""The one grader that serves every method. Its rules are in docs/reference/verdicts.md."""
 
 from collections.abc import Mapping
 from fractions import Fraction

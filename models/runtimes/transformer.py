@@ -1,4 +1,7 @@
-"""The converted model in onnxruntime, with the keys and values of the tokens that it has read."""
+"""The converted model in onnxruntime, with the keys and values of the tokens that it has read.
+
+OpenVINO GenAI 2026.4 wrote half as fast and needs PyTorch to convert; onnxruntime-genai 0.18 cannot convert SmolLM3.
+"""
 
 import os
 from pathlib import Path

@@ -2,6 +2,9 @@
 
 Such a model cannot mend a reply when told what was wrong. So its repair is one of two other things: in a problem with
 options it picks a letter, and in any other it starts afresh from a different prompt.
+
+The prompt has no fixed examples, which tripled its length and did not help. A solved problem is shown as an earlier
+turn of the dialogue, which gave shorter replies than showing it in a note.
 """
 
 from dataclasses import replace

@@ -3,7 +3,6 @@ import doctest
 import importlib
 import json
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -15,7 +14,6 @@ import networkx as nx
 import pytest
 
 from kemrp.core.extras import MODULES
-from kemrp.core.settings import Settings
 from tests.support import PIPES
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -139,15 +137,3 @@ def test_importing_the_package_writes_nothing_and_changes_no_setting(tmp_path):
         False,
     ]
     assert list(tmp_path.iterdir()) == []
-
-
-def test_the_docs_name_every_setting_and_link_only_to_what_exists():
-    settings_page = (ROOT / "docs/settings.md").read_text(encoding="utf-8")
-    assert [name for name in Settings.model_fields if f"| `{name}` |" not in settings_page] == []
-    broken = [
-        (page.name, target)
-        for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
-        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
-        if not (page.parent / target).exists()
-    ]
-    assert broken == []

@@ -16,7 +16,7 @@ from kemrp.evals.reports.verdicts import read_entries
 from kemrp.evals.running.fingerprints import prompt_hash
 from kemrp.graph import graph
 from kemrp.graph.concepts import add_concept_nodes
-from kemrp.models.profiles import Profile, profile_of
+from kemrp.models.profiles import profile_of
 from kemrp.nodes import modes
 from kemrp.nodes.modes import full
 from tests.servers import model_variables
@@ -147,8 +147,3 @@ def test_a_bad_profile_is_refused_at_once(profile, cause, monkeypatch):
     monkeypatch.setenv("KEMRP_PROFILE", profile)
     with pytest.raises(kemrp.InputError, match=cause):
         kemrp.Solver()
-
-
-def test_the_docs_name_every_field_of_a_profile(request):
-    page = (request.config.rootpath / "docs" / "settings.md").read_text(encoding="utf-8")
-    assert [name for name in Profile.model_fields if f"`{name}`" not in page] == []

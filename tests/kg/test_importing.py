@@ -12,7 +12,7 @@ import pytest
 from kemrp.kg import load_graph
 from kemrp.kg.concepts import Concept
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "own-graph.md").read_text("utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs" / "reference" / "graphs.md").read_text("utf-8")
 
 
 @pytest.fixture

@@ -29,9 +29,9 @@ def evaluate(
     method: Annotated[
         str,
         typer.Option(
-            help="Separated by commas: io, cot, retrieval, mindmap, paper, full, fast, no-concepts, no-paths, "
-            "no-graph, placebo, self-consistency; also forms such as fast+placebo, paper+m2 and self-consistency-5, "
-            "and module:function for your own."
+            help="Separated by commas: io, cot, retrieval, mindmap, paper, full, fast, direct, no-concepts, no-paths, "
+            "no-graph, placebo, random-examples, self-consistency; also forms such as fast+placebo, paper+m2 and "
+            "self-consistency-5, and module:function for your own."
         ),
     ],
     split: Annotated[str | None, typer.Option(help="test, valid or train. Default: test.")] = None,

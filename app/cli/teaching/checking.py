@@ -47,7 +47,7 @@ def diagnose(
 ) -> None:
     """Mark a pupil's answer or working, and find the mistake.
 
-    Example: kemrp diagnose "A coat costs $68 after a 15% discount. What was its price?" --answer 78.20
+    Example: kemrp diagnose 'A coat costs $68 after a 15% discount. What was its price?' --answer 78.20
     """
     problem, working = read_problem(problem), read_input(working, "working", limits.WORKING_CHARACTERS)
     if not (working.strip() or answer.strip()):

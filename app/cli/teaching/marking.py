@@ -43,7 +43,7 @@ def mark(
     html: Page = None,
     sheets: Sheets = None,
     trust_key: Annotated[
-        bool, typer.Option("--trust-key", help="Mark against your answers, and solve nothing.")
+        bool, typer.Option("--trust-key", help="Solve only the questions that have no answer.")
     ] = False,
     suggest: options.Suggest = False,
     accept: options.Accept = None,
