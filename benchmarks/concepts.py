@@ -47,7 +47,7 @@ class Problem:
     text: str
     routes: list[Route]
     concepts: frozenset[str]
-    """The graph's concepts that mean a label. None does where the graph lacks the topic."""
+    """The graph's concepts that mean a label. Empty where the graph lacks the topic."""
     kinds: frozenset[str]
     """Those, and the narrower concepts that are kinds of a label."""
 
@@ -89,8 +89,8 @@ def meaning(route: Route, labels: dict[str, dict[str, str]]) -> dict[str, str] |
     return listed[-1] if listed else {"concepts": "", "kinds": ""}
 
 
-def draw(text: str) -> bytes:
-    """A seeded lot. Problems that differ only in their numbers draw the same one, and so share a half."""
+def seeded_hash(text: str) -> bytes:
+    """Problems that differ only in their numbers get the same hash, and so fall in the same half."""
     return hashlib.sha256(f"{SEED} {re.sub(r'[^a-z一-鿿]', '', fold(text))}".encode()).digest()
 
 
@@ -106,12 +106,13 @@ def problems(name: str, data: Path, half: str, graph: ConceptGraph) -> list[Prob
     found = {}
     for text, routes in SETS[name][1](data):
         rows = [row for route in routes if (row := meaning(route, labels))]
-        if rows and text.strip() and draw(text)[-1] % 2 == (half == "reporting"):
+        own_half = "reporting" if seeded_hash(text)[-1] % 2 else "tuning"
+        if rows and text.strip() and own_half == half:
             found[fold(text)] = Problem(text.strip(), routes, named(rows, "concepts"), named(rows, "concepts", "kinds"))
-    return sorted(found.values(), key=lambda problem: (draw(problem.text), problem.text))
+    return sorted(found.values(), key=lambda problem: (seeded_hash(problem.text), problem.text))
 
 
-class Remembered(HubEmbedder):
+class CachedEmbedder(HubEmbedder):
     """The real embedder, with the problems' vectors read from the cache."""
 
     def __init__(self, texts: list[str]) -> None:
@@ -193,7 +194,7 @@ def main() -> None:
     for name, (language, _) in SETS.items():
         graph = load_graph(language)
         sample = problems(name, arguments.data, arguments.half, graph)[:SAMPLE]
-        retriever = Retriever(graph, Remembered([problem.text for problem in sample]))
+        retriever = Retriever(graph, CachedEmbedder([problem.text for problem in sample]))
         show(name, measure(retriever, sample))
         if word_problems := list(filter(is_word_problem, sample)):
             show(f"{name}, word problems", measure(retriever, word_problems))

@@ -43,7 +43,7 @@ _NOT_READ = (".doc", ".rtf", ".wps", ".odt", ".heic", ".parquet")
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
 _MOST_ROWS = limits.PROBLEMS_IN_FILE
 _MARKDOWN = (".md", ".markdown")
-_LINES_A_PROBLEM = 10
+_LINES_PER_PROBLEM = 10
 
 
 @dataclass(frozen=True)
@@ -214,7 +214,7 @@ def _problem_records(
                 return _sheet_records([table], reading.passed)
     if need_gold:
         raise InputError(f"{path} has no answers: use a table or JSON lines with 'problem' and 'answer'.")
-    lines = filled_lines(text, path, _LINES_A_PROBLEM)
+    lines = filled_lines(text, path, _LINES_PER_PROBLEM)
     return _document_records(path, Document(text_blocks(text, lines, suffix in _MARKDOWN)), reading)
 
 
@@ -296,7 +296,7 @@ def _problem(identifier: str, fields: Mapping[str, Any], need_gold: bool, from_t
     except InputError as error:
         if need_gold:
             raise
-        gold, fault = "", str(error) * bool(key)
+        gold, fault = "", str(error) if key else ""
     labels = as_text(fields.get("options"))
     capitals = not re.match(r"\W*a\b", labels) and bool(re.match(r"\W*A\b", labels) or not labels or key.isupper())
     solution = fields.get("solution") or (key if re.search(r"####|\d ?[-+*/×÷x] ?\(?\d[^=]*= ?\$?\d", key) else "")

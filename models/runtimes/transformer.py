@@ -3,6 +3,7 @@
 OpenVINO GenAI 2026.4 wrote half as fast and needs PyTorch to convert; onnxruntime-genai 0.18 cannot convert SmolLM3.
 """
 
+import math
 import os
 from pathlib import Path
 
@@ -100,7 +101,8 @@ class Transformer:
 
 
 def _capacity_for(length: int) -> int:
-    return max(CACHED_TOKENS // REPLIES_AT_ONCE, length + -length % _CAPACITY_STEP)
+    rounded_up = math.ceil(length / _CAPACITY_STEP) * _CAPACITY_STEP
+    return max(CACHED_TOKENS // REPLIES_AT_ONCE, rounded_up)
 
 
 def _cores() -> int:
