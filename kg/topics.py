@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections import Counter
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -48,11 +47,9 @@ def topic_of(solution: WorkedSolution, retriever: Retriever) -> str | None:
     It is a bare operation only if the question is only that.
     """
     question, shape = solution.question, shape_of(solution)
-    scores = Counter[str]()
-    for match in retriever.find(question.text):
-        scores[match.name] = match.score
+    scores = {match.name: match.score for match in retriever.find(question.text)}
     if name := _named_by_form(solution, retriever):
-        scores[name] += 1 if _is_a_sum(question) else _SCORE_OF_FORM
+        scores[name] = scores.get(name, 0) + (1 if _is_a_sum(question) else _SCORE_OF_FORM)
     weights = {
         name: score * math.exp(_WEIGHT_OF_SHAPE * _fit_or_usual(fit(shape, retriever.graph.concepts[name])))
         for name, score in scores.items()
