@@ -74,17 +74,17 @@ def is_misspelt_number(word: str) -> bool:
     return len(word) > 3 and word not in words.PHRASES and bool(get_close_matches(word, numbers, 1, _TYPO))
 
 
-def _said_in(answer: Answer) -> list[str]:
+def _stating_words(answer: Answer) -> list[str]:
     """The words that state an answer with no value. What follows `than` only names the rival."""
-    said = [answer.only_word] if answer.only_word else list(answer.remarks)
-    said = said or [word for part in answer.parts for word in sorted(part.words)]
-    said = said[: next((place for place, word in enumerate(said) if word in words.THAN and place), None)]
-    return [word for word in said if word not in words.FILLERS or word == "a"]
+    stated = [answer.only_word] if answer.only_word else list(answer.remarks)
+    stated = stated or [word for part in answer.parts for word in sorted(part.words)]
+    stated = stated[: next((place for place, word in enumerate(stated) if word in words.THAN and place), None)]
+    return [word for word in stated if word not in words.FILLERS or word == "a"]
 
 
 def same_words(answer: Answer, key: Answer, question: Question) -> bool | None:
     """For a key with no value. It is definite only where the answer picks one of a few known rivals."""
-    given, wanted = _said_in(answer), _said_in(key)
+    given, wanted = _stating_words(answer), _stating_words(key)
     if not wanted or answer.is_hedged:
         return None
     has_an_article = given == ["a", *wanted] and _LETTERS.isdisjoint(wanted)

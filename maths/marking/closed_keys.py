@@ -75,10 +75,10 @@ def _truth(text: str, key: str, question: Question) -> Found:
     """The key is yes or no, in a word or a sign. If it gives figures too, only the opposite word is decided here."""
     if key.strip() in question.variables or not (right := _yes_or_no(key)):
         return None
-    said = _yes_or_no(text)
+    stated = _yes_or_no(text)
     if read_answer(key, question).parts:
-        return Why.WRONG() if said and said != right else None
-    return reason_for(said == right) if said else right
+        return Why.WRONG() if stated and stated != right else None
+    return reason_for(stated == right) if stated else right
 
 
 def _yes_or_no(text: str) -> str | None:

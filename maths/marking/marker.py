@@ -138,15 +138,15 @@ class Marker:
         """The words around a right value may still say something else."""
         if (reason := self._values.mark(part, right)).why is not Why.RIGHT:
             return reason
-        said, meant = {*part.words, *answer.remarks}, {*right.words, *key.remarks}
-        ours, theirs, asked = content(said), content(meant), set(self._question.asked_words)
+        stated, meant = {*part.words, *answer.remarks}, {*right.words, *key.remarks}
+        ours, theirs, asked = content(stated), content(meant), set(self._question.asked_words)
         if conflict(ours, theirs):
             return Why.WRONG()
         unsaid = (theirs - ours - set("abcde")) & words.CHOICES.keys()
         lacks_a_choice = any(word not in asked or conflict({word}, asked - {word}) for word in unsaid)
         our_names, their_names = (each.intersection(self._question.names) for each in (ours, theirs))
         is_anothers = our_names and their_names and our_names != their_names
-        counts_things = "倍" in meant - said and said & words.COUNTERS
+        counts_things = "倍" in meant - stated and stated & words.COUNTERS
         return (
             Why.UNDECIDED()
             if lacks_a_choice or is_anothers or counts_things or conflict(ours - theirs, asked)

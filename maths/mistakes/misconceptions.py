@@ -8,10 +8,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from itertools import permutations, product
-from string import ascii_lowercase
 from typing import NamedTuple
 
-from kemrp.maths.expression import Expression, Operation, Quantity, operation, rewritten, substituted, value_of
+from kemrp.maths.expression import Expression, Name, Operation, Quantity, operation, rewritten, substituted, value_of
 from kemrp.maths.mistakes.changes import Change
 from kemrp.maths.reading.ambiguities import WITH_SCHOOL_PI
 from kemrp.maths.reading.chains import read_expression
@@ -20,6 +19,7 @@ from kemrp.maths.writing import number_text
 
 MOST_LETTERS = 5
 _MOST_NUMBERS, _MOST_SHARES = 7, 3
+_LETTERS = frozenset(ascii_lowercase)
 _SHARES = ("p", "q")
 
 
@@ -49,7 +49,7 @@ def fault_of(right: str, wrong: str) -> str:
 
 @lru_cache(2048)
 def _formula(text: str) -> Expression | None:
-    return read_expression(f"({text})", frozenset(ascii_lowercase))
+    return Name(text.strip()) if text.strip() in _LETTERS else read_expression(text, _LETTERS)
 
 
 def misconceived(rules: Sequence[Rule], nodes: Sequence[Expression], question: Question) -> Iterator[Change]:
