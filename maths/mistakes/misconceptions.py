@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from itertools import permutations, product
+from string import ascii_lowercase
 from typing import NamedTuple
 
 from kemrp.maths.expression import Expression, Name, Operation, Quantity, operation, rewritten, substituted, value_of
