@@ -85,11 +85,11 @@ def _next_letter(tokens: Sequence[Token], place: int) -> int:
 def picked(answer: str, options: Mapping[str, str]) -> set[str]:
     """A letter outweighs a value, and a value picks the closest options. Options with the same text go together."""
     texts = {letter: bare_text(text) for letter, text in options.items()}
+    if (text := bare_text(answer)) and text in texts.values() and text not in options:  # Such as `e = 256`.
+        return {letter for letter in options if texts[letter] == text}
     if named := letters_named(answer) & options.keys():
         chosen = {texts[letter] for letter in named}
         return {letter for letter in options if {texts[letter]} == chosen}
-    if (text := bare_text(answer)) and text in texts.values():
-        return {letter for letter in options if texts[letter] == text}
     fits = {letter: _fit(answer, option) for letter, option in options.items()}
     return {letter for letter, fit in fits.items() if fit == max(fits.values()) > (0,)}
 

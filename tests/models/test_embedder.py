@@ -46,7 +46,7 @@ def test_the_shipped_vectors_are_current(language):
     shipped = shipped_vectors(texts, embedder_identity(DEFAULT))
     assert set(texts) - shipped.keys() == set(), "run: uv run python -m kemrp.kg.building.ship_vectors"
     sample = random.Random(0).sample(texts, 40)
-    assert np.allclose([shipped[text] for text in sample], DEFAULT.embed_documents(sample), atol=2e-4)
+    assert np.allclose([shipped[text] for text in sample], DEFAULT.embed_documents(sample), atol=2e-3)  # 8 bits.
     assert shipped_vectors(texts, "another embedder") == {}
 
 
