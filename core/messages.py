@@ -8,7 +8,7 @@ import polib
 
 from kemrp.core.language import Language
 
-CATALOGUES = Path(__file__).with_name("locale")
+CATALOGUE = Path(__file__).with_name("locale") / "zh.po"
 
 
 def translate(english: str, language: Language, /, **values: object) -> str:
@@ -29,5 +29,4 @@ def translatable(english: str) -> str:
 
 @cache
 def _chinese() -> dict[str, str]:
-    catalogues = (polib.pofile(str(path), encoding="utf-8") for path in sorted(CATALOGUES.glob("*.po")))
-    return {entry.msgid: entry.msgstr for catalogue in catalogues for entry in catalogue.translated_entries()}
+    return {entry.msgid: entry.msgstr for entry in polib.pofile(str(CATALOGUE), encoding="utf-8").translated_entries()}

@@ -157,9 +157,8 @@ def test_a_false_step_is_shown_as_false(solver_with, working):
 
 def test_every_sentence_for_users_has_its_chinese():
     missing, names = [], dict.fromkeys(("_", "translate", "translatable"))
-    for path in (
-        path for folder in ("app", "classroom", "core", "graph", "kg", "nodes") for path in (ROOT / folder).rglob("*.*")
-    ):
+    folders = ("app", "classroom", "core", "graph", "kg", "maths", "nodes", "problems")
+    for path in (path for folder in folders for path in (ROOT / folder).rglob("*.*")):
         method = {".py": "python", ".html": "jinja2.ext:babel_extract"}.get(path.suffix, "ignore")
         missing += [each for _, each, *_ in extract_from_file(method, path, names) if translate(each, "zh") == each]
     assert missing == []
