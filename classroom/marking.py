@@ -16,6 +16,7 @@ from kemrp.core.progress import waiting
 from kemrp.core.solution import Solution
 from kemrp.core.verdicts import Diagnosis
 from kemrp.kg.topics import concept_spelled
+from kemrp.maths.reasons import Why
 from kemrp.nodes.diagnosis.judge import diagnose_against
 from kemrp.nodes.diagnosis.reference import read_attempt
 from kemrp.nodes.diagnosis.state import Attempt, Case, Reference
@@ -87,7 +88,7 @@ class Marker:
 
     def _answer(self, item: Item, response: Response, reference: Reference, names: Collection[str]) -> Answer:
         if not any(response):
-            reason = translate("There is no answer.", detect_language(item.question))
+            reason = Why.BLANK.text(detect_language(item.question))
             return Answer(response, Diagnosis(verdict="unsure", reason=reason, reason_code="blank", blank=True))
         attempt = Attempt(
             problem=item.question, working=response.working, answer=response.answer, form=item.form, topic=item.topic

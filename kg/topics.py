@@ -47,13 +47,14 @@ def topic_of(solution: WorkedSolution, retriever: Retriever) -> str | None:
     It is a bare operation only if the question is only that.
     """
     question, shape = solution.question, shape_of(solution)
+    is_a_sum = _is_a_sum(question)
     scores = {match.name: match.score for match in retriever.find(question.text)}
     if name := _named_by_form(solution, retriever):
-        scores[name] = scores.get(name, 0) + (1 if _is_a_sum(question) else _SCORE_OF_FORM)
+        scores[name] = scores.get(name, 0) + (1 if is_a_sum else _SCORE_OF_FORM)
     weights = {
         name: score * math.exp(_WEIGHT_OF_SHAPE * _fit_or_usual(fit(shape, retriever.graph.concepts[name])))
         for name, score in scores.items()
-        if name not in OPERATIONS or _is_a_sum(question)
+        if name not in OPERATIONS or is_a_sum
     }
     best = max(weights, key=weights.__getitem__, default=None)
     return best if best and weights[best] >= _SURE_SHARE * sum(weights.values()) else None

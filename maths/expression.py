@@ -166,6 +166,11 @@ def numbers_in(node: Expression) -> list[Quantity]:
     return [leaf for leaf in leaves(node) if isinstance(leaf, Quantity)]
 
 
+def pieces_in(node: Expression) -> list[Quantity]:
+    """Its numbers, with a fraction or `2 m 5 cm` as its pieces."""
+    return [piece for number in numbers_in(node) for piece in number.parts or [number]]
+
+
 def operators_in(node: Expression) -> set[str]:
     return {each.operator for each in nodes_in([node]) if isinstance(each, Operation)}
 

@@ -22,6 +22,7 @@ MaxGrade = Annotated[
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace a file that KEMRP did not write. Never an input.")]
+ForceOut = Annotated[bool, typer.Option("--force", help="Replace what is already at --out.")]
 Accept = Annotated[
     list[str] | None,
     typer.Option("--accept", metavar="ID", help="Take this flagged problem as it was read. Repeat it, or say all."),

@@ -10,7 +10,7 @@ from fractions import Fraction
 from kemrp.maths import vocabulary as words
 from kemrp.maths.answers.pairing import pair_off
 from kemrp.maths.answers.sameness import is_exactly, same_part
-from kemrp.maths.expression import Expression, Operation, bare, is_arithmetic, numbers_in
+from kemrp.maths.expression import Expression, Operation, bare, is_arithmetic, pieces_in
 from kemrp.maths.marking.values import ValueMarker, may_be_same
 from kemrp.maths.reading.answer import Answer
 from kemrp.maths.reading.parts import Part
@@ -49,14 +49,11 @@ def _is_a_calculation(side: Expression) -> bool:
 
 
 def _numbers(nodes: Iterable[Expression]) -> Counter[Fraction]:
-    """Without their signs, and with a fraction or `2 m 5 cm` as its pieces."""
-    return Counter(
-        abs(piece.value) for node in nodes for number in numbers_in(node) for piece in number.parts or [number]
-    )
+    return Counter(abs(piece.value) for node in nodes for piece in pieces_in(node))
 
 
 def _digits(parts: Iterable[Part]) -> str:
-    numbers = (piece for part in parts for number in numbers_in(part.expression) for piece in number.parts or [number])
+    numbers = (piece for part in parts for piece in pieces_in(part.expression))
     return "".join(character for number in numbers for character in number.text if character.isdigit())
 
 

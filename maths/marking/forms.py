@@ -15,8 +15,8 @@ from kemrp.maths.expression import (
     is_operation,
     leaves,
     nodes_in,
-    numbers_in,
     operators_in,
+    pieces_in,
 )
 from kemrp.maths.reading.demands import Want
 from kemrp.maths.reading.parts import Part
@@ -126,7 +126,7 @@ def _overflows(number: Quantity) -> bool:
 
 
 def _digits(part: Part) -> list[Fraction]:
-    return sorted(each.value for number in numbers_in(part.expression) for each in number.parts or [number])
+    return sorted(piece.value for piece in pieces_in(part.expression))
 
 
 def _is_copied(part: Part, question: Question) -> bool:

@@ -128,11 +128,10 @@ class RightWork(Work):
             return False
         if not self.solution.results and self.solution.texts != [ending]:  # A remark in words works nothing out.
             return False
-        key, last = stated_answer(self.answer, self.question), read_answer(ending, self.question).quantities
+        key, reached = stated_answer(self.answer, self.question), read_answer(ending, self.question)
+        last = reached.quantities
         if not last or len(last) != len(key.quantities):
-            return not last and [part.kind for part in key.parts] == [
-                part.kind for part in read_answer(ending, self.question).parts
-            ]
+            return not last and [part.kind for part in key.parts] == [part.kind for part in reached.parts]
         if any(each.form == "calculated" for each in key.quantities):  # The last step may only add π or a root.
             return False
         is_written = all(each.value in self.numbers or each.unscaled in self.numbers for each in key.quantities)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from kemrp.cli.options import AsJson, ForceOut
 from kemrp.cli.outputs import claim_graph, files_of_graph
 from kemrp.cli.terminal import say
 from kemrp.core.errors import InputError, KemrpError
@@ -22,8 +23,6 @@ MaxGrade = Annotated[
     int | None,
     typer.Option("--max-grade", envvar="KEMRP_MAX_GRADE", min=0, help="Leave out concepts above this grade."),
 ]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-Force = Annotated[bool, typer.Option("--force", help="Replace what is already at --out.")]
 
 
 @commands.command()
@@ -105,7 +104,7 @@ def import_graph(
     underscores_as_spaces: Annotated[
         bool, typer.Option("--underscores-as-spaces", help="Read a name such as Line_segment as Line segment.")
     ] = False,
-    force: Force = False,
+    force: ForceOut = False,
     as_json: AsJson = False,
 ) -> None:
     """Turn a graph in another layout into KEMRP's, and report all that is mended or left out.
@@ -138,7 +137,7 @@ def export(
     out: Annotated[Path, typer.Option(help="A .xlsx, .graphml or .json file, .csv or .tsv for triples, or a folder.")],
     kg: Graph = None,
     max_grade: MaxGrade = None,
-    force: Force = False,
+    force: ForceOut = False,
     as_json: AsJson = False,
 ) -> None:
     """Write a graph in the format that the suffix of --out names.
@@ -164,7 +163,7 @@ def draw(
     kg: Graph = None,
     depth: Annotated[int, typer.Option(min=1, max=3, help="How many relations away to go.")] = 1,
     max_grade: MaxGrade = None,
-    force: Force = False,
+    force: ForceOut = False,
     as_json: AsJson = False,
 ) -> None:
     """Draw a concept and its neighbours.

@@ -19,8 +19,6 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
-Force = Annotated[bool, typer.Option("--force", help="Replace what is already at --out.")]
-
 
 @commands.command()
 @options.with_settings(options.MODEL)
@@ -35,7 +33,7 @@ def build(
     partners: Annotated[int, typer.Option(min=1, max=20, help="How many terms each term is paired with.")] = 4,
     min_count: Annotated[int, typer.Option(min=1, help="Leave out keywords of fewer problems than this.")] = 1,
     estimate: Annotated[bool, typer.Option("--estimate", help="Only say how many calls it may take.")] = False,
-    force: Force = False,
+    force: options.ForceOut = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Build a graph from problems: extract keywords, keep the math terms, propose relations and verify them.
@@ -85,7 +83,7 @@ def enrich(
     path: Annotated[str | None, typer.Argument(help="Your graph or list of topics; the same as --kg.")] = None,
     kg: options.Graph = None,
     draft: Annotated[bool, typer.Option(help="Have the model draft what no bundled concept has.")] = True,
-    force: Force = False,
+    force: options.ForceOut = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Fill your topics with rules, cues, examples and mistakes. Your own graph is never changed.
@@ -135,7 +133,7 @@ def learn(
     examples: Annotated[
         Path | None, typer.Option(help="A .jsonl library for `solve --examples`, to add the solutions to.")
     ] = None,
-    force: Force = False,
+    force: options.ForceOut = False,
     as_json: options.AsJson = False,
 ) -> None:
     """Propose relations from the model's own links in checked solutions. The graph itself is never changed.
