@@ -26,6 +26,9 @@ from kemrp.maths.mistakes.reproducing import causes_of
 from kemrp.maths.reading.question import read_question
 from kemrp.maths.reasons import Why
 
+CONTROLS_EACH = 3
+"""Other problems' wrong answers that each problem is tried with. With one, chance moves the count by a quarter."""
+
 
 class Bench:
     def __init__(self, data: Path, half: str, run: Path | None) -> None:
@@ -69,9 +72,10 @@ class Bench:
         students = [each for each in in_half(sets.mathedu(self.data), self.half) if not each.label]
         for name, cases in (("Stepverify", list(written)), ("MathEDU", students)):
             cases, rng = [each for each in cases if self.diagnosed(each).verdict == "wrong"], random.Random(0)
-            others = [rng.choice([other for other in cases if other.problem != each.problem]) for each in cases]
             swapped = [
-                each._replace(working=one.working, answer=one.answer) for each, one in zip(cases, others, strict=True)
+                each._replace(working=one.working, answer=one.answer)
+                for each in cases
+                for one in rng.sample([other for other in cases if other.problem != each.problem], CONTROLS_EACH)
             ]
             for what, tried in (("reproduced", cases), ("control", swapped)):
                 counts = [

@@ -1,7 +1,8 @@
 """Running a wrong rule on a problem's numbers.
 
 A rule is a pair of formulas. `p` and `q` stand for percents or fractions in the problem, and other letters for its
-plain numbers. The letters get every assignment under which the right formula gives a value of the right solution.
+plain numbers. The letters get every assignment under which the right formula gives a value of the right solution, from
+the same numbers.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,11 +12,22 @@ from itertools import permutations, product
 from string import ascii_lowercase
 from typing import NamedTuple
 
-from kemrp.maths.expression import Expression, Name, Operation, Quantity, operation, rewritten, substituted, value_of
+from kemrp.maths.expression import (
+    Expression,
+    Name,
+    Operation,
+    Quantity,
+    as_quantity,
+    numbers_in,
+    operation,
+    rewritten,
+    substituted,
+    value_of,
+)
 from kemrp.maths.mistakes.changes import Change
 from kemrp.maths.reading.ambiguities import WITH_SCHOOL_PI
 from kemrp.maths.reading.chains import read_expression
-from kemrp.maths.reading.question import Question
+from kemrp.maths.reading.question import Question, numbers_of
 from kemrp.maths.writing import number_text
 
 MOST_LETTERS = 5
@@ -30,6 +42,8 @@ class Rule(NamedTuple):
     wrong: str
     explanation: str
     """It may name the letters, as in `{a}`."""
+    is_on_topic: bool = True
+    """If the problem may not be of its concept, it must account for the whole solution, and not only for a step."""
 
 
 def fault_of(right: str, wrong: str) -> str:
@@ -71,12 +85,32 @@ def misconceived(rules: Sequence[Rule], nodes: Sequence[Expression], question: Q
         ):
             given = dict(zip(letters, (*some, *others), strict=True))
             value = value_of(right, {letter: number.value for letter, number in given.items()})
-            if not (value and (target := _target(value, targets))):
+            if not (value and (target := _target(value, targets))) or not (rule.is_on_topic or target is nodes[-1]):
+                continue
+            if not _comes_from(target, [given[letter] for letter in right.names], question):
                 continue
             if (new := substituted(wrong, given)).value != value and new.value not in seen:
                 seen.add(new.value)
                 new = operation("*", new, Quantity(Fraction(100))) if _is_percent(value, target) else new
                 yield Change(None, target, new, None, rule.name, _filled(rule.explanation, given))
+
+
+def _comes_from(target: Expression, used: Sequence[Quantity], question: Question) -> bool:
+    """Whether the right solution makes it of these numbers. Among small numbers, some formula has any value."""
+    if not isinstance(target, Operation) or as_quantity(target):
+        return True
+    leaves = numbers_in(target)
+    ours, given = _sizes(used), _sizes(question.quantities)
+    if any(each.value in given - {1, 100} and _sizes([each]).isdisjoint(ours) for each in leaves):
+        return False
+    # A number that the problem does not give may stand for some that it does, as 5 parts do for 2:3.
+    hides_some = any(each.value not in given | question.implied for each in leaves)
+    return hides_some or all(_is_a_share(each) or abs(each.value) in _sizes(leaves) for each in used)
+
+
+def _sizes(numbers: Sequence[Quantity]) -> set[Fraction]:
+    """Without signs, since a tree holds a minus as an operation."""
+    return set(map(abs, numbers_of(part for each in numbers for part in (each, *_plain_numbers(each)))))
 
 
 def _is_a_share(number: Quantity) -> bool:

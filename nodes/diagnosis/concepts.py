@@ -18,9 +18,10 @@ _MIXED_UNIT_CONCEPTS = ("units of time", "时间单位", *CONVERSION)
 @lru_cache(256)
 def rules_for(retriever: Retriever, right: RightWork) -> dict[Rule, str]:
     """The misconceptions of the likely concepts, each with its concept."""
+    sure = _sure_concepts(retriever, right)
     return {
-        Rule(mistake.name, mistake.right, mistake.wrong, mistake.explanation): name
-        for name in _likely_concepts(retriever, right)
+        Rule(mistake.name, mistake.right, mistake.wrong, mistake.explanation, name in sure): name
+        for name in dict.fromkeys([*sure, *_likely_concepts(retriever, right)])
         for mistake in retriever.graph.concepts[name].mistakes
     }
 
@@ -42,16 +43,20 @@ def _owner(finding: Finding, right: RightWork, retriever: Retriever) -> str | No
     return next((concept for rule, concept in rules.items() if rule.name == named), None)
 
 
-@lru_cache(256)
-def _likely_concepts(retriever: Retriever, right: RightWork) -> list[str]:
-    """The concepts of the problem and of its steps, and the neighbours of the best matches."""
-    found = [match.name for match in retriever.find(right.question.text)]
-    near = (name for leading in found[:_LEADING_CONCEPTS] for name in retriever.graph.neighbours(leading))
+def _sure_concepts(retriever: Retriever, right: RightWork) -> list[str]:
+    """The topic, and the concepts that the problem's own wording, calculations and units name."""
+    named = (match.name for match in retriever.find(right.question.text) if match.confident)
     # A problem such as `1/3+2/5=?` has no word to match.
     sums = (side.expression for side in right.question.passage.sides if not side.quantity)
     by_form = (retriever.graph.resolve(name) for each in sums for name in concepts_by_form(each))
     has_mixed_units = any(each.form == "compound" for each in right.question.quantities)
     units = map(retriever.graph.resolve, _MIXED_UNIT_CONCEPTS if has_mixed_units else ())
+    return list(filter(None, [topic_of(right.solution, retriever), *named, *by_form, *units]))
+
+
+def _likely_concepts(retriever: Retriever, right: RightWork) -> list[str]:
+    """The concepts of the problem and of its steps, and the neighbours of the best matches."""
+    found = [match.name for match in retriever.find(right.question.text)]
+    near = (name for leading in found[:_LEADING_CONCEPTS] for name in retriever.graph.neighbours(leading))
     route = concepts_of_steps(right.solution.texts, right.question.text, retriever)
-    topic = topic_of(right.solution, retriever)
-    return list(dict.fromkeys(filter(None, [topic, *found, *route, *near, *by_form, *units])))
+    return list(filter(None, [*found, *route, *near]))

@@ -76,3 +76,22 @@ def test_a_mistake_that_cannot_be_run_is_reported_by_row_and_stops_nothing(own):
     faults = {fault.place.row: fault for fault in check_graph(assemble([own]))}
     assert "is not a formula" in faults[2].cause and "Did you mean 'posts'" in faults[3].cause
     assert "1 to 5 letters" in faults[4].cause and {fault.severity for fault in faults.values()} == {"warning"}
+
+
+@pytest.mark.parametrize(
+    ("problem", "solution", "answer", "named"),
+    [
+        ("Posts stand 5 m apart on 40 m, at $3 each. Cost?", "40 / 5 + 1 = 9\n9 * 3 = 27", "24", "one short"),
+        ("Posts stand 5 m apart on 40 m. 2 more join 7. How many?", "7 + 2 = 9", "8", None),
+    ],
+)
+def test_a_misconception_needs_a_step_that_is_made_of_its_own_numbers(own, problem, solution, answer, named):
+    assert Solver(kg=own, embedder=HashEmbedder()).diagnose(problem, "", answer, solution).misconception == named
+
+
+@pytest.mark.parametrize(("solution", "answer", "is_named"), [("", "8", True), ("\n9 * 3 = 27", "24", False)])
+def test_a_misconception_of_another_topic_must_account_for_the_whole_solution(solution, answer, is_named):
+    question = read_question("Share 40 pens among 5 pupils. Each has a pen already, and a pen costs $3.")
+    pupil, right = read_work(question, "", answer), read_right_work(question, f"40 / 5 + 1 = 9{solution}")
+    causes = causes_of(pupil, right, (Rule("one short", "a / b + 1", "a / b", "", is_on_topic=False),))
+    assert any(cause.changes[0].misconception for cause in causes) == is_named
