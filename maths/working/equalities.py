@@ -183,6 +183,8 @@ def _is_loose(left: Side, sign: str, right: Side, question: Question, scales: fr
     factors = {Fraction(1), *rates(units, units), *scales, *(1 / scale for scale in scales)}
     if any(number.form == "percent" for side in (left, right) for number in numbers_in(side.expression)):
         factors |= {_HUNDRED, 1 / _HUNDRED}
+    if right.quantity and value == right.quantity.unscaled:  # `9 - 5 = 4 ninths` counts in ninths throughout.
+        return True
     if any(_is_near(value * factor, right) for factor in factors):
         return True
     return any(

@@ -48,6 +48,7 @@ def test_a_slip_is_carried_through_to_the_answer(steps, stated, right):
         ("It costs $3/day * 4 days = $12.", "12"),
         ("Each gets 24 / 3 / 2 = 4.", "4"),
         ("3 dozen / 4 = 9", "9"),
+        ("What is left is 9 - 5 = 4 ninths.\nThat is 18 / 9 * 4 = 8.", "8"),
         ("1 week + 2 days = 9 days", "9"),
         ("1 nickel + 4 pennies = 9 cents", "9"),
     ],
