@@ -12,6 +12,7 @@ from kemrp.kg.concepts import Concept, ConceptGraph
 from kemrp.kg.examples import problem_of
 from kemrp.kg.retrieval.index import ConceptIndex
 from kemrp.kg.retrieval.phrases import Phrase, Wordings
+from kemrp.kg.retrieval.story_terms import story_terms
 from kemrp.kg.retrieval.terms import TermIndex, terms
 from kemrp.kg.retrieval.thresholds import WEIGHTS
 from kemrp.kg.retrieval.words import tokens, without_label
@@ -19,6 +20,8 @@ from kemrp.kg.vectors.store import Vectors
 
 _SURE_RARITY = 3
 """A phrase whose terms are this rare, added up, is as strong as a phrase can be."""
+_USUAL_STORIES = 5
+"""A concept with fewer solved problems may only be waiting for them, so it counts as having this many."""
 
 
 @dataclass(frozen=True)
@@ -29,13 +32,13 @@ class Signs:
     lead: Vectors
     """The weighted signs in the text, less those of the graph's median concept."""
     shares: Vectors
-    """The lead and the concept's degree, as shares that add up to 1."""
+    """The lead and how often the concept is needed, as shares that add up to 1."""
     phrases: dict[str, list[Phrase]]
     """Each concept's wordings in the text, strongest first."""
 
     @property
     def certainty(self) -> Vectors:
-        """Shares by the text alone. Degree helps a ranking, but would make generic concepts look certain."""
+        """Shares by the text alone. How often a concept is needed would make generic ones look certain."""
         return _shares(self.lead)
 
 
@@ -47,11 +50,16 @@ class Evidence:
         for phrase in self.wordings.phrases:
             wordings[phrase.concept] += _terms_of(phrase)
         self._wordings = TermIndex(wordings[name] for name in graph.concepts)
-        self._texts = TermIndex(wordings[name] + _terms_in(concept) for name, concept in graph.concepts.items())
+        of_stories = story_terms(graph)
+        self._texts = TermIndex(
+            wordings[name] + _terms_in(concept) + of_stories.get(name, []) for name, concept in graph.concepts.items()
+        )
         self._weighed: Callable[[str], dict[str, float]] = lru_cache(4096)(
             lambda text: self._texts.weigh(terms(tokens(text)))
         )
-        self._degrees = np.log1p([len(graph.neighbours(name)) for name in graph.concepts], dtype=np.float32)
+        degrees = np.log1p([len(graph.neighbours(name)) for name in graph.concepts])
+        counts = np.log1p([max(_USUAL_STORIES, len(concept.problems)) for concept in graph.concepts.values()])
+        self._priors = np.asarray(WEIGHTS.degree * degrees + WEIGHTS.stories * counts, np.float32)
         # Every round asks about the same problem, and an evaluation has many in flight.
         self.weigh: Callable[[str], Signs] = lru_cache(128)(self._weigh)
 
@@ -77,7 +85,7 @@ class Evidence:
         phrases: dict[str, list[Phrase]] = {}
         for phrase in sorted(self.wordings.find(problem), key=self.strength, reverse=True):
             phrases.setdefault(phrase.concept, []).append(phrase)
-        strengths = np.zeros_like(self._degrees)
+        strengths = np.zeros_like(self._priors)
         for name, found in phrases.items():
             strengths[self._index.rows[name]] = self.strength(found[0])
         problem_terms = terms(tokens(problem))
@@ -89,7 +97,7 @@ class Evidence:
             + WEIGHTS.phrase * strengths
         )
         lead = np.asarray(total - np.median(total), np.float32)
-        return Signs(similarity, lead, _shares(lead + WEIGHTS.degree * self._degrees), phrases)
+        return Signs(similarity, lead, _shares(lead + self._priors), phrases)
 
 
 def _shares(logarithms: ArrayLike) -> Vectors:
@@ -98,8 +106,7 @@ def _shares(logarithms: ArrayLike) -> Vectors:
 
 
 def _terms_in(concept: Concept) -> list[str]:
-    texts = concept.rule, problem_of(concept.example), *(story.problem for story in concept.problems)
-    return [term for text in texts for term in terms(tokens(text))]
+    return [term for text in (concept.rule, problem_of(concept.example)) for term in terms(tokens(text))]
 
 
 def _terms_of(phrase: Phrase) -> list[str]:

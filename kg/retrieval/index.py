@@ -1,14 +1,14 @@
 """A graph's vectors, and how near a text comes to each concept."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 from langchain_core.embeddings import Embeddings
 
-from kemrp.kg.concepts import ConceptGraph
+from kemrp.kg.concepts import Concept, ConceptGraph
 from kemrp.kg.examples import problem_of
-from kemrp.kg.vectors.store import TextVectors, Vectors, normalise
+from kemrp.kg.vectors.store import MeanVectors, TextVectors, Vectors, normalise
 
 _PART_OF_STORIES = 0.6
 """Of a concept's meaning: the mean of its solved problems. The rest is its name, its rule and its example."""
@@ -16,7 +16,7 @@ _PART_OF_STORIES = 0.6
 
 def texts_of(graph: ConceptGraph) -> list[str]:
     """All that is embedded."""
-    return _spellings(graph) + _descriptions(graph)
+    return _spellings(graph) + _descriptions(graph) + [story.problem for _, story in graph.stories]
 
 
 def _spellings(graph: ConceptGraph) -> list[str]:
@@ -25,11 +25,15 @@ def _spellings(graph: ConceptGraph) -> list[str]:
 
 
 def _descriptions(graph: ConceptGraph) -> list[str]:
-    """All rules, then all examples, then all solved problems."""
+    """All rules, then all examples."""
     concepts = graph.concepts.values()
     rules = [f"{concept.name}: {concept.rule}" if concept.rule else concept.name for concept in concepts]
     examples = [problem_of(concept.example) or rule for concept, rule in zip(concepts, rules, strict=True)]
-    return rules + examples + [story.problem for _, story in graph.stories]
+    return rules + examples
+
+
+def _problems(concept: Concept) -> list[str]:
+    return [story.problem for story in concept.problems]
 
 
 class ConceptIndex:
@@ -39,16 +43,16 @@ class ConceptIndex:
         self.rows = {name: row for row, name in enumerate(self.names)}
         self._owners = self.names + [concept.name for concept in concepts for _ in concept.aliases]
         self._spellings = TextVectors(_spellings(graph), embedder, chroma_url)
-        described = TextVectors(_descriptions(graph), embedder, chroma_url).vectors
-        ends = np.cumsum([len(concepts), len(concepts), *(len(concept.problems) for concept in concepts)])
-        rules, self._examples, *self._stories = np.split(described, ends[:-1])
+        rules, self._examples = np.split(TextVectors(_descriptions(graph), embedder, chroma_url).vectors, 2)
         self._meanings = (self._spellings.vectors[: len(concepts)] + rules + self._examples) / 3
-        for row, concept in enumerate(concepts):
-            if concept.problems:
-                centre = normalise(self._stories[row].sum(axis=0) + self._examples[row] * bool(concept.example))
-            else:
-                centre = self._examples[row] if graph.stories else self._meanings[row]
-            self._meanings[row] += _PART_OF_STORIES * (centre - self._meanings[row])
+        if worked := [concept for concept in concepts if concept.problems]:
+            groups = [[*_problems(each), *filter(None, [problem_of(each.example)])] for each in worked]
+            centres = self._examples.copy()
+            centres[[self.rows[each.name] for each in worked]] = MeanVectors(groups, embedder, chroma_url).vectors
+            self._meanings += _PART_OF_STORIES * (centres - self._meanings)
+        self._stories: Callable[[str], Vectors] = cache(
+            lambda name: TextVectors(_problems(graph.concepts[name]), embedder, chroma_url).vectors
+        )
         # Several nodes ask about the same problem.
         self.embed: Callable[[str], Vectors] = lru_cache(512)(lambda text: normalise(embedder.embed_query(text)))
 
@@ -70,7 +74,7 @@ class ConceptIndex:
 
     def story_similarities(self, problem: str, name: str) -> Vectors:
         """Its cosine to each of the concept's solved problems."""
-        return np.asarray(self._stories[self.rows[name]] @ self.embed(problem))
+        return np.asarray(self._stories(name) @ self.embed(problem))
 
     def example_similarity(self, problem: str, name: str) -> float:
         return float(self._examples[self.rows[name]] @ self.embed(problem))

@@ -19,9 +19,11 @@ class Weights(NamedTuple):
     """The rarest name, alias or cue that is found whole."""
     degree: float
     """The logarithm of its number of neighbours: a central concept is more often needed."""
+    stories: float
+    """The logarithm of its number of solved problems: a type that is often set has more."""
 
 
-WEIGHTS = Weights(similarity=7.5, text=13.0, wording=6.5, phrase=1.7, degree=1.0)
+WEIGHTS = Weights(similarity=7.5, text=13.0, wording=5.5, phrase=1.4, degree=0.8, stories=1.0)
 LEAST_LEAD = 2.0
 """How far a concept with no wording in the text must lead the median concept."""
 LEAST_PART_OF_BEST_LEAD = 0.25
@@ -41,10 +43,10 @@ class Thresholds:
     topic: float
     """A topic's name with none of a concept's wordings in it needs this cosine and overlap of terms, added up."""
     story: float
-    """A solved problem is shown from this nearness up. About three in four validation problems reach it."""
+    """A solved problem is shown from this nearness up. About four in five validation problems reach it."""
 
 
 THRESHOLDS: dict[Language, Thresholds] = {
-    "en": Thresholds(keyword_cosine=0.7, confident=0.7, topic=0.65, story=0.47),
-    "zh": Thresholds(keyword_cosine=0.86, confident=0.7, topic=0.85, story=0.55),
+    "en": Thresholds(keyword_cosine=0.7, confident=0.7, topic=0.65, story=0.49),
+    "zh": Thresholds(keyword_cosine=0.86, confident=0.7, topic=0.85, story=0.6),
 }

@@ -48,13 +48,49 @@ def normalise(vectors: ArrayLike) -> Vectors:
     return np.asarray(array / np.maximum(np.linalg.norm(array, axis=-1, keepdims=True), 1e-12), dtype=np.float32)
 
 
-class TextVectors:
+class _Collection:
+    """One embedder's vectors, by id."""
+
+    def __init__(self, embedder: Embeddings, chroma_url: str | None) -> None:
+        self._chroma: Chroma = ChromaServer(chroma_url) if chroma_url else EMBEDDED
+        self._identity = embedder_identity(embedder)
+        self._collection = f"kemrp-{_digest(self._identity)}"
+
+    def _write(self, vectors: dict[str, Vectors]) -> None:
+        def add(ids: list[str], client: "ClientAPI") -> None:
+            collection = client.get_or_create_collection(
+                self._collection, configuration=_INDEX, embedding_function=None
+            )
+            collection.add(ids, embeddings=np.stack([vectors[text_id] for text_id in ids]))
+
+        for ids in self._batches(vectors):
+            self._chroma.ask(partial(add, ids), writes=True)
+
+    def _read(self, wanted: Iterable[str]) -> dict[str, Vectors]:
+        def get(ids: list[str], client: "ClientAPI") -> dict[str, Vectors]:
+            from chromadb.errors import NotFoundError
+
+            try:
+                rows = client.get_collection(self._collection, embedding_function=None).get(ids, include=["embeddings"])
+            except NotFoundError:
+                return {}
+            return dict(zip(rows["ids"], np.asarray(rows["embeddings"], np.float32), strict=True))
+
+        found: dict[str, Vectors] = {}
+        for ids in self._batches(wanted):
+            found |= self._chroma.ask(partial(get, ids))
+        return found
+
+    def _batches(self, ids: Iterable[str]) -> list[list[str]]:
+        listed = list(ids) if self._chroma.is_usable else []
+        return [listed[start : start + _ROWS_A_REQUEST] for start in range(0, len(listed), _ROWS_A_REQUEST)]
+
+
+class TextVectors(_Collection):
     """A unit vector for each text, and a search among them. Only what Chroma and the package both lack is embedded."""
 
     def __init__(self, texts: Sequence[str], embedder: Embeddings, chroma_url: str | None = None) -> None:
-        self._chroma: Chroma = ChromaServer(chroma_url) if chroma_url else EMBEDDED
-        identity = embedder_identity(embedder)
-        self._collection = f"kemrp-{_digest(identity)}"
+        super().__init__(embedder, chroma_url)
         ids = list(map(_digest, texts))
         self._rows = defaultdict[str, list[int]](list)
         for row, text_id in enumerate(ids):
@@ -66,7 +102,7 @@ class TextVectors:
             with FileLock(cache_folder() / f"embedding-{_digest(repr(sorted(ids)))[:2]}.lock"):
                 found |= self._read(self._rows.keys() - found.keys())
                 missing = {text for text, text_id in zip(texts, ids, strict=True) if text_id not in found}
-                shipped = shipped_vectors(missing, identity)
+                shipped = shipped_vectors(missing, self._identity)
                 found |= self._keep(shipped) | self._embed(missing - shipped.keys(), embedder)
         self.vectors: Vectors = np.stack([found[text_id] for text_id in ids])
         """In the order of the texts."""
@@ -109,34 +145,20 @@ class TextVectors:
         self._write(by_id := {_digest(text): by_text[text] for text in sorted(by_text)})
         return by_id
 
-    def _write(self, vectors: dict[str, Vectors]) -> None:
-        def add(ids: list[str], client: "ClientAPI") -> None:
-            collection = client.get_or_create_collection(
-                self._collection, configuration=_INDEX, embedding_function=None
-            )
-            collection.add(ids, embeddings=np.stack([vectors[text_id] for text_id in ids]))
 
-        for ids in self._batches(vectors):
-            self._chroma.ask(partial(add, ids), writes=True)
+class MeanVectors(_Collection):
+    """The unit mean of each group of texts. It is stored too, so that a start need not read every text's vector."""
 
-    def _read(self, wanted: Iterable[str]) -> dict[str, Vectors]:
-        def get(ids: list[str], client: "ClientAPI") -> dict[str, Vectors]:
-            from chromadb.errors import NotFoundError
-
-            try:
-                rows = client.get_collection(self._collection, embedding_function=None).get(ids, include=["embeddings"])
-            except NotFoundError:
-                return {}
-            return dict(zip(rows["ids"], np.asarray(rows["embeddings"], np.float32), strict=True))
-
-        found: dict[str, Vectors] = {}
-        for ids in self._batches(wanted):
-            found |= self._chroma.ask(partial(get, ids))
-        return found
-
-    def _batches(self, ids: Iterable[str]) -> list[list[str]]:
-        listed = list(ids) if self._chroma.is_usable else []
-        return [listed[start : start + _ROWS_A_REQUEST] for start in range(0, len(listed), _ROWS_A_REQUEST)]
+    def __init__(self, groups: Sequence[Sequence[str]], embedder: Embeddings, chroma_url: str | None = None) -> None:
+        super().__init__(embedder, chroma_url)
+        ids = [f"mean-{_digest(repr(sorted(group)))}" for group in groups]
+        found = self._read(set(ids))
+        if missing := {mean_id: group for mean_id, group in zip(ids, groups, strict=True) if mean_id not in found}:
+            vectors = TextVectors([text for group in missing.values() for text in group], embedder, chroma_url).vectors
+            starts = np.cumsum([0, *map(len, missing.values())])[:-1]
+            self._write(means := dict(zip(missing, normalise(np.add.reduceat(vectors, starts)), strict=True)))
+            found |= means
+        self.vectors: list[Vectors] = [found[mean_id] for mean_id in ids]
 
 
 def _digest(text: str) -> str:

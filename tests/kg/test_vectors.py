@@ -223,3 +223,41 @@ def test_the_search_finds_the_nearest_of_its_own_texts(cache, filled, count):
     vectors = (stored := TextVectors(texts, RandomEmbedder())).vectors
     ranked = sorted(range(150), key=lambda row: -vectors[row] @ vectors[5])[:count]
     assert stored.nearest(vectors[5], count) == [(row, pytest.approx(vectors[row] @ vectors[5])) for row in ranked]
+
+
+@pytest.fixture
+def with_stories(small_graph, tmp_path):
+    folder = shutil.copytree(small_graph, tmp_path / "graph")
+    rows = "concept,problem,steps,answer\nspeed,A yak trots 8 km in 2 hours.,8 / 2 = 4,4\nspeed,An emu runs 9 km.,,9\n"
+    (folder / "problems.csv").write_text(rows)
+    return folder
+
+
+def test_a_later_start_reads_no_solved_problem_until_one_is_needed(with_stories, monkeypatch):
+    first, read = Retriever(load_graph(with_stories), HashEmbedder()), []
+    monkeypatch.setattr("kemrp.kg.retrieval.story_terms.tokens", read.append)
+    monkeypatch.setattr("kemrp.kg.vectors.store.TextVectors", read.append)
+    later = Retriever(load_graph(with_stories), HashEmbedder())
+    assert later.find("An emu runs 7 km.") == first.find("An emu runs 7 km.")
+    assert later.nearest_story("A yak trots 6 km in 3 hours.", ["speed"])[1].answer == "4"
+    assert read == []
+
+
+def test_an_edited_solved_problem_is_embedded_alone_and_matches_as_in_an_empty_cache(with_stories, cache):
+    Retriever(load_graph(with_stories), HashEmbedder())
+    table, embedder = with_stories / "problems.csv", HashEmbedder()
+    table.write_text(table.read_text().replace("An emu runs", "A gnu ambles"))
+    edited = Retriever(load_graph(with_stories), embedder).find("A gnu ambles 7 km.")
+    assert embedder.embedded == ["A gnu ambles 9 km."]
+    EMBEDDED.close()
+    shutil.rmtree(cache)
+    assert Retriever(load_graph(with_stories), HashEmbedder()).find("A gnu ambles 7 km.") == edited
+    assert edited[0].name == "speed"
+
+
+def test_a_damaged_file_of_terms_is_made_again(with_stories, cache):
+    found = Retriever(load_graph(with_stories), HashEmbedder()).find("An emu runs 7 km.")
+    (file,) = (cache / "terms").iterdir()
+    file.write_bytes((whole := file.read_bytes())[:20])
+    assert Retriever(load_graph(with_stories), HashEmbedder()).find("An emu runs 7 km.") == found
+    assert file.read_bytes() == whole
