@@ -3,8 +3,9 @@
 Such a model cannot mend a reply when told what was wrong. So its repair is one of two other things: in a problem with
 options it picks a letter, and in any other it starts afresh from a different prompt.
 
-The prompt has no fixed examples, which tripled its length and did not help. A solved problem is shown as an earlier
-turn of the dialogue, which gave shorter replies than showing it in a note.
+The prompt has no fixed examples, which tripled its length and did not help. A solved problem shown as an earlier
+turn of the dialogue makes the reply as brief as itself. On validation problems that did better than a note in Chinese,
+and worse in English, so the graph's solved problems are shown as a turn in Chinese, and as a note in English.
 """
 
 from dataclasses import replace
@@ -41,6 +42,9 @@ class PlainSteps(Style):
         """It shows no paths that the search found. A worked example of the right form becomes an earlier turn."""
         concepts, paths, example, similar, paths_are_chosen = briefing
         if similar and (owner := briefing.owner_of_similar):
+            if language == "en":
+                values = briefing._replace(paths=paths if paths_are_chosen else []).as_notes(language)
+                return self.prompt.question(language, problem=problem, worked=None, **values)
             # The rule opens the other problem's solution, where it does no harm if it does not fit this one.
             worked_story = similar.model_copy(update={"steps": [*filter(None, [owner.rule]), *similar.steps]})
             others = Briefing([each for each in concepts if each is not owner]).as_notes(language)
