@@ -7,6 +7,7 @@ import argparse
 import json
 import random
 import re
+from collections import Counter
 from itertools import islice
 from pathlib import Path
 
@@ -16,23 +17,24 @@ from kemrp.core.settings import Settings
 from kemrp.kg.exercises import exercises_for
 from kemrp.nodes.resources import Resources
 
-MARKS = Path(__file__).parents[1] / "tests/cases/marks.jsonl"
+QUESTIONS = (Path(__file__).parents[1] / "tests/cases/marks.jsonl", Path(__file__).parent / "labels/questions.jsonl")
+"""Both are model-written and model-labelled. The second was written without sight of the graph's problems."""
 TOPICS_EACH = 30
 
 
-def filing(show: bool) -> None:
-    solver, filed, named = Solver(), [], []
-    for case in map(json.loads, MARKS.read_text("utf-8").splitlines()):
+def filing(path: Path, show: bool) -> None:
+    solver, filed, named = Solver(), Counter(), []
+    for case in map(json.loads, path.read_text("utf-8").splitlines()):
         for answer in case.get("wrong", []):
             found = solver.diagnose(
                 case["problem"], answer=answer, reference=case.get("solution") or case["key"], key=case["key"]
             )
             named.append(bool(found.mistake) or found.reason_code != "wrong")
             if "topic" in case:
-                filed.append(bool(re.search(case["topic"], found.concept or "")))
+                filed[found.concept and bool(re.search(case["topic"], found.concept))] += 1
             if show:
-                print(case["key"], answer, found.concept, found.mistake or found.reason, sep=" | ")
-    print(f"wrong answers filed under their topic: {sum(filed)} of {len(filed)}")
+                print(case["problem"], answer, found.concept, found.mistake or found.reason, sep=" | ")
+    print(f"{path.name}: wrong answers under their topic {filed[True]}, another {filed[False]}, none {filed[None]}")
     print(f"wrong answers whose fault is named: {sum(named)} of {len(named)}")
 
 
@@ -46,8 +48,10 @@ def curricula(data: Path) -> dict[str, list[str]]:
 
 
 def seen_while_tuning(names: list[str]) -> set[str]:
-    first = set(random.Random(0).sample(names, 40))
-    return first | set(random.Random(1).sample(sorted(set(names) - first), 30))
+    seen = set(random.Random(0).sample(names, 40))
+    for seed in (1, 2):
+        seen |= set(random.Random(seed).sample(sorted(set(names) - seen), 30))
+    return seen
 
 
 def practice(data: Path, show: bool) -> None:
@@ -55,7 +59,7 @@ def practice(data: Path, show: bool) -> None:
     for language, names in curricula(data).items():
         graph, varied = resources.graph(language), 0
         finder = Topics(graph, lambda language=language: resources.retriever(language, None))
-        for topic in random.Random(2).sample(sorted(set(names) - seen_while_tuning(names)), TOPICS_EACH):
+        for topic in random.Random(3).sample(sorted(set(names) - seen_while_tuning(names)), TOPICS_EACH):
             concepts = finder.named([topic])
             made = [each for name in concepts for each in islice(exercises_for(graph, name), 6)]
             stories = {re.sub(r"[\d.,]", "", each.problem) for each in made}
@@ -70,5 +74,6 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path, help="the folder that holds graphs/")
     parser.add_argument("--show", action="store_true", help="print each case")
     asked = parser.parse_args()
-    filing(asked.show)
+    for questions in QUESTIONS:
+        filing(questions, asked.show)
     practice(asked.data, asked.show)

@@ -47,6 +47,6 @@ class Thresholds:
 
 
 THRESHOLDS: dict[Language, Thresholds] = {
-    "en": Thresholds(keyword_cosine=0.7, confident=0.7, topic=0.65, story=0.49),
+    "en": Thresholds(keyword_cosine=0.7, confident=0.7, topic=0.77, story=0.49),
     "zh": Thresholds(keyword_cosine=0.86, confident=0.7, topic=0.85, story=0.6),
 }
