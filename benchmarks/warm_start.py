@@ -1,4 +1,4 @@
-"""A warm start of the command line beside that of another install, such as an earlier release. Use an idle machine.
+"""A warm start, and matching one more problem, beside another install, such as an earlier release.
 
 python benchmarks/warm_start.py OTHER_KEMRP_COMMAND
 """
@@ -15,6 +15,20 @@ PROBLEMS = {
     "English": "A coat costs $68 after a 15% discount. What was the original price?",
     "Chinese": "甲管6小时注满水池，乙管12小时注满，两管同时开，几小时注满？",
 }
+MATCHING = """
+import sys, time, kemrp
+solver = kemrp.Solver(mode="fast")
+solver.concepts(sys.argv[1])
+began = time.process_time()
+for number in range(20, 40):
+    solver.concepts(sys.argv[1].replace("6", str(number)))
+print((time.process_time() - began) / 20)
+"""
+
+
+def seconds_to_match(command: Path, problem: str, cache: Path) -> float:
+    environment = os.environ | {"KEMRP_CACHE_DIR": str(cache)}
+    return float(subprocess.check_output([command.with_name("python"), "-c", MATCHING, problem], env=environment))
 
 
 def seconds(command: Path, problem: str, cache: Path) -> tuple[float, float]:
@@ -43,11 +57,12 @@ def main() -> None:
                 {name: seconds(command, problem, Path(caches, name)) for name, command in commands.items()}
                 for _ in range(1 + arguments.runs)
             )
-            for name in commands:
+            for name, command in commands.items():
+                matching = seconds_to_match(command, problem, Path(caches, name))
                 clock, processor = map(median, zip(*(run[name] for run in warm), strict=True))
                 print(
                     f"{language}, {name}: {clock:.2f} s, and {processor:.2f} s of the processor; "
-                    f"the first start took {first[name][1]:.2f} s of it"
+                    f"the first start took {first[name][1]:.2f} s of it, and a further problem {1000 * matching:.0f} ms"
                 )
 
 

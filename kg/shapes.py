@@ -1,5 +1,6 @@
 """The shape of a solution: which operations it does on which kinds of number."""
 
+import math
 from collections.abc import Iterable, Iterator, Set
 from fractions import Fraction
 from functools import lru_cache
@@ -8,6 +9,7 @@ from kemrp.kg.concepts import Concept, Story
 from kemrp.kg.examples import stories_of
 from kemrp.kg.stories import solution_of
 from kemrp.maths.expression import Expression, Operation, as_quantity, bare, numbers_in
+from kemrp.maths.reading.question import Question, read_question
 from kemrp.maths.working.solution import WorkedSolution
 
 Shape = frozenset[str]
@@ -67,8 +69,30 @@ def _kind(node: Expression) -> str:
 
 def fit(shape: Shape, concept: Concept) -> float | None:
     """From 0 to 1: how far the concept's likest solved problem has this shape. None if there is none to compare."""
-    shapes = [each for each in map(_shape_of_story, stories_of(concept)[:_MOST_STORIES]) if each]
+    shapes = [each for each in map(_shape_of_story, _some_stories(concept)) if each]
     return max(len(shape & each) / len(shape | each) for each in shapes) if shape and shapes else None
+
+
+def share_with_numbers_like(question: Question, concept: Concept) -> float | None:
+    """The share of its solved problems, if it has any, that give the same kinds of number, such as percents."""
+    kinds = list(map(_kinds_in_story, _some_stories(concept)))
+    return kinds.count(_kinds_given(question)) / len(kinds) if kinds else None
+
+
+def _kinds_given(question: Question) -> set[str]:
+    kinds = {_KINDS[number.form] for number in question.quantities if number.form in _KINDS}
+    return kinds | {"negative" for number in question.quantities if number.value < 0}
+
+
+def _some_stories(concept: Concept) -> tuple[Story, ...]:
+    """From all over its rows, which may be in the order of their levels."""
+    stories = stories_of(concept)
+    return stories[:: math.ceil(len(stories) / _MOST_STORIES) or 1]
+
+
+@lru_cache(8192)
+def _kinds_in_story(story: Story) -> set[str]:
+    return _kinds_given(read_question(story.problem))
 
 
 @lru_cache(8192)

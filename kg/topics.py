@@ -10,15 +10,17 @@ from kemrp.kg.concepts import Concept, ConceptGraph, fold
 from kemrp.kg.retrieval.retriever import Retriever
 from kemrp.kg.retrieval.thresholds import THRESHOLDS
 from kemrp.kg.retrieval.words import tokens
-from kemrp.kg.shapes import OPERATIONS, concepts_by_form, fit, shape_of
+from kemrp.kg.shapes import OPERATIONS, Shape, concepts_by_form, fit, shape_of, share_with_numbers_like
 from kemrp.maths.reading.question import Question
 from kemrp.maths.working.solution import WorkedSolution
 
 _WEIGHT_OF_SHAPE = 3.0
 """What a perfect fit adds to the logarithm of a concept's score. This and the next two were set on held-out stories."""
 _USUAL_FIT = 0.4
-"""Stands in where there is no shape to compare."""
+"""Stands in where there is nothing to compare."""
 _SURE_SHARE = 0.33
+_UNSEEN_NUMBERS = 0.1
+"""What is left to a concept that has no solved problem with the question's kinds of number."""
 _LEAST_FIT_IN_USE = 0.4
 _SCORE_OF_FORM = 0.3
 """For a concept that the solution's only kind of calculation names, such as adding fractions."""
@@ -42,7 +44,7 @@ _REMARKS = re.compile(
 
 @lru_cache(256)
 def topic_of(solution: WorkedSolution, retriever: Retriever) -> str | None:
-    """By the question's text and the solution's shape. None unless one concept stands out.
+    """By the question's text, its kinds of number, and the solution's shape. None unless one concept stands out.
 
     It is a bare operation only if the question is only that.
     """
@@ -52,12 +54,17 @@ def topic_of(solution: WorkedSolution, retriever: Retriever) -> str | None:
     if name := _named_by_form(solution, retriever):
         scores[name] = scores.get(name, 0) + (1 if is_a_sum else _SCORE_OF_FORM)
     weights = {
-        name: score * math.exp(_WEIGHT_OF_SHAPE * _fit_or_usual(fit(shape, retriever.graph.concepts[name])))
+        name: score * _likeness(question, shape, retriever.graph.concepts[name])
         for name, score in scores.items()
         if name not in OPERATIONS or is_a_sum
     }
     best = max(weights, key=weights.__getitem__, default=None)
     return best if best and weights[best] >= _SURE_SHARE * sum(weights.values()) else None
+
+
+def _likeness(question: Question, shape: Shape, concept: Concept) -> float:
+    by_numbers = _UNSEEN_NUMBERS + _fit_or_usual(share_with_numbers_like(question, concept))
+    return by_numbers * math.exp(_WEIGHT_OF_SHAPE * _fit_or_usual(fit(shape, concept)))
 
 
 def _fit_or_usual(found: float | None) -> float:

@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that `--help` is quick."""
 
+import gc
 import io
 import logging
 import os
@@ -45,6 +46,7 @@ def _start(
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # At the default of 700, a tenth of a start goes on looking for garbage.
     if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
         sys.stdout.reconfigure(encoding="utf-8")  # Windows gives a pipe its old code page, which may lack Chinese.
     log = logging.getLogger("kemrp")

@@ -115,6 +115,16 @@ def test_a_questions_topic_is_a_bare_operation_only_if_it_is_only_that(problem, 
     assert Solver(embedder=HashEmbedder()).diagnose(problem, answer="1000", reference=reference).concept == topic
 
 
+def test_a_topic_has_the_questions_kinds_of_number(tmp_path):
+    (tmp_path / "concepts.csv").write_text("name,cues\npercents,band\nfractions,band\n")
+    (tmp_path / "problems.csv").write_text(
+        "concept,problem,answer\npercents,20% of a band of 30 sing.,6\nfractions,1/5 of a band of 30 sing.,6\n"
+    )
+    solver = Solver(kg=tmp_path, embedder=HashEmbedder())
+    for share, topic in (("Three sevenths", "fractions"), ("Fifty percent", "percents")):
+        assert solver.diagnose(f"{share} of a band of 28 sing.", answer="1", reference="12").concept == topic
+
+
 def test_the_teachers_topic_overrules_and_its_rule_is_shown_only_if_the_solution_uses_it():
     def found(topic):
         problem = "A jug has 3/4 cup of milk and 2/3 cup of water. How much in all?"
