@@ -101,9 +101,19 @@ def test_by_default_it_is_shown_the_nearest_story_with_its_rule_and_in_direct_no
     )
     assert (direct.shown, direct.similar, direct.concepts) == ([], None, fast.concepts)
     assert (fast.mode, fast.shown, len(model.calls[0])) == ("fast", ["reverse percentage"], 2)
-    _, story, worked, asked = (message["content"] for message in model.calls[-1])
-    assert fast.similar.problem in story and asked == f"<problem>\n{problem}\n</problem>"
-    assert worked.splitlines()[:-1] == [fast.rules["reverse percentage"], *fast.similar.steps]
+    _, asked = (message["content"] for message in model.calls[-1])
+    notes, _, rest = asked.partition("</notes>\n")
+    assert all(text in notes for text in (fast.rules["reverse percentage"], fast.similar.problem, *fast.similar.steps))
+    assert rest == f"<problem>\n{problem}\n</problem>"
+
+
+def test_in_chinese_the_story_is_an_earlier_turn_that_opens_with_its_rule():
+    model = ScriptedModel(respond=script(reason=NAMED))
+    problem = "学校买来足球和排球共96个，足球的个数是排球的3倍。两种球各买了多少个？"
+    found = kemrp.Solver(model, embedder=HashEmbedder(), style="steps").solve(problem)
+    _, story, worked, asked = (message["content"] for message in model.calls[0])
+    assert found.similar.problem in story and asked.endswith(f"<problem>\n{problem}\n</problem>")
+    assert worked.splitlines()[:-1] == [found.rules["和倍问题"], *found.similar.steps]
 
 
 def test_with_ones_own_graph_its_default_mode_is_fast_and_a_named_mode_is_kept(solve, monkeypatch):

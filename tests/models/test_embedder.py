@@ -46,7 +46,9 @@ def test_the_shipped_vectors_are_current(language):
     shipped = shipped_vectors(texts, embedder_identity(DEFAULT))
     assert set(texts) - shipped.keys() == set(), "run: uv run python -m kemrp.kg.building.ship_vectors"
     sample = random.Random(0).sample(texts, 40)
-    assert np.allclose([shipped[text] for text in sample], DEFAULT.embed_documents(sample), atol=2e-3)  # 8 bits.
+    exact = np.array(DEFAULT.embed_documents(sample))
+    one_step = np.abs(exact).max(axis=1, keepdims=True) / 127  # Of 8 bits.
+    assert (np.abs([shipped[text] for text in sample] - exact) < one_step).all()
     assert shipped_vectors(texts, "another embedder") == {}
 
 
