@@ -4,8 +4,9 @@ import hashlib
 import json
 from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
+from kemrp.core.errors import InputError
+from kemrp.core.io.files import write_file
 from kemrp.core.settings import cache_folder
 from kemrp.kg.concepts import ConceptGraph
 from kemrp.kg.retrieval.terms import terms
@@ -28,15 +29,12 @@ def story_terms(graph: ConceptGraph) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     for name, problem in problems:
         found.setdefault(name, []).extend(terms(tokens(problem)))
-    with suppress(OSError):  # Without the file, the next start is only slower.
+    with suppress(OSError, InputError):  # Without the file, the next start is only slower.
         _save(found, path)
     return found
 
 
 def _save(found: dict[str, list[str]], path: Path) -> None:
-    path.parent.mkdir(exist_ok=True)
-    with TemporaryDirectory(dir=path.parent) as scratch:
-        (draft := Path(scratch, path.name)).write_text(json.dumps(found, ensure_ascii=False), "utf-8")
-        draft.replace(path)
+    write_file(path, json.dumps(found, ensure_ascii=False))
     for old in sorted(path.parent.glob("*.json"), key=lambda each: each.stat().st_mtime)[:-_FILES_KEPT]:
         old.unlink()
