@@ -100,12 +100,12 @@ def _comes_from(target: Expression, used: Sequence[Quantity], question: Question
     if not isinstance(target, Operation) or as_quantity(target):
         return True
     leaves = numbers_in(target)
-    ours, given = _sizes(used), _sizes(question.quantities)
+    ours, theirs, given = _sizes(used), _sizes(leaves), _sizes(question.quantities)
     if any(each.value in given - {1, 100} and _sizes([each]).isdisjoint(ours) for each in leaves):
         return False
     # A number that the problem does not give may stand for some that it does, as 5 parts do for 2:3.
     hides_some = any(each.value not in given | question.implied for each in leaves)
-    return hides_some or all(_is_a_share(each) or abs(each.value) in _sizes(leaves) for each in used)
+    return hides_some or all(_is_a_share(each) or abs(each.value) in theirs for each in used)
 
 
 def _sizes(numbers: Sequence[Quantity]) -> set[Fraction]:

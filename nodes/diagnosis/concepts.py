@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from kemrp.kg.retrieval.retriever import Retriever
+from kemrp.kg.retrieval.retriever import Match, Retriever
 from kemrp.kg.route import CONVERSION, concepts_of_steps
 from kemrp.kg.shapes import concepts_by_form
 from kemrp.kg.topics import concept_spelled, topic_of
@@ -18,10 +18,11 @@ _MIXED_UNIT_CONCEPTS = ("units of time", "时间单位", *CONVERSION)
 @lru_cache(256)
 def rules_for(retriever: Retriever, right: RightWork) -> dict[Rule, str]:
     """The misconceptions of the likely concepts, each with its concept."""
-    sure = _sure_concepts(retriever, right)
+    matches = retriever.find(right.question.text)
+    sure = _sure_concepts(matches, retriever, right)
     return {
         Rule(mistake.name, mistake.right, mistake.wrong, mistake.explanation, name in sure): name
-        for name in dict.fromkeys([*sure, *_likely_concepts(retriever, right)])
+        for name in dict.fromkeys([*sure, *_likely_concepts(matches, retriever, right)])
         for mistake in retriever.graph.concepts[name].mistakes
     }
 
@@ -43,9 +44,9 @@ def _owner(finding: Finding, right: RightWork, retriever: Retriever) -> str | No
     return next((concept for rule, concept in rules.items() if rule.name == named), None)
 
 
-def _sure_concepts(retriever: Retriever, right: RightWork) -> list[str]:
+def _sure_concepts(matches: list[Match], retriever: Retriever, right: RightWork) -> list[str]:
     """The topic, and the concepts that the problem's own wording, calculations and units name."""
-    named = (match.name for match in retriever.find(right.question.text) if match.confident)
+    named = (match.name for match in matches if match.confident)
     # A problem such as `1/3+2/5=?` has no word to match.
     sums = (side.expression for side in right.question.passage.sides if not side.quantity)
     by_form = (retriever.graph.resolve(name) for each in sums for name in concepts_by_form(each))
@@ -54,9 +55,9 @@ def _sure_concepts(retriever: Retriever, right: RightWork) -> list[str]:
     return list(filter(None, [topic_of(right.solution, retriever), *named, *by_form, *units]))
 
 
-def _likely_concepts(retriever: Retriever, right: RightWork) -> list[str]:
+def _likely_concepts(matches: list[Match], retriever: Retriever, right: RightWork) -> list[str]:
     """The concepts of the problem and of its steps, and the neighbours of the best matches."""
-    found = [match.name for match in retriever.find(right.question.text)]
+    found = [match.name for match in matches]
     near = (name for leading in found[:_LEADING_CONCEPTS] for name in retriever.graph.neighbours(leading))
     route = concepts_of_steps(right.solution.texts, right.question.text, retriever)
     return list(filter(None, [*found, *route, *near]))

@@ -41,9 +41,10 @@ class PlainSteps(Style):
     def question(self, problem: str, language: Language, briefing: Briefing) -> Question[Reasoning]:
         """It shows no paths that the search found. A worked example of the right form becomes an earlier turn."""
         concepts, paths, example, similar, paths_are_chosen = briefing
+        paths = paths if paths_are_chosen else []
         if similar and (owner := briefing.owner_of_similar):
             if language == "en":
-                values = briefing._replace(paths=paths if paths_are_chosen else []).as_notes(language)
+                values = briefing._replace(paths=paths).as_notes(language)
                 return self.prompt.question(language, problem=problem, worked=None, **values)
             # The rule opens the other problem's solution, where it does no harm if it does not fit this one.
             worked_story = similar.model_copy(update={"steps": [*filter(None, [owner.rule]), *similar.steps]})
@@ -55,7 +56,7 @@ class PlainSteps(Style):
             if len(worked.steps) == 1:  # After an example of one line, the model would solve in one line too.
                 worked = worked._replace(steps=(example.rule, *worked.steps))
             concepts, example = [each for each in concepts if each != example], None
-        values = Briefing(concepts, paths if paths_are_chosen else [], example).as_notes(language)
+        values = Briefing(concepts, paths, example).as_notes(language)
         return self.prompt.question(language, problem=problem, worked=worked, **values)
 
     def parse(self, reply: Completion, problem: str, language: Language) -> Reasoning:
